@@ -1,0 +1,1 @@
+pure_sources += files('count.c', 'fail.c', 'text.c', 'util.c')

@@ -1,0 +1,171 @@
+#include "core/text.h"
+
+struct text p4pmu_text(char *buffer, size_t size)
+{
+	if (buffer && size)
+		buffer[0] = '\0';
+	return (struct text){ buffer, buffer ? size : 0, 0 };
+}
+
+static void put(struct text *text, char c)
+{
+	if (text->length + 1 < text->size) {
+		text->buffer[text->length] = c;
+		text->buffer[text->length + 1] = '\0';
+	}
+	text->length++;
+}
+
+static void put_string(struct text *text, const char *string, size_t limit)
+{
+	for (size_t i = 0; i < limit && string[i]; i++)
+		put(text, string[i]);
+}
+
+static void put_number(struct text *text, unsigned long long value, unsigned base)
+{
+	if (value >= base)
+		put_number(text, value / base, base);
+	put(text, "0123456789abcdef"[value % base]);
+}
+
+void p4pmu_vprint(struct text *text, const char *format, va_list arguments)
+{
+	for (; *format; format++) {
+		size_t limit = SIZE_MAX, bytes = sizeof(int);
+		unsigned long long value;
+
+		if (*format != '%' || *++format == '%') {
+			put(text, *format);
+			continue;
+		}
+		if (*format == '#') {
+			put_string(text, "0x", 2);
+			format++;
+		}
+		if (*format == '.') {
+			limit = (size_t)va_arg(arguments, int);
+			format += 2;
+		}
+		for (; *format == 'l' || *format == 'z'; format++)
+			bytes = format[-1] == 'l' ? sizeof(long long) : sizeof(long);
+		if (*format == 's') {
+			put_string(text, va_arg(arguments, const char *), limit);
+			continue;
+		}
+		if (bytes > sizeof(int))
+			value = va_arg(arguments, unsigned long long);
+		else if (*format == 'd')
+			value = (unsigned long long)va_arg(arguments, int);
+		else
+			value = va_arg(arguments, unsigned);
+		if (*format == 'd' && value >> 63) {
+			put(text, '-');
+			value = -value;
+		}
+		if (*format == 'c')
+			put(text, (char)value);
+		else
+			put_number(text, value, *format == 'x' ? 16 : 10);
+	}
+}
+
+void p4pmu_print(struct text *text, const char *format, ...)
+{
+	va_list arguments;
+
+	va_start(arguments, format);
+	p4pmu_vprint(text, format, arguments);
+	va_end(arguments);
+}
+
+struct token p4pmu_token(const char *string, size_t limit)
+{
+	size_t length = 0;
+
+	while (length <= limit && string[length])
+		length++;
+	return (struct token){ string, length };
+}
+
+struct token p4pmu_token_cut(struct token *rest, char separator)
+{
+	struct token piece = { rest->at, 0 };
+
+	while (piece.length < rest->length && piece.at[piece.length] != separator)
+		piece.length++;
+	if (piece.length == rest->length)
+		*rest = (struct token){ NULL, 0 };
+	else
+		*rest = (struct token){ rest->at + piece.length + 1,
+					rest->length - piece.length - 1 };
+	return token_trim(piece);
+}
+
+bool p4pmu_token_skip(struct token *token, const char *prefix)
+{
+	size_t i = 0;
+
+	for (; prefix[i]; i++)
+		if (i == token->length || fold_case(token->at[i]) != fold_case(prefix[i]))
+			return false;
+	token->at += i;
+	token->length -= i;
+	return true;
+}
+
+bool p4pmu_token_number(struct token token, unsigned base, uint64_t *value)
+{
+	uint64_t number = 0;
+
+	if (p4pmu_token_skip(&token, "0x"))
+		base = 16;
+	for (size_t i = 0; i < token.length; i++) {
+		char c = fold_case(token.at[i]);
+		unsigned digit = base;
+
+		if (is_digit(c))
+			digit = (unsigned)(c - '0');
+		else if (c >= 'a' && c <= 'f')
+			digit = (unsigned)(c - 'a') + 10;
+		if (digit >= base || __builtin_mul_overflow(number, base, &number) ||
+		    __builtin_add_overflow(number, digit, &number))
+			return false;
+	}
+	*value = number;
+	return token.length != 0;
+}
+
+/* Levenshtein's distance, blind to letter case. The name fits struct nearest. */
+static size_t edit_distance(struct token typo, struct token name)
+{
+	uint8_t row[sizeof((struct nearest *)0)->name];
+
+	for (size_t j = 0; j <= name.length; j++)
+		row[j] = (uint8_t)j;
+	for (size_t i = 0; i < typo.length; i++) {
+		int diagonal = row[0]++;
+
+		for (size_t j = 0; j < name.length; j++) {
+			int replace = diagonal + (fold_case(typo.at[i]) != fold_case(name.at[j]));
+
+			diagonal = row[j + 1];
+			row[j + 1] = (uint8_t)MIN(replace, MIN(row[j], diagonal) + 1);
+		}
+	}
+	return row[name.length];
+}
+
+void p4pmu_nearest_offer(struct nearest *nearest, const char *name)
+{
+	struct token offer = p4pmu_token(name, sizeof nearest->name);
+
+	if (MAX(offer.length, nearest->typo.length) >= sizeof nearest->name)
+		return;
+	size_t distance = edit_distance(nearest->typo, offer);
+	if (distance * 2 > MAX(offer.length, nearest->typo.length) ||
+	    (nearest->name[0] && distance >= nearest->distance))
+		return;
+	nearest->distance = distance;
+	memcpy(nearest->name, name, offer.length + 1);
+}

@@ -1,0 +1,36 @@
+/* The base of every simulator. A family's struct begins with it. */
+#ifndef P4PMU_SIM_SIM_H
+#define P4PMU_SIM_SIM_H
+
+#include <p4pmu/sim.h>
+
+#include "core/util.h"
+
+enum { SIM_MAX_THREADS = 2, SIM_SIZE = 4096 };
+
+struct sim_ops {
+	/* False is a fault, and must leave every register as it was. */
+	bool (*read)(struct p4pmu_sim *sim, unsigned thread, uint32_t address, uint64_t *value);
+	bool (*write)(struct p4pmu_sim *sim, unsigned thread, uint32_t address, uint64_t value);
+	void (*play)(struct p4pmu_sim *sim, uint64_t cycles);
+};
+
+struct MAY_ALIAS p4pmu_sim {
+	const struct sim_ops *ops;
+	uint64_t now_ns;     /* the family moves it on */
+	unsigned interrupts; /* bit n: pending on thread n; the family sets it */
+	unsigned threads;
+	struct sim_thread {
+		struct p4pmu_sim *sim;
+		unsigned index;
+	} ports[SIM_MAX_THREADS];
+	uint64_t accesses, fail_in;
+	struct p4pmu_access *log;
+	size_t log_capacity;
+};
+
+/* Check and clear SIM_SIZE bytes of the caller's memory, and set the base up. */
+int p4pmu_sim_create(struct p4pmu_sim **sim, void *memory, size_t size, const struct sim_ops *ops,
+		     unsigned threads, struct p4pmu_error *why);
+
+#endif

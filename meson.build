@@ -1,0 +1,65 @@
+project('libp4pmu', 'c',
+  version: '1.0.0',
+  license: 'MIT',
+  meson_version: '>=1.0.0',
+  default_options: ['c_std=c11', 'warning_level=2', 'default_library=both',
+                    'buildtype=debugoptimized'],
+)
+
+cc = meson.get_compiler('c')
+add_project_arguments(
+  '-D_GNU_SOURCE',
+  cc.get_supported_arguments('-Wpedantic', '-Wshadow', '-Wstrict-prototypes', '-Wvla', '-Wundef',
+                             '-Wmissing-prototypes', '-Wformat=2', '-Wwrite-strings'),
+  language: 'c',
+)
+
+public_include = include_directories('include')
+subdir('lib')
+
+# One section a function, so that a static link with --gc-sections keeps only what it calls.
+libp4pmu = library('p4pmu', pure_sources, os_sources,
+  c_args: ['-DP4PMU_BUILDING', '-ffunction-sections', '-fdata-sections'],
+  include_directories: private_include,
+  gnu_symbol_visibility: 'hidden',
+  version: meson.project_version(),
+  install: true,
+)
+p4pmu_dep = declare_dependency(link_with: libp4pmu, include_directories: public_include)
+meson.override_dependency('p4pmu', p4pmu_dep)
+
+# The command and the tests link statically: one runs wherever it is copied, and the others reach
+# private functions.
+if get_option('default_library') == 'both'
+  libp4pmu_static = libp4pmu.get_static_lib()
+elif get_option('default_library') == 'static'
+  libp4pmu_static = libp4pmu
+else
+  libp4pmu_static = static_library('p4pmu-private',
+    objects: libp4pmu.extract_all_objects(recursive: false))
+endif
+p4pmu_static_dep = declare_dependency(link_with: libp4pmu_static,
+  include_directories: public_include)
+
+install_subdir('include/p4pmu', install_dir: get_option('includedir'))
+configure_file(input: 'p4pmu.pc.in', output: 'p4pmu.pc',
+  configuration: {
+    'prefix': get_option('prefix'),
+    'libdir': '${prefix}' / get_option('libdir'),
+    'includedir': '${prefix}' / get_option('includedir'),
+    'version': meson.project_version(),
+  },
+  install_dir: get_option('libdir') / 'pkgconfig',
+)
+
+cli_sources = []
+subdir('tools/cli')
+p4pmu_command = executable('p4pmu', cli_sources,
+  include_directories: include_directories('tools/cli'),
+  dependencies: [p4pmu_static_dep, cc.find_library('m', required: false)],
+  install: not meson.is_subproject(),
+)
+
+if not meson.is_subproject()
+  subdir('tests')
+endif

@@ -1,0 +1,3 @@
+cli_sources += files('json.c', 'main.c')
+subdir('stat')
+subdir('record')
