@@ -1,0 +1,154 @@
+/* A family is one const table of functions. Those marked optional may be NULL. Events that reach
+ * them are EVENT_NATIVE. */
+#ifndef P4PMU_CORE_FAMILY_H
+#define P4PMU_CORE_FAMILY_H
+
+#include <p4pmu/metric.h>
+#include <p4pmu/verdict.h>
+
+#include "core/bus.h"
+#include "core/parser.h"
+
+/* A term of cpu/term=value/. The core knows config, config1, config2 and period. */
+struct term {
+	const char *name; /* NULL ends a table */
+	uint64_t mask;
+	unsigned word; /* 0 for config, 1 for config1 */
+};
+
+/* A bit field, for p4pmu_event_field(). */
+struct field_layout {
+	const char *name;
+	uint64_t mask;
+};
+
+/* Fill `field` if *index is inside this register; otherwise step *index past the register. */
+bool p4pmu_field_pick(const char *register_name, uint64_t value, const struct field_layout *layout,
+		      size_t count, size_t *index, struct p4pmu_field *field);
+
+/* Explain a verdict other than P4PMU_LINUX_OK and yield it. */
+#define VERDICT(why, verdict, ...)                                                                 \
+	(p4pmu_error_set(why, p4pmu_verdict_code(verdict), __VA_ARGS__), (verdict))
+
+int p4pmu_verdict_code(int verdict);
+
+struct family {
+	/* Text. The core reads pmu::, rHEX, cpu/terms/, perf's names, and the modifiers u, k, h, p,
+	 * t0, t1, counter=, period=, cascade and log. Hooks that read text return 1 for done, 0 for
+	 * "not mine" with nothing changed, or a failure. */
+
+	/* Set the event's config and row from a name. It may take tokens off parser->rest. */
+	int (*lookup)(struct parser *parser, struct token name);
+	/* Apply a mask or a modifier; asked before the core. The event then stops being generic. */
+	int (*modify)(struct parser *parser, const struct modifier *modifier);
+	/* Fill in defaults and validate; 0 or a failure. Ends both parsing and decoding. */
+	int (*finish)(struct parser *parser);
+	/* The masks and modifiers that modify() takes for this event; NULL past the last. */
+	const char *(*choice)(const struct event *event, size_t index);
+	/* The canonical name with the family's own modifiers. Not called for a generic event. */
+	void (*format)(const struct event *event, struct text *text);
+	/* Fill a zeroed catalogue entry; false past the last. The core puts perf's names first. */
+	bool (*entry)(const struct p4pmu_pmu *pmu, size_t index, struct p4pmu_entry *entry);
+	const struct term *terms;
+	uint16_t event_flags; /* which of EVENT_THREAD0, _THREAD1, _CASCADE and _LOGS it has */
+
+	/* Meaning. */
+
+	/* Map a TYPE_HARDWARE or TYPE_CACHE config to event->pmu's; false if it has none. */
+	bool (*generic)(uint32_t type, uint64_t config, struct event *event);
+	/* A raw config is in parser->event already: find its row and refuse reserved bits. */
+	int (*decode)(struct parser *parser);
+	/* Optional. Amend the config that the core made (generic if the event is), or refuse. */
+	int (*encode)(const struct event *event, struct p4pmu_config *config,
+		      struct p4pmu_error *why);
+	/* Each finding is a line that ends in '\n'. */
+	void (*warn)(const struct p4pmu_machine *machine, const struct event *event,
+		     struct text *text);
+	/* Set the description, and P4PMU_EVENT_THREAD_SHARED if it applies. */
+	void (*describe)(const struct event *event, struct p4pmu_event_info *info);
+	bool (*field)(const struct event *event, size_t index, struct p4pmu_field *field);
+	/* Optional. Returns how many. */
+	unsigned (*helpers)(const struct event *event, struct event helpers[P4PMU_MAX_HELPERS]);
+
+	/* Linux, for generic, cache and raw configs as written. Both return a verdict. The core has
+	 * already applied perf_event_paranoid to kernel mode. */
+
+	int (*linux_open)(const struct p4pmu_machine *machine, const struct p4pmu_config *config,
+			  unsigned thread, struct p4pmu_error *why);
+	/* Each member opens alone and all but the last are a group already. If the last one joins,
+	 * set every member's counter, and the verdict of any that the group makes miscount. `leads`
+	 * is false if the group's leader is a software event, which is not among `configs`. */
+	int (*linux_group)(const struct p4pmu_machine *machine, const struct p4pmu_config *configs,
+			   size_t count, bool leads, unsigned thread,
+			   struct p4pmu_outcome *outcomes, struct p4pmu_error *why);
+	/* Optional. What only the event shows, not its config; asked once the config opens. */
+	int (*linux_event)(const struct p4pmu_machine *machine, const struct event *event,
+			   struct p4pmu_error *why);
+
+	/* Planning. */
+
+	/* Optional. Refuse an item that this request cannot have, with the reason. */
+	int (*admit)(const struct request *request, const struct item *item,
+		     struct p4pmu_error *why);
+	/* Fill placement number `choice`, best first; its counters and claims start at 0, and no
+	 * counters means "not this one". Returns how many choices there are (1 to MAX_CHOICES).
+	 * This is the solver's hot path. */
+	unsigned (*place)(const struct request *request, const struct item *item, unsigned choice,
+			  struct placement *placement);
+	/* Optional. The solver settles lower ranks first, so they get their best placement. */
+	unsigned (*solve_rank)(const struct item *item);
+	/* Optional. Lower ranks are opened first in a perf group; equal ones stay as asked. */
+	unsigned (*open_rank)(const struct request *request, const struct item *item);
+	/* Optional. Bits for the ways in which the user feeds one event from another by hand. Those
+	 * that send and those that receive the same bit are kept in one pass. */
+	void (*signals)(const struct event *event, unsigned *sends, unsigned *receives);
+	/* Turn slot->event, a copy of the item's, into what its choice programs; set register_name
+	 * and P4PMU_SLOT_SWAPPED. A perf group opens that event's config. */
+	void (*resolve)(const struct request *request, const struct item *item,
+			struct p4pmu_slot *slot);
+	const char *(*counter_name)(unsigned counter);
+	/* NULL if this PMU has no such resource. Several resources may share one name. */
+	const char *(*resource_name)(const struct p4pmu_pmu *pmu, unsigned resource);
+	/* Optional. Why two items cannot share this resource, in a few words; or NULL. */
+	const char *(*resource_rule)(unsigned resource);
+	/* Optional. Other spellings of registers, such as addresses. */
+	bool (*find_register)(const struct p4pmu_pmu *pmu, struct token name, struct held *set);
+
+	/* Registers. The driver saves what it will write, writes SETUP and STROBE in order, loads
+	 * the counters, and starts with ENABLE. It restores in the reverse order. */
+
+	int (*survey)(const struct p4pmu_machine *machine, const struct bus *bus, struct held *busy,
+		      uint32_t *traits);
+	int (*reset)(const struct p4pmu_machine *machine, const struct bus *bus);
+	void (*emit)(const struct pass *pass, struct writes *writes);
+	/* Fill a zeroed wiring. */
+	void (*wire)(const struct pass *pass, const struct item *item, struct wiring *wiring);
+	/* Optional. After an interrupt that was ours, just before the counters start again. */
+	int (*rearm)(const struct pass *pass, const struct bus *bus);
+	/* Optional. Read the branch stack, newest first; returns how many. */
+	int (*branches)(const struct pass *pass, const struct bus *bus,
+			struct p4pmu_branch *branches, size_t capacity);
+};
+
+enum pmu_trait {
+	PMU_SHARED_COUNTERS = 1,  /* the threads of a core share all counters */
+	PMU_WRITE_TWICE = 2,	  /* one write can leave a counter 2^32 too high */
+	PMU_STOP_LOSES_CARRY = 4, /* stopping a counter can take 2^32 off it */
+	PMU_DRIVES_PEBS = 8,	  /* emit() can program `:p` events */
+};
+
+struct p4pmu_pmu {
+	const char *name, *description;
+	const struct family *family;	    /* NULL for p4pmu_generic() */
+	const void *tables;		    /* the family's own */
+	const struct p4pmu_metric *metrics; /* ends with a NULL name */
+	uint64_t counters;		    /* mask of their public numbers */
+	uint64_t overflow_at;		    /* a counter overflows on reaching this: 2^width, say */
+	uint64_t max_period;
+	uint16_t model;
+	uint8_t width;	  /* bits in a counter */
+	uint8_t max_rate; /* most counts in a nanosecond, rounded up */
+	uint8_t traits;	  /* enum pmu_trait */
+};
+
+#endif
