@@ -1,1 +1,1 @@
-os_sources += files()
+os_sources += files('files.c', 'os.c', 'scope.c')

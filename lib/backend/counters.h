@@ -1,0 +1,57 @@
+/* What the counting API asks of a backend. */
+#ifndef P4PMU_BACKEND_COUNTERS_H
+#define P4PMU_BACKEND_COUNTERS_H
+
+#include <p4pmu/counters.h>
+
+#include "backend/scope.h"
+
+/* Arguments are checked already. start() and stop() may come twice in a row. */
+struct counters_ops {
+	int (*start)(struct p4pmu_counters *counters, struct p4pmu_error *why);
+	int (*stop)(struct p4pmu_counters *counters, struct p4pmu_error *why);
+	/* Fills the counts of all events, flags included. */
+	int (*read)(struct p4pmu_counters *counters, struct p4pmu_count *counts,
+		    struct p4pmu_error *why);
+	int (*reset)(struct p4pmu_counters *counters, struct p4pmu_error *why);
+	/* counters->pass is still the old one. */
+	int (*select)(struct p4pmu_counters *counters, unsigned pass, struct p4pmu_error *why);
+	/* Frees the state, even on failure. */
+	int (*close)(struct p4pmu_counters *counters, struct p4pmu_error *why);
+	/* Optional: the backend's own notes, each ending in a newline. */
+	void (*notes)(const struct p4pmu_counters *counters, struct text *text);
+};
+
+struct p4pmu_counters {
+	/* Set by the backend's open. */
+	const struct counters_ops *ops;
+	void *state;
+	const struct p4pmu_plan *plan; /* optional: gives the notes on swaps and split groups */
+	struct p4pmu_sim *sim;	       /* the mock's */
+	uint64_t safe_ns;	       /* starts as UINT64_MAX */
+	unsigned passes;	       /* starts as 1 */
+	unsigned pass;		       /* starts as 0; first_pass is selected after the open */
+
+	/* Set before it, and in place until the close. */
+	const struct os *os;
+	struct p4pmu_machine machine;		/* for perf and msr, the host */
+	struct p4pmu_plan_options plan_options; /* the caller's, plus P4PMU_PLAN_SPLIT */
+	struct scope scope;			/* for msr, P4PMU_SCOPE_CPUS with online CPUs */
+	uint32_t flags;				/* enum p4pmu_counters_flag */
+	uint32_t first_pass;
+	size_t count; /* 1 to P4PMU_MAX_EVENTS */
+	struct p4pmu_event *events;
+	struct p4pmu_count *scratch; /* the front end's own */
+};
+
+/* On failure these leave nothing behind, and close() is not called. */
+int p4pmu_perf_open(struct p4pmu_counters *counters, struct p4pmu_error *why);
+int p4pmu_msr_open(struct p4pmu_counters *counters, struct p4pmu_error *why);
+int p4pmu_mock_open(struct p4pmu_counters *counters, struct p4pmu_error *why);
+
+/* p4pmu_counters_open_events() on a given system. */
+int p4pmu_counters_open_on(const struct os *os, struct p4pmu_counters **counters,
+			   const struct p4pmu_event *events, size_t count,
+			   const struct p4pmu_counters_options *options, struct p4pmu_error *why);
+
+#endif

@@ -1,0 +1,42 @@
+/* The command under measurement, and the signals that end a measurement. */
+#ifndef P4PMU_CLI_CHILD_H
+#define P4PMU_CLI_CHILD_H
+
+#include <poll.h>
+#include <stdbool.h>
+#include <stdint.h>
+#include <sys/types.h>
+
+/* Start from { 0 }, which stands for "no command": only a signal ends the wait. */
+struct child {
+	pid_t pid;
+	char **argv;
+	int gate;   /* the socket that it waits on */
+	bool ended; /* the command is over, or a signal said to finish */
+	int status; /* then, the status to exit with: 128 + N for signal N */
+	int signal; /* the signal that said to finish, or 0 */
+};
+
+/* From here on SIGINT, SIGTERM, SIGHUP and SIGQUIT arrive only inside child_wait(), and a broken
+ * pipe is a write error, so the caller always gets to clean up. Call it before opening anything. */
+void hold_signals(void);
+
+/* Fork, and hold the child before its exec. False after a message. */
+bool child_start(struct child *child, char **argv);
+
+/* Let it exec, and wait until it has. False after a message, with `status` 127 if there is no such
+ * command and 126 if it cannot run. */
+bool child_release(struct child *child);
+
+/* End a child that was never released. Harmless for any other. */
+void child_cancel(struct child *child);
+
+/* Sleep until `ended`, until one of `count` descriptors is ready or for `timeout_ns` (UINT64_MAX:
+ * no limit); it may return early. Returns `ended`. A signal is passed on to the command, which gets
+ * a second to end by itself. */
+bool child_wait(struct child *child, struct pollfd *fds, size_t count, uint64_t timeout_ns);
+
+/* Monotonic nanoseconds. */
+uint64_t now_ns(void);
+
+#endif
