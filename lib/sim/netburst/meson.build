@@ -1,1 +1,1 @@
-pure_sources += files()
+pure_sources += files('counters.c', 'pebs.c', 'registers.c', 'signals.c', 'workload.c')

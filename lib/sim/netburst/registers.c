@@ -1,0 +1,227 @@
+/* Which registers a model has, which bits they take, and what an access sets off. */
+#include "chip.h"
+
+#include "core/fail.h"
+
+_Static_assert(sizeof(struct netburst) <= SIM_SIZE, "fits the memory that callers give");
+
+enum {
+	MISC_ENABLE = 0x1a0,
+	LAST_EXCEPTION_FROM = 0x1d7,
+	LAST_EXCEPTION_TO = 0x1d8,
+	DEBUGCTL = 0x1d9,
+	LBR_TOP = 0x1da,
+	LBR_PACKED = 0x1db,
+	COUNTER0 = 0x300,
+	CCCR0 = 0x360,
+	TC_PRECISE_EVENT = 0x3f0,
+	PEBS_ENABLE = 0x3f1,
+	PEBS_MATRIX_VERT = 0x3f2,
+	DS_AREA = 0x600,
+	LBR_FROM = 0x680,
+	LBR_TO = 0x6c0,
+};
+
+#define MISC_FAST_STRINGS BIT(0)
+#define MISC_COUNTERS BIT(7)
+#define MISC_NO_BTS BIT(11)
+#define MISC_NO_PEBS BIT(12)
+#define MISC_READ_ONLY (MISC_COUNTERS | MISC_NO_BTS | MISC_NO_PEBS)
+#define DEBUGCTL_LBR BIT(0)
+
+/* Where a register is kept (NULL if it is absent), and the bits that a write may set. */
+struct cell {
+	uint64_t *value;
+	uint64_t bits;
+};
+
+static bool packs_branches(const struct netburst *chip)
+{
+	return chip->options.model < 3;
+}
+
+static unsigned lbr_depth(const struct netburst *chip)
+{
+	return packs_branches(chip) ? 4 : LBR_PAIRS;
+}
+
+static bool has_escr(const struct netburst *chip, uint32_t address)
+{
+	unsigned unit = address & ~1U;
+
+	return p4pmu_nbsim_readers(unit) && address != SSU + 1 &&
+	       (unit != IQ || chip->options.model < 3);
+}
+
+static uint64_t cccr_bits(const struct netburst *chip, unsigned n)
+{
+	uint64_t bits = BITS(26, 12) | CCCR_CASCADE | CCCR_OVF;
+
+	if (chip->base.threads > 1)
+		bits |= CCCR_PMI_T1;
+	if (chip->options.model >= 2 && (n == 12 || n >= 15))
+		bits |= CCCR_EXTENDED_CASCADE;
+	return bits;
+}
+
+static struct cell find(struct netburst *chip, unsigned index, uint32_t address)
+{
+	struct thread *thread = &chip->threads[index];
+	bool siblings = chip->base.threads > 1;
+	uint32_t from = packs_branches(chip) ? LBR_PACKED : LBR_FROM;
+
+	if (address - COUNTER0 < COUNTERS)
+		return (struct cell){ &chip->counters[address - COUNTER0].value, UINT64_MAX };
+	if (address - CCCR0 < COUNTERS)
+		return (struct cell){ &chip->counters[address - CCCR0].cccr,
+				      cccr_bits(chip, address - CCCR0) };
+	if (has_escr(chip, address))
+		return (struct cell){ &chip->escrs[address - FIRST_ESCR],
+				      BITS(30, 2) | (siblings ? ESCR_T1 : 0) };
+	if (address - from < lbr_depth(chip))
+		return (struct cell){ &thread->lbr_from[address - from], UINT64_MAX };
+	if (address - LBR_TO < LBR_PAIRS && !packs_branches(chip))
+		return (struct cell){ &thread->lbr_to[address - LBR_TO], UINT64_MAX };
+	switch (address) {
+	case MISC_ENABLE:
+		return (struct cell){ &thread->misc_enable, UINT64_MAX };
+	case DEBUGCTL:
+		return (struct cell){ &thread->debugctl, BITS(6, 0) };
+	case LBR_TOP:
+		return (struct cell){ &thread->lbr_top, lbr_depth(chip) - 1 };
+	case DS_AREA:
+		return (struct cell){ &thread->ds_area, UINT64_MAX };
+	case TC_PRECISE_EVENT:
+		return (struct cell){ &chip->precise_event, UINT32_MAX };
+	case PEBS_ENABLE:
+		return (struct cell){ &chip->pebs_enable, BITS(25, 0) | (siblings ? PEBS_T1 : 0) };
+	case PEBS_MATRIX_VERT:
+		return (struct cell){ &chip->matrix_vert, UINT32_MAX };
+	default:
+		return (struct cell){ NULL, 0 };
+	}
+}
+
+/* The two PEBS switches mean "this thread" and "its sibling". */
+static uint64_t as_seen_by(unsigned thread, uint32_t address, uint64_t value)
+{
+	bool differ = !(value & PEBS_T0) != !(value & PEBS_T1);
+
+	return address == PEBS_ENABLE && thread && differ ? value ^ (PEBS_T0 | PEBS_T1) : value;
+}
+
+static bool read_register(struct p4pmu_sim *sim, unsigned thread, uint32_t address, uint64_t *value)
+{
+	struct netburst *chip = (struct netburst *)sim;
+	struct cell cell = find(chip, thread, address);
+
+	if (!cell.value && address != LAST_EXCEPTION_FROM && address != LAST_EXCEPTION_TO)
+		return false;
+	*value = cell.value ? as_seen_by(thread, address, *cell.value) : 0;
+	chip->just_written = 0;
+	return true;
+}
+
+static void write_counter(struct netburst *chip, unsigned n, uint64_t value)
+{
+	struct counter *counter = &chip->counters[n];
+	bool live = (escr_at(chip, p4pmu_nbsim_source(chip, n)) & ESCR_SELECT) ||
+		    (counter->cccr & CCCR_COMPARE);
+
+	if (live && chip->just_written != COUNTER0 + n &&
+	    has_erratum(chip, P4PMU_NETBURST_SIM_LIVE_WRITE))
+		value += BIT(32);
+	counter->value = value & COUNTER_BITS;
+	counter->wrapped = counter->carried = false;
+}
+
+static void write_cccr(struct netburst *chip, unsigned n, uint64_t value)
+{
+	struct counter *counter = &chip->counters[n];
+	uint32_t before = p4pmu_nbsim_running(chip);
+
+	if (counter->cccr & ~value & CCCR_OVF)
+		counter->wrapped = false;
+	counter->cccr = value;
+	if (!((before & ~p4pmu_nbsim_running(chip)) >> n & 1))
+		return;
+	if (counter->carried && has_erratum(chip, P4PMU_NETBURST_SIM_LOST_CARRY))
+		counter->value = (counter->value - BIT(32)) & COUNTER_BITS;
+	counter->carried = counter->compared = false;
+}
+
+static bool write_register(struct p4pmu_sim *sim, unsigned thread, uint32_t address, uint64_t value)
+{
+	struct netburst *chip = (struct netburst *)sim;
+	struct cell cell = find(chip, thread, address);
+
+	if (!cell.value || value & ~cell.bits)
+		return false;
+	if (address - COUNTER0 < COUNTERS)
+		write_counter(chip, address - COUNTER0, value);
+	else if (address - CCCR0 < COUNTERS)
+		write_cccr(chip, address - CCCR0, value);
+	else if (address == MISC_ENABLE)
+		*cell.value = (value & ~MISC_READ_ONLY) | (*cell.value & MISC_READ_ONLY);
+	else
+		*cell.value = as_seen_by(thread, address, value);
+	chip->just_written = address;
+	return true;
+}
+
+static const struct sim_ops ops = { read_register, write_register, p4pmu_nbsim_play };
+
+struct netburst *p4pmu_nbsim_of(struct p4pmu_sim *sim)
+{
+	return sim && sim->ops == &ops ? (struct netburst *)sim : NULL;
+}
+
+int p4pmu_netburst_sim_init(struct p4pmu_sim **sim, void *memory, size_t size,
+			    const struct p4pmu_netburst_sim_options *options,
+			    struct p4pmu_error *why)
+{
+	struct p4pmu_netburst_sim_options ours;
+	int status = p4pmu_copy_in(&ours, sizeof ours, options, "p4pmu_netburst_sim_options", why);
+
+	if (status)
+		return status;
+	if (ours.model == 5 || ours.model > 6 || ours.stepping > 15)
+		return FAIL(why, P4PMU_E_ARGUMENT,
+			    "no NetBurst is model %u, stepping %u; choose model 0, 1, 2, 3, 4 or 6 "
+			    "and a stepping up to 15",
+			    (unsigned)ours.model, (unsigned)ours.stepping);
+	if (ours.errata >= 2 * P4PMU_NETBURST_SIM_DEAD_PMI_T1 ||
+	    ours.flags >= 2 * P4PMU_NETBURST_SIM_UNAVAILABLE)
+		return FAIL(why, P4PMU_E_ARGUMENT,
+			    "the simulator's errata or flags hold an unknown bit; use those of "
+			    "netburst_sim.h");
+	status = p4pmu_sim_create(sim, memory, size, &ops, ours.threads ? ours.threads : 1, why);
+	if (status)
+		return status;
+
+	struct netburst *chip = memory;
+	chip->options = ours;
+	for (unsigned i = 0; i < SIM_MAX_THREADS; i++)
+		chip->threads[i].misc_enable =
+			MISC_FAST_STRINGS | MISC_NO_BTS | (ours.memory ? 0 : MISC_NO_PEBS) |
+			(ours.flags & P4PMU_NETBURST_SIM_UNAVAILABLE ? 0 : MISC_COUNTERS);
+	return 0;
+}
+
+int p4pmu_netburst_sim_branch(struct p4pmu_sim *sim, unsigned thread, uint64_t from, uint64_t to)
+{
+	struct netburst *chip = p4pmu_nbsim_of(sim);
+
+	if (!chip || thread >= sim->threads)
+		return P4PMU_E_ARGUMENT;
+
+	struct thread *own = &chip->threads[thread];
+	own->ip = to;
+	if (own->debugctl & DEBUGCTL_LBR) {
+		own->lbr_top = (own->lbr_top + 1) & (lbr_depth(chip) - 1);
+		own->lbr_from[own->lbr_top] =
+			packs_branches(chip) ? to << 32 | (uint32_t)from : from;
+		own->lbr_to[own->lbr_top] = to;
+	}
+	return 0;
+}
