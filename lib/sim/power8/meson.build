@@ -1,1 +1,1 @@
-pure_sources += files()
+pure_sources += files('count.c', 'spr.c', 'workload.c')

@@ -1,0 +1,97 @@
+/* The POWER8 model's state. Counters go by index, so PMC1 is 0, and sets of them are bit masks. */
+#ifndef P4PMU_SIM_POWER8_MODEL_H
+#define P4PMU_SIM_POWER8_MODEL_H
+
+#include <p4pmu/power8_sim.h>
+
+#include "sim/sim.h"
+
+enum { PMC1, PMC2, PMC3, PMC4, PMC5, PMC6, PMCS };
+
+#define MMCR0_FC BIT(31)
+#define MMCR0_FCS BIT(30)
+#define MMCR0_FCP BIT(29)
+#define MMCR0_FCM1 BIT(28)
+#define MMCR0_FCM0 BIT(27)
+#define MMCR0_PMAE BIT(26)
+#define MMCR0_FCECE BIT(25)
+#define MMCR0_PMCC BITS(19, 18)
+#define MMCR0_PMC1CE BIT(15)
+#define MMCR0_PMCJCE BIT(14)
+#define MMCR0_TRIGGER BIT(13)
+#define MMCR0_C56RUN BIT(8)
+#define MMCR0_PMAO BIT(7)
+#define MMCR0_FC14 BIT(5)
+#define MMCR0_FC56 BIT(4)
+#define MMCR0_FCWAIT BIT(1)
+#define MMCR0_FCHV BIT(0)
+
+/* What MMCR0's PMCC field grants to problem state. */
+enum { PMCC_READ, PMCC_NOTHING, PMCC_WRITE, PMCC_WRITE_WITHOUT_56 };
+
+#define MSR_HV BIT(60)
+#define MSR_PR BIT(14)
+#define MSR_PMM BIT(2)
+#define CTRL_RUN BIT(0)
+
+#define NEGATIVE BIT(31)
+#define NEVER UINT64_MAX
+
+enum source { NOTHING, CYCLES, INSTRUCTIONS, OTHER_EVENT };
+
+struct MAY_ALIAS model {
+	struct p4pmu_sim base;
+	bool qemu;
+	uint64_t pmc[PMCS];
+	uint64_t mmcr0, mmcr1, mmcr2, mmcra, sier, siar, sdar, ctrl, msr;
+	uint64_t credited_ns; /* the cycle counters are up to date until then */
+	uint64_t due_ns[PMCS];
+	unsigned cycle_counters, instruction_counters, other_counters;
+	uint64_t played; /* cycles of the built-in workload */
+
+	/* QEMU's own. It translates a block for the settings at its start, and has a short cut for
+	 * PMC5 as the only instruction counter. */
+	uint64_t user_sier;
+	uint64_t translated_mmcr0;
+	enum { BLOCK_FRESH, BLOCK_PMC5, BLOCK_PMC5_ALERTS } block;
+};
+
+_Static_assert(sizeof(struct model) <= SIM_SIZE, "it must fit");
+
+static inline struct model *model_of(struct p4pmu_sim *sim)
+{
+	return (struct model *)sim;
+}
+
+/* What a counter selects, as a raw event code. */
+uint32_t p4pmu_power8_model_code(const struct model *model, unsigned pmc);
+
+/* What a counter would count with this MSR and run latch, after every freeze. */
+enum source p4pmu_power8_model_source(const struct model *model, unsigned pmc, uint64_t msr,
+				      bool run);
+
+/* Move the clock, and act on the overflows on the way. */
+void p4pmu_power8_model_reach(struct model *model, uint64_t now_ns);
+
+/* Add the cycles up to now. Do it before any setting changes. */
+void p4pmu_power8_model_credit(struct model *model);
+
+/* Work out again who counts what, after a setting or a counter has changed. */
+void p4pmu_power8_model_refresh(struct model *model);
+
+/* Set the time at which a cycle counter overflows. */
+void p4pmu_power8_model_arm(struct model *model, unsigned pmc);
+
+/* Fix how QEMU will count the current block, before a write changes the settings. */
+void p4pmu_power8_model_begin_block(struct model *model);
+
+/* Add to a counter. True if that is an overflow which calls for p4pmu_power8_model_alert(). */
+bool p4pmu_power8_model_add(struct model *model, unsigned pmc, uint64_t count);
+void p4pmu_power8_model_alert(struct model *model);
+
+/* The counts until a counter's overflow does something, or NEVER. */
+uint64_t p4pmu_power8_model_headroom(const struct model *model, unsigned pmc);
+
+void p4pmu_power8_model_play(struct p4pmu_sim *sim, uint64_t cycles);
+
+#endif

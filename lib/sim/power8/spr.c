@@ -1,0 +1,219 @@
+/* The model's registers: who may reach them, and what an access sets off. */
+#include "core/fail.h"
+#include "sim/power8/model.h"
+
+/* Privileged numbers. A register's problem-state number is USER_OFFSET lower. */
+enum {
+	SPR_CTRL = 152,
+	SPR_PVR = 287,
+	SPR_SIER = 784,
+	SPR_MMCR2,
+	SPR_MMCRA,
+	SPR_PMC1,
+	SPR_PMC5 = SPR_PMC1 + PMC5,
+	SPR_PMC6,
+	SPR_MMCR0 = 795,
+	SPR_SIAR,
+	SPR_SDAR,
+	SPR_MMCR1,
+	USER_OFFSET = 16,
+};
+
+#define PVR_POWER8_2_0 0x4d0200
+#define MMCR0_USER_BITS (MMCR0_FC | MMCR0_PMAE | MMCR0_PMAO)
+#define MMCR2_USER_BITS UINT64_C(0x4020100804020000)
+
+struct access {
+	uint64_t *storage;
+	uint64_t mask; /* the bits that it sees */
+	uint32_t spr;  /* the privileged number */
+	bool by_user_number, problem_state, write;
+};
+
+static bool is_pmc(uint32_t spr)
+{
+	return spr >= SPR_PMC1 && spr <= SPR_PMC6;
+}
+
+static uint64_t *find_storage(struct model *model, uint32_t spr)
+{
+	switch (spr) {
+	case SPR_CTRL:
+		return &model->ctrl;
+	case SPR_SIER:
+		return &model->sier;
+	case SPR_MMCR2:
+		return &model->mmcr2;
+	case SPR_MMCRA:
+		return &model->mmcra;
+	case SPR_MMCR0:
+		return &model->mmcr0;
+	case SPR_SIAR:
+		return &model->siar;
+	case SPR_SDAR:
+		return &model->sdar;
+	case SPR_MMCR1:
+		return &model->mmcr1;
+	default:
+		return is_pmc(spr) ? &model->pmc[spr - SPR_PMC1] : NULL;
+	}
+}
+
+static int judge_problem_state(const struct model *model, const struct access *access)
+{
+	uint64_t pmcc = field_get(model->mmcr0, MMCR0_PMCC);
+	uint32_t spr = access->spr;
+	bool group_a = is_pmc(spr) || spr == SPR_MMCR0 || spr == SPR_MMCR2 ||
+		       (spr == SPR_MMCRA && !model->qemu);
+
+	if (!access->by_user_number || (access->write && !group_a))
+		return P4PMU_POWER8_PRIVILEGED;
+	if (spr == SPR_CTRL || (model->qemu && !group_a))
+		return P4PMU_POWER8_NO_FAULT;
+	if (pmcc == PMCC_NOTHING ||
+	    (pmcc == PMCC_WRITE_WITHOUT_56 && (spr == SPR_PMC5 || spr == SPR_PMC6)))
+		return P4PMU_POWER8_FACILITY;
+	return access->write && pmcc == PMCC_READ ? P4PMU_POWER8_ASSISTANCE : P4PMU_POWER8_NO_FAULT;
+}
+
+/* Fill in the rest of an access that has spr, problem_state and write, or give its fault. */
+static int resolve(struct model *model, struct access *access)
+{
+	access->by_user_number = !find_storage(model, access->spr);
+	access->spr += access->by_user_number ? USER_OFFSET : 0;
+	access->storage = find_storage(model, access->spr);
+	access->mask = UINT64_MAX;
+	if (!access->storage)
+		return P4PMU_POWER8_NOT_MINE;
+	/* CTRL is written by one number and read by the other. */
+	if (access->spr == SPR_CTRL && access->write == access->by_user_number)
+		return P4PMU_POWER8_PRIVILEGED;
+	if (model->qemu && access->spr == SPR_SIER && access->by_user_number)
+		access->storage = &model->user_sier;
+	if (!model->qemu && is_pmc(access->spr))
+		access->mask = UINT32_MAX;
+	if (!access->problem_state)
+		return P4PMU_POWER8_NO_FAULT;
+	if (access->spr == SPR_MMCR0 || access->spr == SPR_MMCR2)
+		access->mask = access->spr == SPR_MMCR0 ? MMCR0_USER_BITS : MMCR2_USER_BITS;
+	return judge_problem_state(model, access);
+}
+
+/* False where QEMU only loads or stores the register, and its PMU does not notice. */
+static bool noticed(const struct model *model, const struct access *access)
+{
+	if (!model->qemu)
+		return true;
+	if (access->by_user_number && !access->problem_state)
+		return false;
+	return is_pmc(access->spr) ||
+	       (access->write && (access->spr == SPR_MMCR0 || access->spr == SPR_MMCR1));
+}
+
+static void after_write(struct model *model, uint32_t spr)
+{
+	if (!model->qemu) {
+		if (spr == SPR_MMCR0)
+			model->base.interrupts = (model->mmcr0 & MMCR0_PMAO) != 0;
+		p4pmu_power8_model_refresh(model);
+	} else if (is_pmc(spr)) {
+		p4pmu_power8_model_arm(model, spr - SPR_PMC1);
+	} else {
+		p4pmu_power8_model_refresh(model);
+		for (unsigned pmc = PMC1; spr == SPR_MMCR0 && pmc < PMCS; pmc++)
+			p4pmu_power8_model_arm(model, pmc);
+	}
+}
+
+static int perform(struct model *model, struct access access, uint64_t *value)
+{
+	if (access.spr == SPR_PVR) {
+		if (access.write || access.problem_state)
+			return P4PMU_POWER8_PRIVILEGED;
+		*value = PVR_POWER8_2_0;
+		return P4PMU_POWER8_NO_FAULT;
+	}
+	int fault = resolve(model, &access);
+
+	if (fault)
+		return fault;
+	if (noticed(model, &access))
+		p4pmu_power8_model_credit(model);
+	if (!access.write) {
+		*value = *access.storage & access.mask;
+		return P4PMU_POWER8_NO_FAULT;
+	}
+	*access.storage = (*access.storage & ~access.mask) | (*value & access.mask);
+	if (noticed(model, &access))
+		after_write(model, access.spr);
+	return P4PMU_POWER8_NO_FAULT;
+}
+
+int p4pmu_power8_sim_mfspr(struct p4pmu_sim *sim, uint64_t now_ns, uint32_t spr, uint64_t *value)
+{
+	struct model *model = model_of(sim);
+	struct access read = { .spr = spr, .problem_state = model->msr & MSR_PR };
+
+	p4pmu_power8_model_reach(model, now_ns);
+	return perform(model, read, value);
+}
+
+int p4pmu_power8_sim_mtspr(struct p4pmu_sim *sim, uint64_t now_ns, uint32_t spr, uint64_t value)
+{
+	struct model *model = model_of(sim);
+	struct access write = { .spr = spr, .problem_state = model->msr & MSR_PR, .write = true };
+
+	p4pmu_power8_model_reach(model, now_ns);
+	p4pmu_power8_model_begin_block(model);
+	return perform(model, write, &value);
+}
+
+void p4pmu_power8_sim_set_msr(struct p4pmu_sim *sim, uint64_t now_ns, uint64_t msr)
+{
+	struct model *model = model_of(sim);
+
+	p4pmu_power8_model_reach(model, now_ns);
+	model->msr = msr;
+	model->translated_mmcr0 = model->mmcr0;
+	if (!model->qemu) {
+		p4pmu_power8_model_credit(model);
+		p4pmu_power8_model_refresh(model);
+	}
+}
+
+static bool port_read(struct p4pmu_sim *sim, unsigned thread, uint32_t spr, uint64_t *value)
+{
+	(void)thread;
+	return !perform(model_of(sim), (struct access){ .spr = spr }, value);
+}
+
+static bool port_write(struct p4pmu_sim *sim, unsigned thread, uint32_t spr, uint64_t value)
+{
+	(void)thread;
+	return !perform(model_of(sim), (struct access){ .spr = spr, .write = true }, &value);
+}
+
+int p4pmu_power8_sim_init(struct p4pmu_sim **sim, void *memory, size_t size,
+			  const struct p4pmu_power8_sim_options *options, struct p4pmu_error *why)
+{
+	static const struct sim_ops ops = { port_read, port_write, p4pmu_power8_model_play };
+	struct p4pmu_power8_sim_options ours;
+	int status = p4pmu_copy_in(&ours, sizeof ours, options, "p4pmu_power8_sim_options", why);
+
+	if (status)
+		return status;
+	if (ours.flags & ~(uint32_t)P4PMU_POWER8_SIM_QEMU_7_2)
+		return FAIL(why, P4PMU_E_ARGUMENT,
+			    "unknown model flags in %#x; use those of p4pmu_power8_sim_flag",
+			    (unsigned)ours.flags);
+	status = p4pmu_sim_create(sim, memory, size, &ops, 1, why);
+	if (status)
+		return status;
+	struct model *model = model_of(*sim);
+
+	model->qemu = ours.flags & P4PMU_POWER8_SIM_QEMU_7_2;
+	model->mmcr0 = MMCR0_FC;
+	for (unsigned pmc = PMC1; pmc < PMCS; pmc++)
+		model->due_ns[pmc] = NEVER;
+	return 0;
+}
