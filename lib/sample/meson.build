@@ -1,1 +1,1 @@
-pure_sources += files()
+pure_sources += files('blocks.c', 'record.c', 'ring.c')
