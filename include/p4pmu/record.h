@@ -11,11 +11,11 @@
 
 /** The records that are decoded, by their PERF_RECORD_ number. Others come as bytes. */
 enum p4pmu_record_type {
-	P4PMU_RECORD_LOST = 2,		/**< The buffer was full for @c lost records. */
+	P4PMU_RECORD_LOST = 2,		/**< The buffer was full for @c period records. */
 	P4PMU_RECORD_THROTTLE = 5,	/**< Linux paused an event that sampled too fast. */
 	P4PMU_RECORD_UNTHROTTLE = 6,	/**< It samples again. */
 	P4PMU_RECORD_SAMPLE = 9,	/**< A sample. */
-	P4PMU_RECORD_LOST_SAMPLES = 13, /**< The hardware dropped @c lost samples. */
+	P4PMU_RECORD_LOST_SAMPLES = 13, /**< The hardware dropped @c period samples. */
 };
 
 /** One record. What it does not carry is zero. Its bytes, call chain, values and branches last
@@ -31,9 +31,9 @@ struct p4pmu_record {
 	uint64_t time;	    /**< In nanoseconds. */
 	uint32_t cpu;	    /**< The logical CPU. */
 	uint32_t event;	    /**< From a sampler: the event, by its place in the array. */
-	uint64_t period;    /**< How many events a sample stands for. */
+	/** How many events a sample stands for, or how many records a loss does. */
+	uint64_t period;
 	uint64_t address;   /**< Address of the data. */
-	uint64_t lost;	    /**< How many records are missing here. */
 	const void *bytes;  /**< The whole record as Linux wrote it, aligned and in one piece. */
 	const void *layout; /**< Private. */
 };

@@ -6,6 +6,9 @@
 
 #include "core/util.h"
 
+#define BIG_ENDIAN_MACHINE (__BYTE_ORDER__ == __ORDER_BIG_ENDIAN__)
+#define ALWAYS_INLINE inline __attribute__((always_inline))
+
 /* Records are made of aligned 64-bit words, in memory of any declared type. */
 typedef uint64_t MAY_ALIAS record_word;
 
@@ -77,31 +80,51 @@ static inline struct record_header header_of(const record_word *words)
 	return header;
 }
 
-/* Fill all of `record`, with the one-word `parts` taken from `at`. Always inlined: for constant
- * `parts` it comes down to a few moves. */
-static inline __attribute__((always_inline)) void
-decode_fixed(const struct layout *layout, uint32_t parts, const record_word *words,
-	     const record_word *at, struct p4pmu_record *restrict record)
+/* Stores are what decoding costs, so they go two words at a time where the machine can. */
+typedef uint64_t __attribute__((vector_size(16), aligned(_Alignof(uint64_t)))) MAY_ALIAS word_pair;
+
+_Static_assert(offsetof(struct p4pmu_record, bytes) == 4 * sizeof(word_pair), "four pairs");
+
+/* What records get from their layout, as a value that can stay in registers. */
+struct stamp {
+	const struct layout *layout;
+	uint64_t period;
+	uint64_t event; /* in the reserved half of the CPU's word */
+};
+
+static inline struct stamp stamp_of(const struct layout *layout)
 {
-	memcpy(record, words, sizeof(struct record_header));
-	record->id = parts & PART_IDENTIFIER ? *at++ : 0;
-	record->ip = parts & PART_IP ? *at++ : 0;
+	return (struct stamp){ layout, layout->period,
+			       (uint64_t)layout->event << (BIG_ENDIAN_MACHINE ? 0 : 32) };
+}
+
+/* Fill all of `record`, with the one-word `parts` taken from `at`. For constant `parts` this comes
+ * down to a few moves, since the struct has the order of the usual sample. */
+static ALWAYS_INLINE void decode_fixed(struct stamp stamp, uint32_t parts, const record_word *words,
+				       const record_word *at, struct p4pmu_record *record)
+{
+	const word_pair kept = { UINT64_MAX, BIG_ENDIAN_MACHINE ? BITS(63, 32) : BITS(31, 0) };
+	word_pair *pairs = (word_pair *)record;
+
+	uint64_t id = parts & PART_IDENTIFIER ? *at++ : 0;
+	uint64_t ip = parts & PART_IP ? *at++ : 0;
 	uint64_t thread = parts & PART_TID ? *at++ : 0;
-	memcpy((char *)record + offsetof(struct p4pmu_record, pid), &thread, sizeof thread);
-	record->time = parts & PART_TIME ? *at++ : 0;
-	record->address = parts & PART_ADDRESS ? *at++ : 0;
-	if (parts & PART_ID)
-		record->id = *at++;
-	if (parts & PART_STREAM)
-		at++;
-	record->cpu = 0;
-	if (parts & PART_CPU)
-		memcpy(&record->cpu, at++, sizeof record->cpu);
-	record->event = layout->event;
-	record->period = parts & PART_PERIOD ? *at : layout->period;
-	record->lost = 0;
+	uint64_t time = parts & PART_TIME ? *at++ : 0;
+	uint64_t address = parts & PART_ADDRESS ? *at++ : 0;
+
+	id = parts & PART_ID ? *at++ : id;
+	at += !!(parts & PART_STREAM);
+
+	uint64_t cpu = parts & PART_CPU ? *at++ : 0;
+	uint64_t period = parts & PART_PERIOD ? *at : stamp.period;
+
+	pairs[0] = parts & PART_IDENTIFIER && !(parts & PART_ID) ? *(const word_pair *)words
+								 : (word_pair){ *words, id };
+	pairs[1] = (word_pair){ ip, thread };
+	pairs[2] = ((word_pair){ time, cpu } & kept) | (word_pair){ 0, stamp.event };
+	pairs[3] = (word_pair){ period, address };
 	record->bytes = words;
-	record->layout = layout;
+	record->layout = stamp.layout;
 }
 
 #endif

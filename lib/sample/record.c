@@ -12,7 +12,7 @@ enum { SMALLEST_ATTR = 64, BRANCH_WORDS = 3, DEFAULT_LOG_WIDTH = 2 };
 /* Linux declares these words with bit-fields, which big-endian machines fill from the top. */
 static unsigned bit_field(uint64_t word, unsigned first, unsigned width)
 {
-	if (__BYTE_ORDER__ == __ORDER_BIG_ENDIAN__)
+	if (BIG_ENDIAN_MACHINE)
 		first = 64 - first - width;
 	return (unsigned)(word >> first & (BIT(width) - 1));
 }
@@ -137,7 +137,7 @@ static bool take_branches(const struct layout *layout, struct cursor *cursor,
 	return take_list(cursor, has_top, BRANCH_WORDS + !!layout->logged, &found->branches);
 }
 
-static inline __attribute__((always_inline)) bool
+static ALWAYS_INLINE bool
 locate(const struct layout *layout, const record_word *words, size_t length,
        struct variable_parts *found)
 {
@@ -183,24 +183,24 @@ bool p4pmu_record_decode(const struct layout *layout, const record_word *words,
 	if (header.type == P4PMU_RECORD_SAMPLE) {
 		if (!p4pmu_sample_fits(layout, words, header.length))
 			return false;
-		decode_fixed(layout, layout->parts, words, words + 1, record);
+		decode_fixed(stamp_of(layout), layout->parts, words, words + 1, record);
 		return true;
 	}
 
 	if (count < 1 + body_words(header.type) + trailer)
 		return false;
 	/* A trailer has the order of a sample, but for the identifier, which comes last. */
-	decode_fixed(layout, layout->trailer & ~PART_IDENTIFIER, words, words + count - trailer,
+	decode_fixed(stamp_of(layout), layout->trailer & ~PART_IDENTIFIER, words, words + count - trailer,
 		     record);
 	if (layout->trailer & PART_IDENTIFIER)
 		record->id = words[count - 1];
 	record->period = 0;
 
 	if (header.type == P4PMU_RECORD_LOST_SAMPLES) {
-		record->lost = words[1];
+		record->period = words[1];
 	} else if (header.type == P4PMU_RECORD_LOST) {
 		record->id = words[1];
-		record->lost = words[2];
+		record->period = words[2];
 	} else if (header.type == P4PMU_RECORD_THROTTLE || header.type == P4PMU_RECORD_UNTHROTTLE) {
 		record->time = words[1];
 		record->id = words[2];
@@ -208,7 +208,7 @@ bool p4pmu_record_decode(const struct layout *layout, const record_word *words,
 	return true;
 }
 
-static inline __attribute__((always_inline)) bool locate_in(const struct p4pmu_record *record,
+static ALWAYS_INLINE bool locate_in(const struct p4pmu_record *record,
 							    struct variable_parts *found)
 {
 	return record && record->type == P4PMU_RECORD_SAMPLE && record->layout &&

@@ -19,7 +19,7 @@ static ring_position *position_in(record_word *word)
 {
 	size_t last = sizeof *word / sizeof(ring_position) - 1;
 
-	return (ring_position *)word + (__BYTE_ORDER__ == __ORDER_BIG_ENDIAN__ ? last : 0);
+	return (ring_position *)word + (BIG_ENDIAN_MACHINE ? last : 0);
 }
 
 int p4pmu_ring_init(struct p4pmu_ring *ring, const struct p4pmu_ring_source *source,
@@ -80,11 +80,12 @@ int p4pmu_ring_attach(struct p4pmu_ring **ring, void *memory, size_t size,
 
 /* The fast path: decode plain samples for as long as they follow each other within `bytes`. Their
  * length is known beforehand, so no load waits for the one before it. */
-static inline __attribute__((always_inline)) size_t
-decode_run(const struct layout *restrict layout, uint32_t parts, const record_word *words,
-	   size_t bytes, struct p4pmu_record *restrict records, size_t capacity)
+static ALWAYS_INLINE size_t
+decode_run(const struct layout *layout, uint32_t parts, const record_word *words,
+	   size_t bytes, struct p4pmu_record *records, size_t capacity)
 {
-	const size_t stride = layout->fixed_words;
+	const size_t stride = 1 + bit_count(parts);
+	const struct stamp stamp = stamp_of(layout);
 	const struct record_header wanted = { P4PMU_RECORD_SAMPLE, 0, (uint16_t)(stride * 8) };
 	const struct record_header checked = { UINT32_MAX, 0, UINT16_MAX };
 	const struct p4pmu_record *end = records + MIN(capacity, bytes / (stride * 8));
@@ -94,7 +95,7 @@ decode_run(const struct layout *restrict layout, uint32_t parts, const record_wo
 	memcpy(&header, &wanted, sizeof header);
 	memcpy(&mask, &checked, sizeof mask);
 	for (; record < end && (*words & mask) == header; record++, words += stride)
-		decode_fixed(layout, parts, words, words + 1, record);
+		decode_fixed(stamp, parts, words, words + 1, record);
 	return (size_t)(record - records);
 }
 

@@ -9,7 +9,7 @@
 
 #include <p4pmu/record.h>
 
-enum { PAGE = 4096, RING = 64 * PAGE, BATCH = 64, LAPS = 100, ROUNDS = 60 };
+enum { PAGE = 4096, RING = 64 * PAGE, BATCH = 64, LAPS = 10, ROUNDS = 3000 };
 
 struct sample {
 	struct perf_event_header header;
