@@ -1,1 +1,1 @@
-pure_sources += files()
+pure_sources += files('counters.c', 'lbr.c', 'registers.c', 'workload.c')

@@ -1,12 +1,8 @@
-/* The synthetic workload: a period of 1000 cycles, 800 in user mode and 200 in the kernel, that
- * every thread repeats. The figures are made up to look like an ordinary program. */
+/* The synthetic workload, which every thread runs. Its figures are made up to look like an ordinary
+ * program. */
 #include "chip.h"
 
-enum { PERIOD = 1000, SLOTS = 7, PHASES = 2 * SLOTS };
-
-/* Each mode's time is cut into slots, named for their cycles in a period, both modes together. */
-enum { S2 = 1, WRONG_PATH = 2, S9 = 4, S39 = 8, S100 = 16, S348 = 32, S500 = 64, ALWAYS = 127 };
-static const uint16_t phase_cycles[PHASES] = { 1, 1, 7, 32, 80, 279, 400, 1, 1, 2, 7, 20, 69, 100 };
+#include "sim/period.h"
 
 enum { LOAD = 1, STORE = 2, BRANCH = 0x10 };
 
@@ -122,8 +118,8 @@ static void sense_habit(struct signals *signals, const struct habit *habit, unsi
 		.unit = habit->unit,
 		.select = habit->select,
 		.rate = habit->rate,
-		.flags = (phase >= SLOTS ? P4PMU_NETBURST_ACTIVITY_KERNEL : 0) |
-			 (1 << phase % SLOTS == WRONG_PATH ? P4PMU_NETBURST_ACTIVITY_BOGUS : 0),
+		.flags = (phase_is_kernel(phase) ? P4PMU_NETBURST_ACTIVITY_KERNEL : 0) |
+			 (phase_slot(phase) == WRONG_PATH ? P4PMU_NETBURST_ACTIVITY_BOGUS : 0),
 		.replay_causes = habit->causes,
 		.replay_kind = habit->kind,
 	};
@@ -146,7 +142,7 @@ static void sense_period(const struct netburst *chip, struct levels levels[PHASE
 		struct signals signals = { .chip = chip, .running = running };
 
 		for (size_t i = 0; running && i < ARRAY_SIZE(habits); i++)
-			if (habits[i].slots >> phase % SLOTS & 1)
+			if (habits[i].slots & phase_slot(phase))
 				sense_habit(&signals, &habits[i], phase);
 		p4pmu_nbsim_settle(&signals, &levels[phase]);
 	}
@@ -186,13 +182,10 @@ void p4pmu_nbsim_play(struct p4pmu_sim *sim, uint64_t cycles)
 
 	sense_period(chip, levels);
 	for (uint64_t left = cycles; left;) {
-		unsigned phase = 0, end = phase_cycles[0];
+		uint32_t rest;
+		unsigned phase = phase_at(chip->position, &rest);
+		uint64_t done = p4pmu_nbsim_run(chip, &levels[phase], MIN(left, rest));
 
-		while (end <= chip->position)
-			end += phase_cycles[++phase];
-
-		uint64_t done =
-			p4pmu_nbsim_run(chip, &levels[phase], MIN(left, end - chip->position));
 		left -= done;
 		chip->position = (chip->position + (uint32_t)done) % PERIOD;
 		if (p4pmu_nbsim_running(chip) != levels[0].running)
