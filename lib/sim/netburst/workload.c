@@ -169,7 +169,7 @@ static void take_branches(struct p4pmu_sim *sim, uint64_t cycles)
 {
 	uint64_t end = sim->now_ns / 8, taken = end - (sim->now_ns - cycles) / 8;
 
-	for (uint64_t i = end - MIN(taken, 2 * LBR_PAIRS); i != end; i++)
+	for (uint64_t i = end - MIN(taken, LBR_PAIRS + taken % LBR_PAIRS); i != end; i++)
 		for (unsigned thread = 0; thread < sim->threads; thread++)
 			p4pmu_netburst_sim_branch(sim, thread, 0x401030 + i % 16 * 0x40,
 						  0x401000 + (i + 1) % 16 * 0x40);
