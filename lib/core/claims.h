@@ -9,6 +9,7 @@
 
 enum {
 	MAX_RESOURCES = 128, /* a family numbers its own from 0 */
+	FIRST_PRIVATE_RESOURCE = 96, /* from here on they link a plan's items, and are no registers */
 	MAX_CLAIMS = 10,
 	MAX_CHOICES = 64,
 	MAX_CASCADES = 8,
@@ -29,6 +30,19 @@ static inline void hold_resource(struct held *held, unsigned resource)
 static inline bool holds_resource(const struct held *held, unsigned resource)
 {
 	return held->resources[resource / 64] >> resource % 64 & 1;
+}
+
+static inline bool held_overlap(const struct held *a, const struct held *b)
+{
+	return (a->counters & b->counters) | (a->resources[0] & b->resources[0]) |
+	       (a->resources[1] & b->resources[1]);
+}
+
+static inline void held_merge(struct held *into, const struct held *from)
+{
+	into->counters |= from->counters;
+	into->resources[0] |= from->resources[0];
+	into->resources[1] |= from->resources[1];
 }
 
 /* What holds for a whole plan. */
@@ -53,6 +67,8 @@ struct item {
 	uint16_t pass;
 	uint8_t choice; /* which placement */
 	uint8_t counter;
+	uint16_t rank; /* its place in an order that does not depend on the order asked for */
+	bool twin;     /* interchangeable with the item one rank before */
 };
 
 struct placement {
@@ -69,10 +85,12 @@ static inline void claim(struct placement *placement, unsigned resource, uint64_
 	placement->value[placement->claims++] = value;
 }
 
+#define ALONE BITS(63, 16)
+
 static inline void claim_alone(struct placement *placement, unsigned resource,
 			       const struct item *item)
 {
-	claim(placement, resource, BIT(63) | item->id);
+	claim(placement, resource, ALONE | item->id);
 }
 
 #endif

@@ -76,6 +76,18 @@ int p4pmu_parse_list(const struct p4pmu_machine *machine, const char *text,
 		     const struct resolver *resolver, struct p4pmu_event *events, size_t capacity,
 		     struct p4pmu_error *why);
 
+/* The public functions of the same job, for an event that is known to be valid. */
+void p4pmu_format(const struct event *event, struct text *text);
+int p4pmu_encode(const struct event *event, struct p4pmu_config *config, struct p4pmu_error *why);
+unsigned p4pmu_helpers(const struct event *event, struct event helpers[P4PMU_MAX_HELPERS]);
+
+/* A canonical name as a value, cut to a length that suits a message. */
+struct short_name {
+	char text[128];
+};
+
+struct short_name p4pmu_short_name(const struct event *event) COLD;
+
 /* Write a config into a perf_event_attr of at least 80 bytes, clearing the rest. */
 void p4pmu_config_to_attr(const struct p4pmu_config *config, void *attr, size_t size);
 

@@ -101,6 +101,13 @@ void p4pmu_error_event(struct p4pmu_error *why, size_t index)
 		why->events[why->event_count++] = (uint16_t)index;
 }
 
+void p4pmu_error_only_event(struct p4pmu_error *why, size_t index)
+{
+	if (usable(why))
+		why->event_count = 0;
+	p4pmu_error_event(why, index);
+}
+
 void p4pmu_error_register(struct p4pmu_error *why, const char *name)
 {
 	if (!usable(why))

@@ -16,6 +16,7 @@ void p4pmu_error_append(struct p4pmu_error *why, const char *format, ...) COLD P
 void p4pmu_error_prepend(struct p4pmu_error *why, const char *subject) COLD;
 void p4pmu_error_span(struct p4pmu_error *why, size_t offset, size_t length) COLD;
 void p4pmu_error_event(struct p4pmu_error *why, size_t index) COLD;
+void p4pmu_error_only_event(struct p4pmu_error *why, size_t index) COLD;
 void p4pmu_error_register(struct p4pmu_error *why, const char *name) COLD;
 void p4pmu_error_errno(struct p4pmu_error *why, int os_error) COLD;
 /* Appends "; did you mean NAME?" if a name was near enough. */

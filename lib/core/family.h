@@ -32,6 +32,10 @@ bool p4pmu_field_pick(const char *register_name, uint64_t value, const struct fi
 
 int p4pmu_verdict_code(int verdict);
 
+/* p4pmu_linux_verdict(), for a machine and an event that are known to be valid. */
+int p4pmu_judge_event(const struct p4pmu_machine *machine, const struct event *event,
+		      struct p4pmu_error *why);
+
 struct family {
 	/* Text. The core reads pmu::, rHEX, cpu/terms/, perf's names, and the modifiers u, k, h, p,
 	 * t0, t1, counter=, period=, cascade and log. Hooks that read text return 1 for done, 0 for
@@ -135,10 +139,12 @@ enum pmu_trait {
 	PMU_WRITE_TWICE = 2,	  /* one write can leave a counter 2^32 too high */
 	PMU_STOP_LOSES_CARRY = 4, /* stopping a counter can take 2^32 off it */
 	PMU_DRIVES_PEBS = 8,	  /* emit() can program `:p` events */
+	PMU_HYPERVISOR = 16, /* the hypervisor is a privilege level of its own */
 };
 
 struct p4pmu_pmu {
 	const char *name, *description;
+	const char *aliases; /* more names that `pmu::` takes, with spaces between; may be NULL */
 	const struct family *family;	    /* NULL for p4pmu_generic() */
 	const void *tables;		    /* the family's own */
 	const struct p4pmu_metric *metrics; /* ends with a NULL name */
@@ -150,5 +156,7 @@ struct p4pmu_pmu {
 	uint8_t max_rate; /* most counts in a nanosecond, rounded up */
 	uint8_t traits;	  /* enum pmu_trait */
 };
+
+bool p4pmu_pmu_is_called(const struct p4pmu_pmu *pmu, struct token name);
 
 #endif

@@ -45,6 +45,17 @@ int p4pmu_parse_numbers(struct parser *parser, struct token *text, struct p4pmu_
 /* Fill parser->event from a config, unchecked. */
 int p4pmu_decode_config(struct parser *parser, const struct p4pmu_config *config);
 
+/* Apply modifiers, which ':' or '.' part. */
+int p4pmu_parse_modifiers(struct parser *parser, struct token modifiers);
+
+/* Turn the levels that the modifiers named into the event's exclude bits. */
+void p4pmu_settle_levels(struct parser *parser);
+
+/* Set a parser up for the caller's text, which is checked against `limit`. */
+int p4pmu_parser_start(struct parser *parser, struct p4pmu_machine *ours,
+		       const struct p4pmu_machine *theirs, const char *text, size_t limit,
+		       struct p4pmu_error *why);
+
 /* Parse parser->whole into parser->event, then apply `more` modifiers (.at may be NULL). */
 int p4pmu_parse_event(struct parser *parser, struct token more);
 

@@ -79,6 +79,15 @@ void p4pmu_print(struct text *text, const char *format, ...)
 	va_end(arguments);
 }
 
+bool p4pmu_tokens_match(struct token a, struct token b)
+{
+	size_t same = 0;
+
+	while (same < MIN(a.length, b.length) && fold_case(a.at[same]) == fold_case(b.at[same]))
+		same++;
+	return same == a.length && same == b.length;
+}
+
 struct token p4pmu_token(const char *string, size_t limit)
 {
 	size_t length = 0;

@@ -61,6 +61,8 @@ static inline bool token_is(struct token token, const char *name)
 	return name[token.length] == '\0';
 }
 
+bool p4pmu_tokens_match(struct token a, struct token b);
+
 /* A C string as a token, of at most limit + 1 bytes: a longer result means "too long". */
 struct token p4pmu_token(const char *string, size_t limit);
 

@@ -1,0 +1,175 @@
+/* The modifiers that every family shares. */
+#include "core/family.h"
+
+enum { MAX_PRECISE = 3 };
+
+int p4pmu_modifier_value(const struct parser *parser, const struct modifier *modifier,
+			 uint64_t most, uint64_t *value)
+{
+	*value = 1;
+	if (modifier->value.at ? p4pmu_token_number(modifier->value, 10, value) && *value <= most
+			       : most == 1)
+		return 0;
+	return PARSE_FAIL(parser, modifier->whole, P4PMU_E_INVALID,
+			  "bad value in '%.*s'; write %.*s=N, with N from 0 to %llu",
+			  SHOW(modifier->whole), SHOW(modifier->key), (unsigned long long)most);
+}
+
+/* perf's run of letters, such as "upp", and libpfm4's "u=0". */
+static int apply_letters(struct parser *parser, const struct modifier *modifier)
+{
+	unsigned levels = 0, precise = 0;
+	uint64_t on = 1;
+
+	for (size_t i = 0; i < modifier->key.length; i++) {
+		char letter = fold_case(modifier->key.at[i]);
+
+		if (letter == 'u')
+			levels |= P4PMU_EXCLUDE_USER;
+		else if (letter == 'k')
+			levels |= P4PMU_EXCLUDE_KERNEL;
+		else if (modifier->key.at[i] == 'h') /* perf's H means "host" */
+			levels |= P4PMU_EXCLUDE_HV;
+		else if (letter == 'p' && !modifier->value.at)
+			precise++;
+		else
+			return 0;
+	}
+	if (modifier->value.at && p4pmu_modifier_value(parser, modifier, 1, &on))
+		return P4PMU_E_INVALID;
+	*(on ? &parser->levels_on : &parser->levels_off) |= (uint8_t)levels;
+	if (parser->levels_on & parser->levels_off)
+		return PARSE_FAIL(parser, modifier->whole, P4PMU_E_INVALID,
+				  "'%.*s' contradicts an earlier modifier; drop one of them",
+				  SHOW(modifier->whole));
+	if (precise > MAX_PRECISE)
+		return PARSE_FAIL(parser, modifier->whole, P4PMU_E_INVALID,
+				  "there is no such precision; use p, pp or ppp");
+	parser->event->precise = (uint8_t)MAX(parser->event->precise, precise);
+	return 1;
+}
+
+static int apply_flag(struct parser *parser, const struct modifier *modifier, unsigned flag)
+{
+	struct event *event = parser->event;
+	uint64_t on;
+
+	if (!(event->flags & EVENT_NATIVE && event->pmu->family->event_flags & flag))
+		return PARSE_FAIL(parser, modifier->key, P4PMU_E_UNSUPPORTED,
+				  "this event has no modifier '%.*s' on the %s PMU; drop it",
+				  SHOW(modifier->key), event->pmu->name);
+	if (p4pmu_modifier_value(parser, modifier, 1, &on))
+		return P4PMU_E_INVALID;
+	event->flags |= on ? flag : 0;
+	return 1;
+}
+
+static int apply_pin(struct parser *parser, const struct modifier *modifier)
+{
+	struct event *event = parser->event;
+	uint64_t counter;
+
+	if (p4pmu_modifier_value(parser, modifier, 63, &counter))
+		return P4PMU_E_INVALID;
+	if (!(event->flags & EVENT_NATIVE && event->pmu->counters >> counter & 1))
+		return PARSE_FAIL(parser, modifier->whole, P4PMU_E_INVALID,
+				  "the %s PMU has no counter %u for this event; drop '%.*s'",
+				  event->pmu->name, (unsigned)counter, SHOW(modifier->whole));
+	event->pin = (uint8_t)(counter + 1);
+	return 1;
+}
+
+static int apply_common(struct parser *parser, const struct modifier *modifier)
+{
+	static const struct {
+		const char *name;
+		unsigned flag;
+	} flags[] = { { "t0", EVENT_THREAD0 },
+		      { "t1", EVENT_THREAD1 },
+		      { "cascade", EVENT_CASCADE },
+		      { "log", EVENT_LOGS } };
+	int status = apply_letters(parser, modifier);
+
+	if (status)
+		return status;
+	for (size_t i = 0; i < ARRAY_SIZE(flags); i++)
+		if (token_is(modifier->key, flags[i].name))
+			return apply_flag(parser, modifier, flags[i].flag);
+	if (token_is(modifier->key, "counter"))
+		return apply_pin(parser, modifier);
+	if (!token_is(modifier->key, "period"))
+		return p4pmu_unknown_modifier(parser, modifier->key);
+	return p4pmu_modifier_value(parser, modifier, INT64_MAX, &parser->event->period);
+}
+
+static struct modifier next_modifier(struct token *rest)
+{
+	const char *at = rest->at, *end = at + rest->length, *equals = NULL, *stop = at;
+	struct modifier modifier;
+
+	for (; stop < end && *stop != ':' && (*stop != '.' || equals); stop++)
+		if (*stop == '=' && !equals)
+			equals = stop;
+	modifier.key = modifier.whole = token_trim((struct token){ at, (size_t)(stop - at) });
+	modifier.value = (struct token){ NULL, 0 };
+	if (equals) {
+		modifier.key = token_trim((struct token){ at, (size_t)(equals - at) });
+		modifier.value = token_trim((struct token){ equals + 1, (size_t)(stop - equals - 1) });
+	}
+	*rest = stop < end ? (struct token){ stop + 1, (size_t)(end - stop - 1) }
+			   : (struct token){ NULL, 0 };
+	return modifier;
+}
+
+/* Which of two values would win is a guess, so neither does. */
+static int refuse_second_value(const struct parser *parser, const struct modifier *modifier,
+			       struct token rest)
+{
+	while (rest.at) {
+		struct modifier later = next_modifier(&rest);
+
+		if (later.value.at && p4pmu_tokens_match(later.key, modifier->key) &&
+		    !p4pmu_tokens_match(later.value, modifier->value))
+			return PARSE_FAIL(parser, later.whole, P4PMU_E_INVALID,
+					  "'%.*s' contradicts '%.*s'; drop one of them",
+					  SHOW(later.whole), SHOW(modifier->whole));
+	}
+	return 0;
+}
+
+int p4pmu_parse_modifiers(struct parser *parser, struct token modifiers)
+{
+	struct event *event = parser->event;
+
+	while (modifiers.at) {
+		struct modifier modifier = next_modifier(&modifiers);
+		int status = 0;
+
+		if (!modifier.key.length)
+			return PARSE_FAIL(parser, modifier.whole, P4PMU_E_SYNTAX,
+					  "a mask or modifier is missing here; drop the extra ':'");
+		if (modifier.value.at)
+			status = refuse_second_value(parser, &modifier, modifiers);
+		if (!status && event->flags & EVENT_NATIVE)
+			status = event->pmu->family->modify(parser, &modifier);
+		if (status > 0)
+			event->generic = 0;
+		else if (!status)
+			status = apply_common(parser, &modifier);
+		if (status < 0)
+			return status;
+	}
+	return 0;
+}
+
+void p4pmu_settle_levels(struct parser *parser)
+{
+	enum { USER_AND_KERNEL = P4PMU_EXCLUDE_USER | P4PMU_EXCLUDE_KERNEL };
+	unsigned excludes =
+		parser->levels_on ? EVENT_EXCLUDES & ~parser->levels_on : parser->levels_off;
+
+	/* Where it is no level of its own, the hypervisor follows perf's :u and :k. */
+	if (!(parser->event->pmu->traits & PMU_HYPERVISOR))
+		excludes = excludes & USER_AND_KERNEL ? excludes | P4PMU_EXCLUDE_HV : 0;
+	parser->event->flags |= (uint16_t)excludes;
+}

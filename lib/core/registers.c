@@ -1,0 +1,82 @@
+/* Sets of registers, by name. */
+#include "core/family.h"
+
+/* Numbers below 64 are counters, and the rest are resources. NULL if there is no such thing. */
+static const char *name_at(const struct p4pmu_pmu *pmu, unsigned number)
+{
+	if (number >= 64)
+		return pmu->family->resource_name(pmu, number - 64);
+	return pmu->counters >> number & 1 ? pmu->family->counter_name(number) : NULL;
+}
+
+enum { NUMBERS = 64 + FIRST_PRIVATE_RESOURCE };
+
+static bool add_counter_by_number(const struct p4pmu_pmu *pmu, struct token name, struct held *set)
+{
+	uint64_t counter;
+
+	p4pmu_token_skip(&name, "counter");
+	if (p4pmu_token_skip(&name, "0x") || !p4pmu_token_number(token_trim(name), 10, &counter) ||
+	    counter >= 64 || !(pmu->counters >> counter & 1))
+		return false;
+	set->counters |= BIT(counter);
+	return true;
+}
+
+int p4pmu_registers_add(const struct p4pmu_pmu *pmu, struct p4pmu_registers *registers,
+			const char *text, struct p4pmu_error *why)
+{
+	struct held *set = (struct held *)registers;
+	bool found = false;
+
+	if (!pmu || !pmu->family || !set || !text)
+		return FAIL(why, P4PMU_E_ARGUMENT,
+			    "registers need a PMU with tables, a set and a name; choose the PMU with "
+			    "--pmu");
+	struct nearest nearest = { .typo = token_trim(p4pmu_token(text, 128)) };
+	struct token name = nearest.typo;
+
+	p4pmu_token_skip(&name, "MSR_");
+	for (unsigned number = 0; number < NUMBERS; number++) {
+		if (!name_at(pmu, number) || !token_is(name, name_at(pmu, number)))
+			continue;
+		found = true;
+		if (number < 64)
+			set->counters |= BIT(number);
+		else
+			hold_resource(set, number - 64);
+	}
+	if (found || add_counter_by_number(pmu, name, set) ||
+	    (pmu->family->find_register && pmu->family->find_register(pmu, name, set)))
+		return 0;
+
+	for (unsigned number = 0; number < NUMBERS; number++)
+		if (name_at(pmu, number))
+			p4pmu_nearest_offer(&nearest, name_at(pmu, number));
+	p4pmu_error_set(why, P4PMU_E_NAME, "the %s PMU has no register '%.*s'", pmu->name,
+			SHOW(nearest.typo));
+	p4pmu_error_suggest(why, &nearest);
+	p4pmu_error_append(why, "; use a name that `p4pmu plan` shows, or counterN");
+	return P4PMU_E_NAME;
+}
+
+int p4pmu_registers_format(const struct p4pmu_pmu *pmu, const struct p4pmu_registers *registers,
+			   char *buffer, size_t size)
+{
+	const struct held *set = (const struct held *)registers;
+	struct text text = p4pmu_text(buffer, size);
+	const char *last = "";
+
+	if (!pmu || !set)
+		return P4PMU_E_ARGUMENT;
+	for (unsigned number = 0; pmu->family && number < NUMBERS; number++) {
+		const char *name = name_at(pmu, number);
+
+		if (!name || token_is(p4pmu_token(last, 64), name) ||
+		    !(number < 64 ? set->counters >> number & 1 : holds_resource(set, number - 64)))
+			continue;
+		p4pmu_print(&text, "%s%s", text.length ? ", " : "", name);
+		last = name;
+	}
+	return (int)text.length;
+}

@@ -1,0 +1,269 @@
+/* Where an event can go. A choice is a side of its ESCR pair, then a variant (the cycles alias, a
+ * wider mask or a tag), then for a cascade a counter and the kind of link. */
+#include "netburst/netburst.h"
+
+#include "core/generic.h"
+
+enum { TAGS = 4, SIDE_COUNTERS = 3, LINK_KINDS = 2, BY_HAND = 0x100, PEBS_COUNTER0 = 16 };
+
+_Static_assert(RESOURCE_RECIPE0 + RECIPES <= MAX_RESOURCES, "a resource for each recipe");
+
+enum variation { FIXED, ALIAS, WIDEN, RETAG };
+
+struct choice {
+	uint64_t config;
+	unsigned side, variant, link, count;
+	enum variation variation;
+};
+
+static enum variation variation_of(const struct request *request, const struct event *event)
+{
+	if (event->generic == GENERIC_CYCLES)
+		return request->flags & P4PMU_PLAN_NO_ALIAS ||
+				       event->flags & (EVENT_EXCLUDES | EVENT_THREAD0 | EVENT_THREAD1)
+			       ? FIXED
+			       : ALIAS;
+	/* These mean all instructions, but their masks leave out those with the front-end tag. */
+	if (event->row == INSTR_RETIRED && (event->generic || event->recipe))
+		return WIDEN;
+	return event->recipe && recipe_of(event)->key == EXECUTION_EVENT ? RETAG : FIXED;
+}
+
+static unsigned tag_of(const struct event *event, unsigned variant)
+{
+	return (recipe_of(event)->tag + variant) % TAGS;
+}
+
+static inline struct choice read_choice(const struct request *request, const struct item *item,
+					unsigned number)
+{
+	const struct event *event = &item->event;
+	struct choice choice = { .config = event->config,
+				 .side = number & 1,
+				 .variation = variation_of(request, event) };
+	unsigned variant_bits = choice.variation == RETAG ? 2 : choice.variation != FIXED;
+
+	choice.variant = number >> 1 & ((1U << variant_bits) - 1);
+	choice.link = number >> 1 >> variant_bits;
+	choice.count = (item->awaits ? SIDE_COUNTERS * LINK_KINDS : item->starts ? SIDE_COUNTERS : 1)
+		       << 1 << variant_bits;
+	/* Thread 1 starts at its own side, which leaves the other to a user on thread 0. */
+	choice.side ^= item->threads == 2;
+	if (choice.variation == RETAG)
+		choice.config = field_set(choice.config,
+					  event->extra & EXTRA_TAGGER ? CONFIG_TAG_VALUE : CONFIG_MASK,
+					  BIT(tag_of(event, choice.variant)));
+	else if (choice.variant)
+		choice.config = choice.variation == ALIAS
+					? CYCLES_ALIAS
+					: choice.config | (choice.config & CONFIG_MASK) << 1;
+	return choice;
+}
+
+/* NOT_EVEN and NOT_ODD: the sides that the hardware denies an event. */
+static unsigned barred_sides(const struct request *request, const struct event *event)
+{
+	unsigned barred = row_of(event)->flags | event->extra;
+
+	if (event->row == IOQ_ALLOCATION && signature_of(&request->machine) < 0xf27)
+		barred |= NOT_ODD;
+	return barred & (NOT_EVEN | NOT_ODD);
+}
+
+static uint32_t counters_for(const struct request *request, const struct item *item, unsigned key,
+			     unsigned side)
+{
+	const struct event *event = &item->event;
+	unsigned pair = p4pmu_netburst_rows[key].pair;
+	uint32_t counters = p4pmu_netburst_pairs[pair].counters[side];
+
+	if (request->target == P4PMU_TARGET_PERF)
+		return p4pmu_netburst_linux_escr(key, 0) == 2 * pair + side
+			       ? p4pmu_netburst_linux_counters(key, 0)
+			       : 0;
+	if (barred_sides(request, event) >> side & 1 ||
+	    (request->target != P4PMU_TARGET_CORE && request->target != P4PMU_TARGET_THREAD0 + side))
+		return 0;
+	if (event->precise)
+		return counters & 1U << (PEBS_COUNTER0 + (item->threads == 2));
+	if (!(request->flags & P4PMU_PLAN_ALLOW_COUNTER1) && event->pin != 1 + 1)
+		counters &= ~(1U << 1);
+	return counters;
+}
+
+/* The counter whose overflow can start this one, or -1. */
+static int cascade_source(const struct p4pmu_pmu *pmu, unsigned counter, bool extended)
+{
+	if (!extended)
+		return counter < 16 ? (int)(counter ^ 2) : (int)counter - 2;
+	if (pmu->model < 2)
+		return -1;
+	return counter == 12 || counter == 17 ? 16 : counter == 15 || counter == 16 ? 17 : -1;
+}
+
+static void claim_cascade(const struct request *request, const struct item *item, unsigned link,
+			  struct placement *placement)
+{
+	uint64_t counters = placement->counters;
+
+	for (unsigned skipped = link % SIDE_COUNTERS; skipped; skipped--)
+		counters &= counters - 1;
+	placement->counters = counters & -counters;
+	if (!counters)
+		return;
+	unsigned counter = lowest_bit(counters);
+	if (item->starts)
+		claim(placement, RESOURCE_CASCADE0 + item->starts - 1U, counter + 1);
+	if (item->awaits) {
+		int source = cascade_source(request->machine.pmu, counter, link >= SIDE_COUNTERS);
+
+		claim(placement, RESOURCE_CASCADE0 + item->awaits - 1U, (unsigned)(source + 1));
+		if (source < 0)
+			placement->counters = 0;
+	}
+}
+
+/* Execution tags that an event sets or counts, by the user's own hand. */
+static unsigned tags_set(const struct event *event)
+{
+	return event->recipe ? 0 : (unsigned)field_get(event->config, CONFIG_TAG_VALUE);
+}
+
+static bool counts_by_hand(const struct event *event, unsigned key)
+{
+	return event->row == key && !event->recipe && (event->config & CCCR_ALWAYS) != CCCR_ALWAYS;
+}
+
+static unsigned tags_counted(const struct event *event)
+{
+	return counts_by_hand(event, EXECUTION_EVENT) ? (mask_of(event) | mask_of(event) >> 4) & 15
+						      : 0;
+}
+
+/* Keep recipes from adding into each other, or into what the user tags by hand. */
+static void claim_tags(const struct event *event, const struct choice *choice,
+		       struct placement *placement)
+{
+	if (event->row == REPLAY_EVENT || event->config & CONFIG_METRIC)
+		claim(placement, RESOURCE_REPLAY, BY_HAND | (event->config & CONFIG_METRIC));
+	if (choice->variation == RETAG) {
+		unsigned tag = tag_of(event, choice->variant);
+
+		claim(placement, RESOURCE_TAG0 + tag, event->recipe);
+		claim(placement, RESOURCE_RECIPE0 + event->recipe - 1U, tag + 1);
+	}
+	for (unsigned tags = tags_set(event) | tags_counted(event); tags; tags &= tags - 1)
+		claim(placement, RESOURCE_TAG0 + lowest_bit(tags), BY_HAND);
+	if (event->row == UOP_TYPE || (choice->variation == WIDEN && !choice->variant)) {
+		unsigned tagged = event->row == UOP_TYPE ? mask_of(event) >> 1 : 0;
+		bool exactly = event->recipe || event->row != UOP_TYPE;
+
+		for (unsigned i = 0; i < 2; i++)
+			if (exactly || tagged >> i & 1)
+				claim(placement, RESOURCE_TAG_LOADS + i, tagged >> i & 1);
+		if (tagged)
+			claim(placement, RESOURCE_UNTAGGED, 0);
+	}
+	if (event->precise)
+		claim(placement, RESOURCE_PEBS, event->row);
+}
+
+unsigned p4pmu_netburst_place(const struct request *request, const struct item *item,
+			      unsigned number, struct placement *placement)
+{
+	struct choice choice = read_choice(request, item, number);
+	unsigned key = (unsigned)field_get(choice.config, CONFIG_KEY);
+	unsigned escr = 2U * p4pmu_netburst_rows[key].pair + choice.side;
+
+	placement->counters = counters_for(request, item, key, choice.side);
+	if (!placement->counters)
+		return choice.count;
+	if (item->starts | item->awaits)
+		claim_cascade(request, item, choice.link, placement);
+	claim_tags(&item->event, &choice, placement);
+	if (request->target == P4PMU_TARGET_PERF)
+		claim_alone(placement, escr, item);
+	else
+		claim(placement, escr, escr_value(&item->event, choice.config, item->threads));
+	return choice.count;
+}
+
+struct setting p4pmu_netburst_setting(const struct request *request, const struct item *item)
+{
+	struct choice choice = read_choice(request, item, item->choice);
+	unsigned pair = p4pmu_netburst_rows[field_get(choice.config, CONFIG_KEY)].pair;
+
+	return (struct setting){ choice.config, 2 * pair + choice.side, choice.link >= SIDE_COUNTERS };
+}
+
+int p4pmu_netburst_admit(const struct request *request, const struct item *item,
+			 struct p4pmu_error *why)
+{
+	const uint64_t levels = P4PMU_BRANCH_USER | P4PMU_BRANCH_KERNEL;
+	const struct event *event = &item->event;
+	uint64_t filter = request->branch_filter & ~(uint64_t)P4PMU_BRANCH_HV;
+	unsigned side = request->target - P4PMU_TARGET_THREAD0;
+
+	if (side < 2 && barred_sides(request, event) >> side & 1) {
+		const char *escr = p4pmu_netburst_pairs[row_of(event)->pair].names[!side];
+
+		p4pmu_error_set(why, P4PMU_E_CONFLICT,
+				"%s needs %s, which belongs to the other thread; use the target core",
+				row_of(event)->name, escr);
+		p4pmu_error_register(why, escr);
+		return P4PMU_E_CONFLICT;
+	}
+	if (event->precise && item->threads == 3)
+		return FAIL(why, P4PMU_E_INVALID, "PEBS samples one thread; add :t0 or :t1");
+	if (filter && filter != P4PMU_BRANCH_ANY && filter != (P4PMU_BRANCH_ANY | levels))
+		return FAIL(why, P4PMU_E_UNSUPPORTED,
+			    "NetBurst's branch stack records every branch at every level, and no "
+			    "counts; use the filter \"any\"");
+	return 0;
+}
+
+unsigned p4pmu_netburst_solve_rank(const struct item *item)
+{
+	/* Cycles first, so that the alias is a last resort; then those that share counters together. */
+	if (item->event.generic == GENERIC_CYCLES)
+		return 0;
+	return 1 + lowest_bit(p4pmu_netburst_pairs[row_of(&item->event)->pair].counters[0]);
+}
+
+static bool is_swapped(const struct request *request, const struct item *item)
+{
+	return item->event.generic == GENERIC_CYCLES &&
+	       read_choice(request, item, item->choice).variant;
+}
+
+unsigned p4pmu_netburst_open_rank(const struct request *request, const struct item *item)
+{
+	uint32_t counters = p4pmu_netburst_linux_counters(item->event.row, 0);
+
+	/* Linux turns to the alias only once another event has taken the first choice. */
+	if (is_swapped(request, item))
+		return 2 * SIDE_COUNTERS;
+	return item->event.pin ? 2 * bit_count(counters & (BIT(item->counter) - 1)) : 1;
+}
+
+void p4pmu_netburst_signals(const struct event *event, unsigned *sends, unsigned *receives)
+{
+	*sends = tags_set(event) | (unsigned)counts_by_hand(event, UOP_TYPE) << TAGS;
+	*receives = tags_counted(event) | (unsigned)counts_by_hand(event, FRONT_END_EVENT) << TAGS;
+}
+
+void p4pmu_netburst_resolve(const struct request *request, const struct item *item,
+			    struct p4pmu_slot *slot)
+{
+	struct setting setting = p4pmu_netburst_setting(request, item);
+	struct event *event = event_of(&slot->event);
+
+	slot->flags |= is_swapped(request, item) ? P4PMU_SLOT_SWAPPED : 0;
+	slot->register_name = p4pmu_netburst_pairs[setting.escr / 2].names[setting.escr % 2];
+	/* As a raw config, cycles cannot be swapped behind our back. */
+	if (setting.config != event->config || event->generic == GENERIC_CYCLES)
+		event->generic = 0;
+	event->recipe = 0;
+	event->extra &= EXTRA_ACTIVE_NONE;
+	set_config(event, setting.config);
+}
