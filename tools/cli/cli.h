@@ -24,6 +24,9 @@ struct command {
 extern const struct command list_command, encode_command, decode_command, plan_command,
 	stat_command, record_command, doctor_command;
 
+/* The one that is running, or NULL. */
+extern const struct command *current_command;
+
 /* Print "p4pmu: ..." as a line on standard error. */
 void message(const char *format, ...) PRINTF_LIKE(1, 2);
 /* Print each line of a text as "p4pmu: LABEL: line". */
@@ -71,6 +74,42 @@ struct p4pmu_machine chosen_machine(const struct common_options *common);
 /* An option's value as a number within bounds, or as an index into a NULL-ended list of words. */
 long long number_option(const char *option, const char *text, long long least, long long most);
 int word_option(const char *option, const char *text, const char *const *words);
+
+/* Texts that the user gave, as arguments or as lines of files. Start from all zero. */
+struct inputs {
+	struct input {
+		char *text;
+		char *origin; /* "file:line", or NULL for an argument */
+	} *list;
+	size_t count;
+};
+
+/* These exit, with the reason, on a file that cannot be read and on input past the limits. */
+void add_input(struct inputs *inputs, const char *text);
+/* One input a line, less comments and blank lines. "-" is standard input. */
+void add_input_file(struct inputs *inputs, const char *path);
+void free_inputs(struct inputs *inputs);
+
+/* Read a whole command line of inputs and -f files, in their order, of which there must be one.
+ * `serve` gets the subcommand's own options, and may be NULL if it has none. */
+void read_inputs(int argc, char **argv, const struct option *options, struct common_options *common,
+		 struct inputs *inputs, void (*serve)(void *context, int option), void *context);
+
+/* report(), saying first which file and line the input came from. */
+int report_input(const struct p4pmu_error *why, const struct input *input);
+
+/* Events, as they are collected from lists. Start from all zero, and free() `list`. */
+struct events {
+	struct p4pmu_event *list;
+	size_t count, capacity;
+};
+
+/* Add the events of one list. The host's own names count unless --pmu was given. */
+int add_events(struct events *events, const struct common_options *common,
+	       const struct p4pmu_machine *machine, const char *text, struct p4pmu_error *why);
+
+/* Print an event's warnings on standard error. */
+void print_warnings(const struct p4pmu_machine *machine, const struct p4pmu_event *event);
 
 /* The canonical name of an event, as a value. */
 struct event_name {

@@ -1,3 +1,3 @@
-cli_sources += files('json.c', 'main.c')
+cli_sources += files('encode.c', 'inputs.c', 'json.c', 'list.c', 'main.c', 'options.c', 'plan.c')
 subdir('stat')
 subdir('record')

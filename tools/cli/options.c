@@ -130,11 +130,11 @@ static bool serve_common(int option, struct common_options *common)
 int next_option(int argc, char **argv, const char *letters, const struct option *options,
 		struct common_options *common)
 {
-	bool in_order = letters[0] == '+';
+	int mode = letters[0] == '+' || letters[0] == '-';
 	char all[128];
 	int option;
 
-	snprintf(all, sizeof all, "%s:h%s", in_order ? "+" : "", letters + in_order);
+	snprintf(all, sizeof all, "%.*s:h%s", mode, letters, letters + mode);
 	opterr = 0;
 	do
 		option = getopt_long(argc, argv, all, options, NULL);
@@ -153,7 +153,7 @@ struct p4pmu_machine chosen_machine(const struct common_options *common)
 	struct p4pmu_machine machine = { .size = sizeof machine, .pmu = common->pmu };
 
 	if (!common->pmu)
-		HOST_MACHINE;
+		p4pmu_host_machine(&machine, NULL);
 	/* Verdicts are root's unless a level is given. */
 	machine.flags &= ~(uint32_t)P4PMU_MACHINE_UNPRIVILEGED;
 	if (common->unprivileged) {

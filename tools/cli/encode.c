@@ -1,0 +1,267 @@
+/* encode and decode take the same spellings and give the same facts; decode also draws them. */
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include <p4pmu/netburst.h>
+#include <p4pmu/verdict.h>
+
+#include "cli.h"
+#include "json.h"
+
+struct job {
+	struct common_options common;
+	struct p4pmu_machine machine;
+	bool draws;
+};
+
+/* Everything that is told about one event. */
+struct facts {
+	struct p4pmu_config config;
+	struct p4pmu_netburst_values values;
+	struct p4pmu_event helpers[P4PMU_MAX_HELPERS];
+	struct p4pmu_error reason;
+	int verdict, helper_count;
+	bool has_config, has_values;
+};
+
+static struct facts gather(const struct job *job, const struct p4pmu_event *event)
+{
+	struct facts facts = { .values.size = sizeof facts.values, .reason.size = sizeof facts.reason };
+
+	facts.has_config = !p4pmu_event_encode(event, &facts.config, NULL);
+	facts.has_values = !p4pmu_netburst_encode(event, 0, &facts.values);
+	facts.helper_count = p4pmu_event_helpers(event, facts.helpers);
+	facts.verdict = p4pmu_linux_verdict(&job->machine, event, &facts.reason);
+	return facts;
+}
+
+static void put_verdict(struct json *json, int verdict, const struct p4pmu_error *reason)
+{
+	json_string(json, "linux", p4pmu_verdict_name(verdict));
+	if (verdict)
+		json_string(json, "linux_reason", reason->message);
+}
+
+static void put_warnings(struct json *json, const struct job *job, const struct p4pmu_event *event)
+{
+	char lines[4096], *state;
+
+	p4pmu_event_warnings(&job->machine, event, lines, sizeof lines);
+	json_open(json, "warnings", '[');
+	for (char *line = strtok_r(lines, "\n", &state); line; line = strtok_r(NULL, "\n", &state))
+		json_string(json, NULL, line);
+	json_close(json, ']');
+}
+
+static void put_event(struct json *json, const struct job *job, const struct p4pmu_event *event)
+{
+	struct facts facts = gather(job, event);
+
+	json_open(json, NULL, '{');
+	json_string(json, "event", name_of(event).text);
+	if (facts.has_config) {
+		json_number(json, "type", facts.config.type);
+		json_hex(json, "config", facts.config.config);
+		json_hex(json, "config1", facts.config.config1);
+		json_hex(json, "config2", facts.config.config2);
+	} else {
+		json_string(json, "type", NULL);
+		json_string(json, "config", NULL);
+		json_string(json, "config1", NULL);
+		json_string(json, "config2", NULL);
+	}
+	json_bool(json, "exclude_user", facts.config.flags & P4PMU_EXCLUDE_USER);
+	json_bool(json, "exclude_kernel", facts.config.flags & P4PMU_EXCLUDE_KERNEL);
+	json_bool(json, "exclude_hv", facts.config.flags & P4PMU_EXCLUDE_HV);
+	json_number(json, "precise", facts.config.precise);
+	put_verdict(json, facts.verdict, &facts.reason);
+	if (facts.has_values) {
+		json_hex(json, "escr", facts.values.escr);
+		json_hex(json, "cccr", facts.values.cccr);
+		if (facts.values.pebs_enable) {
+			json_hex(json, "pebs_enable", facts.values.pebs_enable);
+			json_hex(json, "pebs_matrix_vert", facts.values.pebs_matrix_vert);
+		}
+		json_open(json, "helpers", '[');
+		for (int i = 0; i < facts.helper_count; i++)
+			put_event(json, job, &facts.helpers[i]);
+		json_close(json, ']');
+	}
+	if (json->depth == 1)
+		put_warnings(json, job, event);
+	json_close(json, '}');
+}
+
+/* One row of boxes: the bits, the names and the values. */
+static void draw_row(const struct p4pmu_field *fields, size_t count)
+{
+	for (int line = 0; line < 5; line++) {
+		bool rule = line == 1 || line == 4;
+
+		fputs("  ", stdout);
+		for (const struct p4pmu_field *field = fields; field < fields + count; field++) {
+			char bits[24], value[24];
+			int length = snprintf(value, sizeof value, field->value > 9 ? "%#" PRIx64 : "%" PRIu64,
+					      field->value);
+			int span = snprintf(bits, sizeof bits, "%u", (unsigned)(field->low + field->width - 1));
+
+			if (field->width > 1)
+				span += snprintf(bits + span, sizeof bits - (size_t)span, "-%u", (unsigned)field->low);
+			int width = (int)strlen(field->name);
+			width = width > length ? width : length;
+			width = width > span ? width : span;
+			if (rule)
+				printf("+%.*s", width + 2, "------------------------------------------");
+			else
+				printf("%c %-*s ", line ? '|' : ' ', width,
+				       line == 0 ? bits : line == 2 ? field->name : value);
+		}
+		puts(rule ? "+" : line ? "|" : "");
+	}
+}
+
+static void draw_fields(const struct p4pmu_event *event)
+{
+	struct p4pmu_field row[9], field;
+	const char *drawing = "";
+	size_t count = 0;
+
+	for (size_t i = 0; p4pmu_event_field(event, i, &field) > 0; i++) {
+		bool another = strcmp(field.register_name, drawing) != 0;
+
+		if (count && (another || count == LENGTH(row))) {
+			draw_row(row, count);
+			count = 0;
+		}
+		if (another)
+			printf("\n  %s\n", drawing = field.register_name);
+		row[count++] = field;
+	}
+	if (count)
+		draw_row(row, count);
+}
+
+static void print_event(const struct job *job, const struct p4pmu_event *event)
+{
+	struct p4pmu_event_info info = { .size = sizeof info };
+	struct facts facts = gather(job, event);
+	const struct p4pmu_config *config = &facts.config;
+
+	p4pmu_event_describe(event, &info);
+	puts(name_of(event).text);
+	if (*info.description)
+		printf("  counts   %s\n", info.description);
+	if (facts.has_config) {
+		printf("  perf     type %" PRIu32 ", config 0x%" PRIx64, config->type, config->config);
+		if (config->config1)
+			printf(", config1 0x%" PRIx64, config->config1);
+		if (config->config2)
+			printf(", config2 0x%" PRIx64, config->config2);
+		printf("%s%s\n", config->flags & P4PMU_EXCLUDE_USER ? ", exclude_user" : "",
+		       config->flags & P4PMU_EXCLUDE_KERNEL ? ", exclude_kernel" : "");
+	}
+	if (facts.has_values)
+		printf("  thread 0 ESCR 0x%08" PRIx64 ", CCCR 0x%08" PRIx64 "\n", facts.values.escr,
+		       facts.values.cccr);
+	for (int i = 0; i < facts.helper_count; i++)
+		printf("  helper   %s\n", name_of(&facts.helpers[i]).text);
+	printf("  Linux    %s%s%s\n", p4pmu_verdict_name(facts.verdict), facts.verdict ? ": " : "",
+	       facts.verdict ? facts.reason.message : "");
+	if (job->draws)
+		draw_fields(event);
+}
+
+/* A config that the hardware rejects still has a fate under Linux. */
+static int print_failure(const struct job *job, const struct input *input,
+			 const struct p4pmu_error *why)
+{
+	struct p4pmu_error reason = { .size = sizeof reason };
+	struct json json = { .out = stdout };
+	struct p4pmu_config config;
+	int verdict = -1;
+
+	if (!p4pmu_config_parse(&job->machine, input->text, &config, NULL))
+		verdict = p4pmu_linux_group(&job->machine, &config, 1, 0, NULL, &reason);
+	report_input(why, input);
+	if (!job->common.json) {
+		if (verdict >= 0)
+			message("Linux's verdict on it: %s", p4pmu_verdict_name(verdict));
+		return EXIT_NO;
+	}
+	json_open(&json, NULL, '{');
+	json_string(&json, "input", input->text);
+	json_string(&json, "error", why->message);
+	if (why->length)
+		json_number(&json, "offset", why->offset);
+	if (why->suggestion[0])
+		json_string(&json, "suggestion", why->suggestion);
+	if (verdict >= 0)
+		put_verdict(&json, verdict, &reason);
+	json_close(&json, '}');
+	return EXIT_NO;
+}
+
+static int print_inputs(const struct job *job, const struct inputs *inputs)
+{
+	struct p4pmu_error why = { .size = sizeof why };
+	struct json json = { .out = stdout };
+	struct events events = { 0 };
+	int status = EXIT_YES;
+
+	for (size_t i = 0; i < inputs->count; i++) {
+		events.count = 0;
+		if (add_events(&events, &job->common, &job->machine, inputs->list[i].text, &why))
+			status = print_failure(job, &inputs->list[i], &why);
+		for (size_t n = 0; n < events.count; n++) {
+			if (job->common.json) {
+				put_event(&json, job, &events.list[n]);
+			} else {
+				fputs(i || n ? "\n" : "", stdout);
+				print_event(job, &events.list[n]);
+			}
+			print_warnings(&job->machine, &events.list[n]);
+		}
+	}
+	free(events.list);
+	return status;
+}
+
+static int run(int argc, char **argv)
+{
+	static const struct option options[] = {
+		COMMON_OPTIONS, MACHINE_OPTIONS, { "file", required_argument, NULL, 'f' }, { 0 }
+	};
+	struct job job = { .draws = current_command == &decode_command };
+	struct inputs inputs = { 0 };
+
+	read_inputs(argc, argv, options, &job.common, &inputs, NULL, NULL);
+	job.machine = chosen_machine(&job.common);
+	int status = print_inputs(&job, &inputs);
+	free_inputs(&inputs);
+	return status;
+}
+
+#define OPTIONS_HELP                                                                               \
+	MACHINE_HELP "  -f, --file FILE     read one input a line; - is standard input\n"          \
+		     "  --json              one JSON object a line\n"
+
+const struct command encode_command = {
+	"encode",
+	"turn events into configs and register values",
+	"Usage: p4pmu encode [OPTION]... EVENT...\n"
+	"Give each event's canonical name, its perf config, and what Linux will make of it.\n"
+	"An EVENT is spelled as in perf, libpfm4, Linux's headers, OProfile, perfex or PAPI.\n"
+	"\n" OPTIONS_HELP "\nExample: p4pmu encode --pmu netburst instr_retired:NBOGUSNTAG:u\n",
+	run,
+};
+
+const struct command decode_command = {
+	"decode",
+	"explain configs and register values",
+	"Usage: p4pmu decode [OPTION]... VALUE...\n"
+	"Name the event behind each VALUE and draw its bit fields. A VALUE is 0xCONFIG, rCONFIG,\n"
+	"cpu/term=value/ or perfex's CCCR/ESCR@counter.\n"
+	"\n" OPTIONS_HELP "\nExample: p4pmu decode --pmu netburst 0x00039000/0x04000204@12\n",
+	run,
+};
