@@ -47,9 +47,10 @@ int p4pmu_bus_open(struct bus *bus, struct p4pmu_machine *ours, const struct p4p
 	if (!bus->port.read || !bus->port.write)
 		return FAIL(why, P4PMU_E_ARGUMENT, "the port lacks its read or write function");
 	if (!ours->pmu->family)
-		return FAIL(why, P4PMU_E_UNSUPPORTED,
-			    "no tables describe this processor, so its registers stay untouched; use "
-			    "the perf backend");
+		return FAIL(
+			why, P4PMU_E_UNSUPPORTED,
+			"no tables describe this processor, so its registers stay untouched; use "
+			"the perf backend");
 	return 0;
 }
 
@@ -64,7 +65,8 @@ int p4pmu_port_survey(const struct p4pmu_machine *machine, const struct p4pmu_po
 		return FAIL(why, P4PMU_E_ARGUMENT, "give a place for the busy registers");
 	*busy = (struct p4pmu_registers){ 0 };
 	int status = p4pmu_bus_open(&bus, &ours, machine, port, why);
-	return status ? status : ours.pmu->family->survey(&ours, &bus, (struct held *)busy, &traits);
+	return status ? status
+		      : ours.pmu->family->survey(&ours, &bus, (struct held *)busy, &traits);
 }
 
 int p4pmu_port_reset(const struct p4pmu_machine *machine, const struct p4pmu_port *port,

@@ -9,7 +9,8 @@
 
 enum {
 	MAX_RESOURCES = 128, /* a family numbers its own from 0 */
-	FIRST_PRIVATE_RESOURCE = 96, /* from here on they link a plan's items, and are no registers */
+	FIRST_PRIVATE_RESOURCE =
+		96, /* from here on they link a plan's items, and are no registers */
 	MAX_CLAIMS = 10,
 	MAX_CHOICES = 64,
 	MAX_CASCADES = 8,

@@ -2,7 +2,8 @@
 #include "core/driver.h"
 
 _Static_assert(sizeof(struct p4pmu_driver) + P4PMU_PLAN_SIZE_MAX(0) <= P4PMU_DRIVER_SIZE_MAX(0) &&
-		       sizeof(struct total) <= 256 && sizeof(struct total) % _Alignof(uint64_t) == 0,
+		       sizeof(struct total) <= 256 &&
+		       sizeof(struct total) % _Alignof(uint64_t) == 0,
 	       "the published ceiling, and the alignment of the plan behind the totals");
 
 /* In the undo list: a counter, which is written with more care than a control register. */

@@ -48,7 +48,8 @@ int p4pmu_gauge_load(const struct p4pmu_driver *driver, struct gauge *gauge, uin
 /* Whether a preset gauge has overflowed: 1, 0 or a failure. Writes nothing. */
 int p4pmu_gauge_overflowed(const struct p4pmu_driver *driver, const struct gauge *gauge);
 
-/* Bring the times and all totals up to date. `just_stopped` follows an update made while running. */
+/* Bring the times and all totals up to date. `just_stopped` follows an update made while running.
+ */
 int p4pmu_driver_update(struct p4pmu_driver *driver, bool just_stopped);
 
 /* Load a gauge that has overflowed for its next period, less what it has counted of that. */

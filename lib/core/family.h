@@ -139,7 +139,7 @@ enum pmu_trait {
 	PMU_WRITE_TWICE = 2,	  /* one write can leave a counter 2^32 too high */
 	PMU_STOP_LOSES_CARRY = 4, /* stopping a counter can take 2^32 off it */
 	PMU_DRIVES_PEBS = 8,	  /* emit() can program `:p` events */
-	PMU_HYPERVISOR = 16, /* the hypervisor is a privilege level of its own */
+	PMU_HYPERVISOR = 16,	  /* the hypervisor is a privilege level of its own */
 };
 
 struct p4pmu_pmu {

@@ -169,9 +169,9 @@ int p4pmu_driver_update(struct p4pmu_driver *driver, bool just_stopped)
 	for (unsigned i = 0; driver->running && i < driver->pass.count; i++) {
 		struct gauge *gauge = &driver->gauges[i];
 
-		if (gauge->total && (status = read_gauge(driver, gauge,
-							 elapsed > p4pmu_driver_safe_ns(driver),
-							 just_stopped)))
+		if (gauge->total &&
+		    (status = read_gauge(driver, gauge, elapsed > p4pmu_driver_safe_ns(driver),
+					 just_stopped)))
 			return status;
 	}
 	for (unsigned i = 0; driver->running && i < driver->pass.count; i++) {

@@ -114,7 +114,8 @@ static struct modifier next_modifier(struct token *rest)
 	modifier.value = (struct token){ NULL, 0 };
 	if (equals) {
 		modifier.key = token_trim((struct token){ at, (size_t)(equals - at) });
-		modifier.value = token_trim((struct token){ equals + 1, (size_t)(stop - equals - 1) });
+		modifier.value =
+			token_trim((struct token){ equals + 1, (size_t)(stop - equals - 1) });
 	}
 	*rest = stop < end ? (struct token){ stop + 1, (size_t)(end - stop - 1) }
 			   : (struct token){ NULL, 0 };

@@ -91,7 +91,8 @@ static void tie_groups(struct p4pmu_plan *plan)
 				added |= members[i].leader == members[end].leader;
 			if (!added)
 				add_unit(&plan->solver, members[end].leader);
-		} while (++end < plan->member_count && members[end].items->event.flags & EVENT_GROUPED);
+		} while (++end < plan->member_count &&
+			 members[end].items->event.flags & EVENT_GROUPED);
 		renew_budget(plan);
 		if (p4pmu_solve(&plan->solver))
 			plan->flags |= P4PMU_PLAN_GROUP_SPLIT;
@@ -106,7 +107,8 @@ static int queue_units(struct p4pmu_plan *plan, struct p4pmu_error *why)
 {
 	unsigned count = 0;
 
-	for (struct member *unit = plan->members; unit < plan->members + plan->member_count; unit++) {
+	for (struct member *unit = plan->members; unit < plan->members + plan->member_count;
+	     unit++) {
 		if (unit->leader != unit)
 			continue;
 		renew_budget(plan);
@@ -117,13 +119,15 @@ static int queue_units(struct p4pmu_plan *plan, struct p4pmu_error *why)
 				plan->queue[count++] = member;
 			p4pmu_explain_conflict(plan, count, why);
 			if (count > 1)
-				p4pmu_error_append(why, ", in separate runs: these feed each other, "
-							"so one plan cannot part them");
+				p4pmu_error_append(why,
+						   ", in separate runs: these feed each other, "
+						   "so one plan cannot part them");
 		}
 		if (status)
 			return status;
 		p4pmu_measure(&plan->request, unit);
-		for (struct member *other = unit->next_in_unit; other; other = other->next_in_unit) {
+		for (struct member *other = unit->next_in_unit; other;
+		     other = other->next_in_unit) {
 			p4pmu_measure(&plan->request, other);
 			held_merge(&unit->reach, &other->reach);
 			unit->signature = unit->signature * 31 + other->signature;
@@ -163,7 +167,8 @@ static unsigned first_fit(struct packing *packing)
 		bool alike = i && unit->reach.counters == packing->units[i - 1]->reach.counters;
 
 		/* The passes that the last unit found full stay so; this keeps the work linear. */
-		for (pass = alike && pass > LOOK_BACK ? pass - LOOK_BACK : 0; pass < passes; pass++) {
+		for (pass = alike && pass > LOOK_BACK ? pass - LOOK_BACK : 0; pass < passes;
+		     pass++) {
 			renew_budget(packing->plan);
 			if (!solve_units(packing->plan, *head_of(packing, pass), unit))
 				break;
@@ -311,7 +316,8 @@ int p4pmu_split(struct p4pmu_plan *plan, struct p4pmu_error *why)
 	unsigned least = least_passes(plan);
 	plan->passes = 1;
 	for (struct member **units = plan->queue; left;) {
-		struct packing packing = { plan, units, p4pmu_gather_component(units, (unsigned)left),
+		struct packing packing = { plan, units,
+					   p4pmu_gather_component(units, (unsigned)left),
 					   P4PMU_MAX_EVENTS + 1 };
 		unsigned passes = pack(&packing, &least);
 		int status = settle(&packing);

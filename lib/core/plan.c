@@ -147,9 +147,10 @@ static int add_events(struct p4pmu_plan *plan, const struct p4pmu_event *events,
 			if (!status)
 				status = admit(&plan->request, &plan->members[i], threads, why);
 		} else {
-			status = FAIL(why, P4PMU_E_UNSUPPORTED,
-				      "it takes no counter of this PMU; leave it out of a plan, and "
-				      "count it with the perf backend");
+			status =
+				FAIL(why, P4PMU_E_UNSUPPORTED,
+				     "it takes no counter of this PMU; leave it out of a plan, and "
+				     "count it with the perf backend");
 		}
 		if (status) {
 			p4pmu_error_prepend(why, p4pmu_short_name(event).text);
@@ -302,10 +303,11 @@ static int follow_linux(const struct request *request, struct item **items, unsi
 	/* The model starts from idle counters; with some reserved, the solver's are nearer. */
 	for (unsigned i = 0; i < count && !request->reserved.counters; i++) {
 		if (items[i]->event.pin && items[i]->counter != outcomes[i].counter)
-			return FAIL(why, P4PMU_E_UNSUPPORTED,
-				    "%s: Linux picks the counter itself, and would give it %d; drop "
-				    "the pin, or use the msr backend",
-				    p4pmu_short_name(&items[i]->event).text, (int)outcomes[i].counter);
+			return FAIL(
+				why, P4PMU_E_UNSUPPORTED,
+				"%s: Linux picks the counter itself, and would give it %d; drop "
+				"the pin, or use the msr backend",
+				p4pmu_short_name(&items[i]->event).text, (int)outcomes[i].counter);
 		items[i]->counter = (uint8_t)outcomes[i].counter;
 	}
 	return 0;
@@ -322,7 +324,8 @@ static unsigned pass_length(const struct p4pmu_plan *plan, unsigned first)
 
 int p4pmu_plan_build(struct p4pmu_plan **result, void *memory, size_t size,
 		     const struct p4pmu_machine *machine, const struct p4pmu_event *events,
-		     size_t count, const struct p4pmu_plan_options *options, struct p4pmu_error *why)
+		     size_t count, const struct p4pmu_plan_options *options,
+		     struct p4pmu_error *why)
 {
 	struct p4pmu_plan *plan = memory;
 	unsigned threads;
@@ -331,7 +334,8 @@ int p4pmu_plan_build(struct p4pmu_plan **result, void *memory, size_t size,
 	if (result)
 		*result = NULL;
 	if (!result || !events || !count)
-		return FAIL(why, P4PMU_E_ARGUMENT, "give at least one event, and a place for the plan");
+		return FAIL(why, P4PMU_E_ARGUMENT,
+			    "give at least one event, and a place for the plan");
 	if (count > P4PMU_MAX_EVENTS)
 		return FAIL(why, P4PMU_E_LIMIT, "a plan holds at most %d events; ask for fewer",
 			    P4PMU_MAX_EVENTS);
@@ -342,7 +346,8 @@ int p4pmu_plan_build(struct p4pmu_plan **result, void *memory, size_t size,
 	if ((status = add_events(plan, events, threads, why)) || (status = assign(plan, why)))
 		return status;
 	order_slots(plan);
-	for (unsigned first = 0; plan->request.target == P4PMU_TARGET_PERF && first < plan->item_count;
+	for (unsigned first = 0;
+	     plan->request.target == P4PMU_TARGET_PERF && first < plan->item_count;
 	     first += pass_length(plan, first))
 		if ((status = follow_linux(&plan->request, plan->slots + first,
 					   pass_length(plan, first), why)))

@@ -47,7 +47,8 @@ static inline void add_member(struct solver *solver, const struct member *member
 	for (unsigned gap_ = (count) / 3 | 1;; gap_ = gap_ * 5 / 11 | 1) {                         \
 		for (unsigned i_ = gap_, j_; i_ < (count); i_++) {                                 \
 			struct type *moved_ = (array)[i_];                                         \
-			for (j_ = i_; j_ >= gap_ && before(moved_, (array)[j_ - gap_]); j_ -= gap_) \
+			for (j_ = i_; j_ >= gap_ && before(moved_, (array)[j_ - gap_]);            \
+			     j_ -= gap_)                                                           \
 				(array)[j_] = (array)[j_ - gap_];                                  \
 			(array)[j_] = moved_;                                                      \
 		}                                                                                  \

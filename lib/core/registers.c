@@ -30,9 +30,10 @@ int p4pmu_registers_add(const struct p4pmu_pmu *pmu, struct p4pmu_registers *reg
 	bool found = false;
 
 	if (!pmu || !pmu->family || !set || !text)
-		return FAIL(why, P4PMU_E_ARGUMENT,
-			    "registers need a PMU with tables, a set and a name; choose the PMU with "
-			    "--pmu");
+		return FAIL(
+			why, P4PMU_E_ARGUMENT,
+			"registers need a PMU with tables, a set and a name; choose the PMU with "
+			"--pmu");
 	struct nearest nearest = { .typo = token_trim(p4pmu_token(text, 128)) };
 	struct token name = nearest.typo;
 

@@ -7,7 +7,8 @@
 
 static uint64_t allowed_counters(const struct request *request, const struct item *item)
 {
-	return ~request->reserved.counters & (item->event.pin ? BIT(item->event.pin - 1) : UINT64_MAX);
+	return ~request->reserved.counters &
+	       (item->event.pin ? BIT(item->event.pin - 1) : UINT64_MAX);
 }
 
 static unsigned ask_family(const struct request *request, const struct item *item, unsigned choice,
@@ -46,7 +47,8 @@ static void note_obstacle(struct solver *solver, struct obstacle obstacle)
 /* Give the item a counter, moving others along if need be. `tried` collects the counters met. */
 static bool match(struct solver *solver, unsigned item, uint64_t *tried)
 {
-	uint64_t free = solver->wants[item] & ~solver->taken, others = solver->wants[item] & ~*tried;
+	uint64_t free = solver->wants[item] & ~solver->taken,
+		 others = solver->wants[item] & ~*tried;
 	unsigned counter;
 
 	if (free) {

@@ -130,9 +130,10 @@ int p4pmu_judge_event(const struct p4pmu_machine *machine, const struct event *e
 			return P4PMU_LINUX_INEXPRESSIBLE;
 	if (event->flags & EVENT_CASCADE ||
 	    (threads && event->flags & (EVENT_THREAD0 | EVENT_THREAD1)))
-		return VERDICT(why, P4PMU_LINUX_INEXPRESSIBLE,
-			       "perf can neither cascade counters nor tie one to a hardware thread; "
-			       "use the msr backend");
+		return VERDICT(
+			why, P4PMU_LINUX_INEXPRESSIBLE,
+			"perf can neither cascade counters nor tie one to a hardware thread; "
+			"use the msr backend");
 	/* Alone, a logging event leads its group. */
 	if (event->flags & EVENT_LOGS) {
 		configs[0].branch_filter |= P4PMU_BRANCH_ANY;
@@ -160,6 +161,7 @@ int p4pmu_linux_verdict(const struct p4pmu_machine *machine, const struct p4pmu_
 	if (p4pmu_machine_import(&ours, machine, why))
 		return P4PMU_E_ARGUMENT;
 	if (!event || const_event_of(event)->pmu != ours.pmu)
-		return FAIL(why, P4PMU_E_ARGUMENT, "give an event that was parsed for this machine");
+		return FAIL(why, P4PMU_E_ARGUMENT,
+			    "give an event that was parsed for this machine");
 	return p4pmu_judge_event(&ours, const_event_of(event), why);
 }

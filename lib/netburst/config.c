@@ -44,7 +44,8 @@ static const char *find_fault(const struct event *event)
 	if (event->config & BITS(29, 28))
 		return "bits 28 and 29 are reserved; clear them";
 	if (event->config & CONFIG_PEBS)
-		return "bit 7 asks for PEBS, which Linux refuses; clear it, and use :p with the driver";
+		return "bit 7 asks for PEBS, which Linux refuses; clear it, and use :p with the "
+		       "driver";
 	if ((event->config & CONFIG_METRIC) > REPLAY_METRICS)
 		return "bits 0-5 hold no replay metric; use 1 to 9, or 0 for none";
 	return NULL;
@@ -84,7 +85,8 @@ int p4pmu_netburst_pack(const struct event *event, struct p4pmu_config *config,
 		return FAIL(why, P4PMU_E_UNSUPPORTED,
 			    "Linux has no config for %s; use the msr backend",
 			    event->row == X87_SIMD_MOVES_UOP ? row_of(event)->name : "active=none");
-	/* Linux would be free to swap generic cycles for an alias that knows no privilege levels. */
+	/* Linux would be free to swap generic cycles for an alias that knows no privilege levels.
+	 */
 	if (event->generic == GENERIC_CYCLES && event->flags & EVENT_EXCLUDES) {
 		config->type = TYPE_RAW;
 		config->config = event->config;
@@ -97,7 +99,8 @@ static struct event helper_for(const struct event *event, uint64_t config, unsig
 	struct event helper = {
 		.pmu = event->pmu,
 		.type = TYPE_RAW,
-		.flags = event->flags & (EVENT_NATIVE | EVENT_EXCLUDES | EVENT_THREAD0 | EVENT_THREAD1),
+		.flags = event->flags &
+			 (EVENT_NATIVE | EVENT_EXCLUDES | EVENT_THREAD0 | EVENT_THREAD1),
 		.recipe = event->recipe,
 		.extra = extra,
 	};

@@ -75,7 +75,8 @@ static const struct p4pmu_metric metrics[] = {
 	{ "itlb_miss_rate", "100 * [iTLB-load-misses] / ([iTLB-loads] + [iTLB-load-misses])", "%",
 	  "Share of look-ups that missed the instruction TLB" },
 	{ "flops",
-	  "([X87_FP_retired] + [scalar_SP_retired] + [scalar_DP_retired] + 4 * [packed_SP_retired] + "
+	  "([X87_FP_retired] + [scalar_SP_retired] + [scalar_DP_retired] + 4 * [packed_SP_retired] "
+	  "+ "
 	  "2 * [packed_DP_retired]) / seconds",
 	  "FLOP/s", "Floating-point operations retired in a second" },
 	{ "bus_utilization", "100 * [FSB_data_activity:DRDY_DRV:DRDY_OWN] / [cycles]", "%",

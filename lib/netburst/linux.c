@@ -99,10 +99,12 @@ static const char *find_miscount(const struct p4pmu_machine *machine, uint64_t c
 	uint64_t active = field_get(config, CCCR_ACTIVE);
 
 	if (thread && key == RETIRED_MISPRED_BRANCH_TYPE)
-		return "on thread 1, Linux writes retired_mispred_branch_type into thread 0's ESCR, "
+		return "on thread 1, Linux writes retired_mispred_branch_type into thread 0's "
+		       "ESCR, "
 		       "and counts nothing";
 	if (thread && key == BSQ_ALLOCATION)
-		return "on thread 1, Linux puts BSQ_allocation on counter 1, which it knows as broken";
+		return "on thread 1, Linux puts BSQ_allocation on counter 1, which it knows as "
+		       "broken";
 	if (p4pmu_netburst_rows[key].flags & UNVERIFIED)
 		return "Linux points this event's counter at the instruction TLB's ESCR";
 	if (config & (CCCR_FORCE_OVF | CCCR_CASCADE) || (has_ht(machine) && active % 3))
@@ -187,23 +189,26 @@ int p4pmu_netburst_linux_group(const struct p4pmu_machine *machine,
 		if (counter < 0 && (alias = alias_of(config)))
 			counter = first_fit(&taken, alias, thread);
 		if (counter < 0)
-			return VERDICT(why, P4PMU_LINUX_EINVAL,
-				       "Linux gives a thread one ESCR of each pair, first come first "
-				       "served, and has no room left for %s; reorder or split the "
-				       "group, or use the msr backend",
-				       p4pmu_netburst_rows[field_get(config, CONFIG_KEY)].name);
+			return VERDICT(
+				why, P4PMU_LINUX_EINVAL,
+				"Linux gives a thread one ESCR of each pair, first come first "
+				"served, and has no room left for %s; reorder or split the "
+				"group, or use the msr backend",
+				p4pmu_netburst_rows[field_get(config, CONFIG_KEY)].name);
 		if (alias == CYCLES_CONFIG)
-			miscount = "Linux swaps the alias of cycles back, and loses its ESCR select";
+			miscount =
+				"Linux swaps the alias of cycles back, and loses its ESCR select";
 		else if (alias && configs[i].flags & (P4PMU_EXCLUDE_USER | P4PMU_EXCLUDE_KERNEL))
-			miscount = "Linux swaps cycles for an alias that counts every privilege level";
+			miscount =
+				"Linux swaps cycles for an alias that counts every privilege level";
 		else if (metric && config & CONFIG_METRIC && metric != (config & CONFIG_METRIC))
 			miscount = "Linux lets one replay metric overwrite another";
 		if (config & CONFIG_METRIC)
 			metric = config & CONFIG_METRIC;
 		outcomes[i].counter = counter;
 		if (miscount && !outcomes[i].verdict)
-			outcomes[i].verdict =
-				VERDICT(why, P4PMU_LINUX_MISCOUNTS, "%s; split the group", miscount);
+			outcomes[i].verdict = VERDICT(why, P4PMU_LINUX_MISCOUNTS,
+						      "%s; split the group", miscount);
 	}
 	return P4PMU_LINUX_OK;
 }
@@ -216,8 +221,9 @@ int p4pmu_netburst_linux_event(const struct p4pmu_machine *machine, const struct
 
 	if (!p4pmu_netburst_helpers(event, helpers) || !(helpers[0].extra & reached))
 		return P4PMU_LINUX_OK;
-	return VERDICT(why, P4PMU_LINUX_MISCOUNTS,
-		       "it needs %s in %s, where Linux cannot keep it on every thread" USE_MSR,
-		       row_of(helpers)->name,
-		       p4pmu_netburst_pairs[row_of(helpers)->pair].names[helpers->extra & NOT_EVEN]);
+	return VERDICT(
+		why, P4PMU_LINUX_MISCOUNTS,
+		"it needs %s in %s, where Linux cannot keep it on every thread" USE_MSR,
+		row_of(helpers)->name,
+		p4pmu_netburst_pairs[row_of(helpers)->pair].names[helpers->extra & NOT_EVEN]);
 }

@@ -39,14 +39,16 @@ int p4pmu_netburst_lookup(struct parser *parser, struct token name)
 
 		p4pmu_token_skip(&masks, "P4_EVENT_");
 		if ((key = find_key(p4pmu_token_cut(&masks, '.'))) < 0)
-			return find_recipe(parser, name) ? 1 : p4pmu_netburst_other_name(parser, name);
+			return find_recipe(parser, name) ? 1
+							 : p4pmu_netburst_other_name(parser, name);
 		set_config(parser->event, PACK(key, 0));
 		if ((status = p4pmu_parse_modifiers(parser, masks)))
 			return status;
 	} else {
 		set_config(parser->event, PACK(key, 0));
 	}
-	return parser->rest.length && parser->rest.at[0] <= '9' ? p4pmu_netburst_oprofile(parser) : 1;
+	return parser->rest.length && parser->rest.at[0] <= '9' ? p4pmu_netburst_oprofile(parser)
+								: 1;
 }
 
 static bool add_mask(struct parser *parser, struct token name)
@@ -164,7 +166,8 @@ int p4pmu_netburst_modify(struct parser *parser, const struct modifier *modifier
 		parser->seen |= bits == CCCR_COMPARE ? SEEN_COMPARE : 0;
 		return 1;
 	}
-	if (!status && (token_is(modifier->key, "active") || token_is(modifier->key, "active_thread")))
+	if (!status &&
+	    (token_is(modifier->key, "active") || token_is(modifier->key, "active_thread")))
 		return set_active_thread(parser, modifier);
 	return status;
 }
@@ -260,7 +263,8 @@ bool p4pmu_netburst_entry(const struct p4pmu_pmu *pmu, size_t index, struct p4pm
 	}
 	for (unsigned i = 0; i < REPLAY_METRICS; i++)
 		if (!index--)
-			return fill_entry(entry, P4PMU_ENTRY_RECIPE, p4pmu_netburst_replays[i].recipe,
+			return fill_entry(entry, P4PMU_ENTRY_RECIPE,
+					  p4pmu_netburst_replays[i].recipe,
 					  p4pmu_netburst_replays[i].description);
 	if (index < RECIPES)
 		return fill_entry(entry, P4PMU_ENTRY_RECIPE, p4pmu_netburst_recipes[index].name,

@@ -95,7 +95,7 @@ enum resource {
 	RESOURCE_UNTAGGED, /* reserved while someone counts only untagged instructions */
 	RESOURCE_TAG0,
 	RESOURCE_PEBS = RESOURCE_TAG0 + 4,
-	RESOURCE_CASCADE0 = FIRST_PRIVATE_RESOURCE, /* value: 1 + the source's counter */
+	RESOURCE_CASCADE0 = FIRST_PRIVATE_RESOURCE,	     /* value: 1 + the source's counter */
 	RESOURCE_RECIPE0 = RESOURCE_CASCADE0 + MAX_CASCADES, /* value: 1 + the recipe's tag */
 };
 
@@ -217,7 +217,8 @@ static inline bool has_ht(const struct p4pmu_machine *machine)
 /* CPUID's family, model and stepping, as in 0xf27. */
 static inline unsigned signature_of(const struct p4pmu_machine *machine)
 {
-	return 0xf00 | machine->pmu->model << 4 | (machine->signature ? machine->signature & 15 : 15);
+	return 0xf00 | machine->pmu->model << 4 |
+	       (machine->signature ? machine->signature & 15 : 15);
 }
 
 /* The ESCR that counts `config` at the event's levels, on a mask of threads. */

@@ -20,7 +20,8 @@ static enum variation variation_of(const struct request *request, const struct e
 {
 	if (event->generic == GENERIC_CYCLES)
 		return request->flags & P4PMU_PLAN_NO_ALIAS ||
-				       event->flags & (EVENT_EXCLUDES | EVENT_THREAD0 | EVENT_THREAD1)
+				       event->flags &
+					       (EVENT_EXCLUDES | EVENT_THREAD0 | EVENT_THREAD1)
 			       ? FIXED
 			       : ALIAS;
 	/* These mean all instructions, but their masks leave out those with the front-end tag. */
@@ -45,14 +46,16 @@ static inline struct choice read_choice(const struct request *request, const str
 
 	choice.variant = number >> 1 & ((1U << variant_bits) - 1);
 	choice.link = number >> 1 >> variant_bits;
-	choice.count = (item->awaits ? SIDE_COUNTERS * LINK_KINDS : item->starts ? SIDE_COUNTERS : 1)
+	choice.count = (item->awaits   ? SIDE_COUNTERS * LINK_KINDS
+			: item->starts ? SIDE_COUNTERS
+				       : 1)
 		       << 1 << variant_bits;
 	/* Thread 1 starts at its own side, which leaves the other to a user on thread 0. */
 	choice.side ^= item->threads == 2;
 	if (choice.variation == RETAG)
-		choice.config = field_set(choice.config,
-					  event->extra & EXTRA_TAGGER ? CONFIG_TAG_VALUE : CONFIG_MASK,
-					  BIT(tag_of(event, choice.variant)));
+		choice.config = field_set(
+			choice.config, event->extra & EXTRA_TAGGER ? CONFIG_TAG_VALUE : CONFIG_MASK,
+			BIT(tag_of(event, choice.variant)));
 	else if (choice.variant)
 		choice.config = choice.variation == ALIAS
 					? CYCLES_ALIAS
@@ -82,7 +85,8 @@ static uint32_t counters_for(const struct request *request, const struct item *i
 			       ? p4pmu_netburst_linux_counters(key, 0)
 			       : 0;
 	if (barred_sides(request, event) >> side & 1 ||
-	    (request->target != P4PMU_TARGET_CORE && request->target != P4PMU_TARGET_THREAD0 + side))
+	    (request->target != P4PMU_TARGET_CORE &&
+	     request->target != P4PMU_TARGET_THREAD0 + side))
 		return 0;
 	if (event->precise)
 		return counters & 1U << (PEBS_COUNTER0 + (item->threads == 2));
@@ -193,7 +197,8 @@ struct setting p4pmu_netburst_setting(const struct request *request, const struc
 	struct choice choice = read_choice(request, item, item->choice);
 	unsigned pair = p4pmu_netburst_rows[field_get(choice.config, CONFIG_KEY)].pair;
 
-	return (struct setting){ choice.config, 2 * pair + choice.side, choice.link >= SIDE_COUNTERS };
+	return (struct setting){ choice.config, 2 * pair + choice.side,
+				 choice.link >= SIDE_COUNTERS };
 }
 
 int p4pmu_netburst_admit(const struct request *request, const struct item *item,
@@ -207,9 +212,10 @@ int p4pmu_netburst_admit(const struct request *request, const struct item *item,
 	if (side < 2 && barred_sides(request, event) >> side & 1) {
 		const char *escr = p4pmu_netburst_pairs[row_of(event)->pair].names[!side];
 
-		p4pmu_error_set(why, P4PMU_E_CONFLICT,
-				"%s needs %s, which belongs to the other thread; use the target core",
-				row_of(event)->name, escr);
+		p4pmu_error_set(
+			why, P4PMU_E_CONFLICT,
+			"%s needs %s, which belongs to the other thread; use the target core",
+			row_of(event)->name, escr);
 		p4pmu_error_register(why, escr);
 		return P4PMU_E_CONFLICT;
 	}
@@ -224,7 +230,8 @@ int p4pmu_netburst_admit(const struct request *request, const struct item *item,
 
 unsigned p4pmu_netburst_solve_rank(const struct item *item)
 {
-	/* Cycles first, so that the alias is a last resort; then those that share counters together. */
+	/* Cycles first, so that the alias is a last resort; then those that share counters
+	 * together. */
 	if (item->event.generic == GENERIC_CYCLES)
 		return 0;
 	return 1 + lowest_bit(p4pmu_netburst_pairs[row_of(&item->event)->pair].counters[0]);

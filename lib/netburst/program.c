@@ -41,9 +41,10 @@ static int require_counters(const struct bus *bus, uint64_t *misc)
 
 	if (status || *misc & MISC_COUNTERS_PRESENT)
 		return status;
-	return FAIL(bus->why, P4PMU_E_UNSUPPORTED,
-		    "IA32_MISC_ENABLE says that this processor has no counters; in a virtual machine, "
-		    "run on the host instead");
+	return FAIL(
+		bus->why, P4PMU_E_UNSUPPORTED,
+		"IA32_MISC_ENABLE says that this processor has no counters; in a virtual machine, "
+		"run on the host instead");
 }
 
 int p4pmu_netburst_survey(const struct p4pmu_machine *machine, const struct bus *bus,
@@ -177,8 +178,8 @@ void p4pmu_netburst_emit(const struct pass *pass, struct writes *writes)
 		starts[i] = emit_item(pass, pass->items[i], &written, writes);
 	/* Backwards, so that helpers and cascades are ready before what they serve. */
 	for (unsigned i = pass->count; i--;)
-		add_write(writes, P4PMU_WRITE_ENABLE, MSR_CCCR0 + pass->items[i]->counter, starts[i],
-			  starts[i]);
+		add_write(writes, P4PMU_WRITE_ENABLE, MSR_CCCR0 + pass->items[i]->counter,
+			  starts[i], starts[i]);
 	if (pass->request->branch_filter)
 		add_write(writes, P4PMU_WRITE_ENABLE, MSR_DEBUGCTLA, DEBUGCTLA_LBR, DEBUGCTLA_LBR);
 }

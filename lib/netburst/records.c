@@ -49,14 +49,16 @@ int p4pmu_netburst_ds_init(const struct p4pmu_netburst_ds *given, void *header,
 	uint64_t records = ds.buffer_size / record, top = ds.wide ? UINT64_MAX : UINT32_MAX;
 
 	if (!header || records <= SPARE_RECORDS || ds.interrupt_records >= records)
-		return FAIL(why, P4PMU_E_ARGUMENT,
-			    "give a header, and a buffer with room for 3 records of %zu bytes and for "
-			    "more than interrupt_records",
-			    record);
+		return FAIL(
+			why, P4PMU_E_ARGUMENT,
+			"give a header, and a buffer with room for 3 records of %zu bytes and for "
+			"more than interrupt_records",
+			record);
 	if (!ds.buffer_address || ds.buffer_address % 4 || ds.buffer_address > top ||
 	    records * record > top - ds.buffer_address)
 		return FAIL(why, P4PMU_E_ARGUMENT,
-			    "the buffer is misaligned, or reaches the top of the address space; move it");
+			    "the buffer is misaligned, or reaches the top of the address space; "
+			    "move it");
 	if (ds.period < 2 || ds.period >= BIT(39))
 		return FAIL(why, P4PMU_E_ARGUMENT, "the period is out of range; use 2 to 2^39 - 1");
 
@@ -122,7 +124,8 @@ int p4pmu_netburst_branches(const struct pass *pass, const struct bus *bus,
 	for (; !status && count < MIN(depth, capacity); count++) {
 		unsigned entry = (unsigned)(top - count) % depth;
 
-		status = p4pmu_bus_read(bus, (packed ? MSR_LBR_PACKED : MSR_LBR_FROM) + entry, &first);
+		status = p4pmu_bus_read(bus, (packed ? MSR_LBR_PACKED : MSR_LBR_FROM) + entry,
+					&first);
 		if (!status && !packed)
 			status = p4pmu_bus_read(bus, MSR_LBR_TO + entry, &second);
 		if (!status && !p4pmu_netburst_lbr_decode(pmu, first, second, &branches[count]))

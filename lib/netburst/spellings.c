@@ -71,7 +71,9 @@ int p4pmu_netburst_oprofile(struct parser *parser)
 	static const struct {
 		const char *name;
 		uint64_t most;
-	} fields[] = { { "period", INT64_MAX }, { "unit mask", 0xffff }, { "kernel", 1 }, { "user", 1 } };
+	} fields[] = {
+		{ "period", INT64_MAX }, { "unit mask", 0xffff }, { "kernel", 1 }, { "user", 1 }
+	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(fields) && parser->rest.at; i++) {
 		struct token rest = parser->rest, word = p4pmu_token_cut(&rest, ':'), digits = word;
@@ -80,10 +82,11 @@ int p4pmu_netburst_oprofile(struct parser *parser)
 		if (!p4pmu_token_number(word, 10, &value))
 			break;
 		if (!i && p4pmu_token_skip(&digits, "0x"))
-			return PARSE_FAIL(parser, word, P4PMU_E_AMBIGUOUS,
-					  "%.*s may be a mask or OProfile's period; write mask=%.*s, "
-					  "or the period in decimal",
-					  SHOW(word), SHOW(word));
+			return PARSE_FAIL(
+				parser, word, P4PMU_E_AMBIGUOUS,
+				"%.*s may be a mask or OProfile's period; write mask=%.*s, "
+				"or the period in decimal",
+				SHOW(word), SHOW(word));
 		if (value > fields[i].most)
 			return PARSE_FAIL(parser, word, P4PMU_E_INVALID,
 					  "OProfile's %s field goes from 0 to %llu; lower it",

@@ -57,14 +57,16 @@ static const char *find_fault(const struct p4pmu_machine *machine, const struct 
 		return "instr_completed exists on models 3, 4 and 6 only; use instr_retired, or "
 		       "the PMU netburst_p";
 	if (!has_ht(machine) && (event->config & CCCR_ACTIVE || event->extra & EXTRA_ACTIVE_NONE))
-		return "without Hyper-Threading the active thread must be \"any\"; drop active=, or "
+		return "without Hyper-Threading the active thread must be \"any\"; drop active=, "
+		       "or "
 		       "describe a machine with it (--ht)";
 	if (event->precise && !counts_tagged_uops(event->row))
 		return "PEBS samples only front_end_event, execution_event, replay_event and their "
 		       "recipes; drop :p";
 	if (event->precise > 1)
 		return "NetBurst has one level of precision; use :p";
-	if (event->period && (event->period < LEAST_PERIOD || event->period > machine->pmu->max_period))
+	if (event->period &&
+	    (event->period < LEAST_PERIOD || event->period > machine->pmu->max_period))
 		return "no counter can be preset to this period; use 2 to 549755813887";
 	return NULL;
 }
@@ -93,10 +95,11 @@ int p4pmu_netburst_finish(struct parser *parser)
 		event->config |= CCCR_COMPARE;
 	event->extra &= ~(uint32_t)EXTRA_UNVERIFIED;
 	if (event->pin && !(wired_counters(row) & BIT(event->pin - 1)))
-		return PARSE_FAIL(parser, parser->whole, P4PMU_E_INVALID,
-				  "no ESCR of %s is wired to counter %d; drop counter=, and let a plan "
-				  "choose",
-				  row->name, event->pin - 1);
+		return PARSE_FAIL(
+			parser, parser->whole, P4PMU_E_INVALID,
+			"no ESCR of %s is wired to counter %d; drop counter=, and let a plan "
+			"choose",
+			row->name, event->pin - 1);
 	return 0;
 }
 
@@ -127,22 +130,25 @@ void p4pmu_netburst_warn(const struct p4pmu_machine *machine, const struct event
 		{ always && filter & CCCR_EDGE,
 		  "it can count next to nothing: a condition that always holds has no edges" },
 		{ always && (one_level || event->flags & (EVENT_THREAD0 | EVENT_THREAD1)),
-		  "cmpl with thr=15 counts every cycle of the core, in user and kernel mode alike" },
+		  "cmpl with thr=15 counts every cycle of the core, in user and kernel mode "
+		  "alike" },
 		{ filter && !(filter & CCCR_COMPARE),
 		  "edge, cmpl and thr do nothing while compare is off" },
-		{ key == UOP_TYPE && by_hand,
-		  "it can count nothing itself, and only tags; memory_loads and memory_stores count" },
+		{ key == UOP_TYPE && by_hand, "it can count nothing itself, and only tags; "
+					      "memory_loads and memory_stores count" },
 		{ key == FRONT_END_EVENT && by_hand,
 		  "it counts nothing without uop_type beside it; memory_loads brings its own" },
 		{ key == EXECUTION_EVENT && by_hand,
 		  "it counts nothing without a TAGn event beside it; recipes such as "
 		  "packed_SP_retired bring their own" },
 		{ key == REPLAY_EVENT && !always && !replay_of(event),
-		  "it can count nothing without a metric such as L1_LD_MISS; under Linux it inherits "
+		  "it can count nothing without a metric such as L1_LD_MISS; under Linux it "
+		  "inherits "
 		  "the last one used" },
 		{ key != REPLAY_EVENT && replay_of(event),
 		  "a replay metric does nothing for any event but replay_event" },
-		{ event->extra & EXTRA_ACTIVE_NONE, "it counts only while both threads are halted" },
+		{ event->extra & EXTRA_ACTIVE_NONE,
+		  "it counts only while both threads are halted" },
 		{ row->flags & UNVERIFIED,
 		  "it is unverified: Intel's manual gives it an ESCR select that its ESCRs do not "
 		  "have, and some models may lack it" },
@@ -153,12 +159,14 @@ void p4pmu_netburst_warn(const struct p4pmu_machine *machine, const struct event
 		{ one_level && (key == IOQ_ACTIVE_ENTRIES ||
 				(key == IOQ_ALLOCATION && signature_of(machine) < 0xf27)),
 		  "it ignores :u and :k, and counts both modes" },
-		{ entries && filter & CCCR_EDGE, "edge makes a count of active entries meaningless" },
+		{ entries && filter & CCCR_EDGE,
+		  "edge makes a count of active entries meaningless" },
 		{ key == FSB_DATA_ACTIVITY && ((mask & 0x06) == 0x06 || (mask & 0x30) == 0x30),
 		  "its OWN and OTHER masks exclude each other" },
 		{ key == MACHINE_CLEAR && bit_count(mask) > 1,
 		  "its masks count in different units; use one at a time" },
-		{ event->config & CCCR_FORCE_OVF || (event->period && event->period < LEAST_SAFE_PERIOD),
+		{ event->config & CCCR_FORCE_OVF ||
+			  (event->period && event->period < LEAST_SAFE_PERIOD),
 		  "overflows this frequent can interrupt one instruction without end" },
 	};
 

@@ -78,7 +78,8 @@ static const char *find_fault(const struct p4pmu_machine *machine, const struct 
 	uint64_t t0 = field_get(reading->escr, ESCR_T0), t1 = field_get(reading->escr, ESCR_T1);
 
 	if (reading->escr >> 31)
-		return "the ESCR has reserved bits, above bit 30; clear them (the CCCR comes first)";
+		return "the ESCR has reserved bits, above bit 30; clear them (the CCCR comes "
+		       "first)";
 	if (reading->cccr & ~CCCR_DEFINED)
 		return "the CCCR has reserved bits, among 0-10, 28, 29 and 32-63; clear them (the "
 		       "CCCR comes first)";
@@ -86,7 +87,8 @@ static const char *find_fault(const struct p4pmu_machine *machine, const struct 
 		return "the ESCR counts other privilege levels on each thread; ask for two events, "
 		       "with :t0 and :t1";
 	if (t1 && !t0 && !has_ht(machine))
-		return "the ESCR counts thread 1 only, which this machine lacks; use bits 2 and 3, or "
+		return "the ESCR counts thread 1 only, which this machine lacks; use bits 2 and 3, "
+		       "or "
 		       "describe Hyper-Threading (--ht)";
 	return NULL;
 }
@@ -98,9 +100,10 @@ static bool could_be(const struct reading *reading, unsigned key)
 	bool placed = false;
 
 	for (unsigned side = 0; side < 2; side++)
-		placed |= !(row->flags >> side & 1) &&
-			  (!reading->escr_address || reading->escr_address == pair->address + side) &&
-			  (reading->counter < 0 || pair->counters[side] >> reading->counter & 1);
+		placed |=
+			!(row->flags >> side & 1) &&
+			(!reading->escr_address || reading->escr_address == pair->address + side) &&
+			(reading->counter < 0 || pair->counters[side] >> reading->counter & 1);
 	return placed && row->select == field_get(reading->escr, ESCR_SELECT) &&
 	       (!reading->cccr || pair->select == field_get(reading->cccr, CCCR_ESCR_SELECT));
 }
@@ -141,7 +144,8 @@ static int find_keys(struct parser *parser, const struct reading *reading, uint6
 static void adopt(struct parser *parser, const struct reading *reading, unsigned key)
 {
 	uint64_t escr = reading->escr, active = field_get(reading->cccr, CCCR_ACTIVE);
-	uint64_t config = field_set(escr, ESCR_SELECT, key) << 32 | (reading->cccr & ~CONFIG_METRIC);
+	uint64_t config =
+		field_set(escr, ESCR_SELECT, key) << 32 | (reading->cccr & ~CONFIG_METRIC);
 	struct event *event = parser->event;
 
 	config = field_set(config & CONFIG_KEPT, CCCR_ACTIVE, active % 3);
@@ -151,7 +155,8 @@ static void adopt(struct parser *parser, const struct reading *reading, unsigned
 	/* Thread 0's bits mean "this thread", as in perfex; thread 1's alone tie it. */
 	if (escr & ESCR_T1 && !(escr & ESCR_T0))
 		event->flags |= EVENT_THREAD1;
-	if (reading->cccr & (CCCR_CASCADE | CCCR_EXTENDED_CASCADE) && !(reading->cccr & CCCR_ENABLE))
+	if (reading->cccr & (CCCR_CASCADE | CCCR_EXTENDED_CASCADE) &&
+	    !(reading->cccr & CCCR_ENABLE))
 		event->flags |= EVENT_CASCADE;
 	parser->levels_off = (uint8_t)(~(escr | escr >> 2) & ESCR_T1);
 	parser->seen |= SEEN_MASK | (config & CCCR_FILTER ? SEEN_COMPARE : 0);
@@ -189,7 +194,8 @@ int p4pmu_netburst_decode(const struct p4pmu_machine *machine, uint64_t escr, ui
 	if (p4pmu_machine_import(&ours, machine, why))
 		return P4PMU_E_ARGUMENT;
 	if (ours.pmu->family != &p4pmu_netburst_family || (capacity && !events))
-		return FAIL(why, P4PMU_E_ARGUMENT, "give a NetBurst machine, and a place for the events");
+		return FAIL(why, P4PMU_E_ARGUMENT,
+			    "give a NetBurst machine, and a place for the events");
 	if (find_keys(&parser, &reading, &keys))
 		return P4PMU_E_INVALID;
 	for (; keys; keys &= keys - 1, count++) {
@@ -208,10 +214,14 @@ int p4pmu_netburst_decode(const struct p4pmu_machine *machine, uint64_t escr, ui
 bool p4pmu_netburst_field(const struct event *event, size_t index, struct p4pmu_field *field)
 {
 	static const struct field_layout config[] = {
-		{ "key", CONFIG_KEY },		   { "mask", CONFIG_MASK },
-		{ "tag", CONFIG_TAG_VALUE },	   { "tag_en", CONFIG_TAG_ENABLE },
-		{ "edge", CCCR_EDGE },		   { "threshold", CCCR_THRESHOLD },
-		{ "complement", CCCR_COMPLEMENT }, { "compare", CCCR_COMPARE },
+		{ "key", CONFIG_KEY },
+		{ "mask", CONFIG_MASK },
+		{ "tag", CONFIG_TAG_VALUE },
+		{ "tag_en", CONFIG_TAG_ENABLE },
+		{ "edge", CCCR_EDGE },
+		{ "threshold", CCCR_THRESHOLD },
+		{ "complement", CCCR_COMPLEMENT },
+		{ "compare", CCCR_COMPARE },
 		{ "metric", CONFIG_METRIC },
 	};
 	static const struct field_layout escr[] = {
@@ -221,16 +231,21 @@ bool p4pmu_netburst_field(const struct event *event, size_t index, struct p4pmu_
 		{ "t1_os", ESCR_T1_OS },	 { "t1_usr", ESCR_T1_USR },
 	};
 	static const struct field_layout cccr[] = {
-		{ "cascade", CCCR_CASCADE },	   { "force_ovf", CCCR_FORCE_OVF },
-		{ "edge", CCCR_EDGE },		   { "threshold", CCCR_THRESHOLD },
-		{ "complement", CCCR_COMPLEMENT }, { "compare", CCCR_COMPARE },
-		{ "active", CCCR_ACTIVE },	   { "escr_select", CCCR_ESCR_SELECT },
+		{ "cascade", CCCR_CASCADE },
+		{ "force_ovf", CCCR_FORCE_OVF },
+		{ "edge", CCCR_EDGE },
+		{ "threshold", CCCR_THRESHOLD },
+		{ "complement", CCCR_COMPLEMENT },
+		{ "compare", CCCR_COMPARE },
+		{ "active", CCCR_ACTIVE },
+		{ "escr_select", CCCR_ESCR_SELECT },
 		{ "enable", CCCR_ENABLE },
 	};
 	struct p4pmu_netburst_values values = values_of(event, 0);
 
 	return (event->row != X87_SIMD_MOVES_UOP &&
-		p4pmu_field_pick("config", event->config, config, ARRAY_SIZE(config), &index, field)) ||
+		p4pmu_field_pick("config", event->config, config, ARRAY_SIZE(config), &index,
+				 field)) ||
 	       p4pmu_field_pick("ESCR", values.escr, escr, ARRAY_SIZE(escr), &index, field) ||
 	       p4pmu_field_pick("CCCR", values.cccr, cccr, ARRAY_SIZE(cccr), &index, field);
 }

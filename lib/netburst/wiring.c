@@ -49,9 +49,11 @@ const char *p4pmu_netburst_counter_name(unsigned counter)
 
 const char *p4pmu_netburst_resource_name(const struct p4pmu_pmu *pmu, unsigned resource)
 {
-	static const char *const others[] = { "PEBS_ENABLE",	 "front-end tag",   "front-end tag",
-					      "front-end tag",	 "execution tag 0", "execution tag 1",
-					      "execution tag 2", "execution tag 3", "PEBS" };
+	static const char *const others[] = {
+		"PEBS_ENABLE",	   "front-end tag",   "front-end tag",
+		"front-end tag",   "execution tag 0", "execution tag 1",
+		"execution tag 2", "execution tag 3", "PEBS"
+	};
 
 	if (resource >= RESOURCE_CASCADE0)
 		return resource < RESOURCE_RECIPE0 ? "cascade wiring" : "execution tag";

@@ -80,7 +80,7 @@ struct inputs {
 	struct input {
 		char *text;
 		char *origin; /* "file:line", or NULL for an argument */
-	} *list;
+	} * list;
 	size_t count;
 };
 

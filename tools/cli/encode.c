@@ -27,7 +27,8 @@ struct facts {
 
 static struct facts gather(const struct job *job, const struct p4pmu_event *event)
 {
-	struct facts facts = { .values.size = sizeof facts.values, .reason.size = sizeof facts.reason };
+	struct facts facts = { .values.size = sizeof facts.values,
+			       .reason.size = sizeof facts.reason };
 
 	facts.has_config = !p4pmu_event_encode(event, &facts.config, NULL);
 	facts.has_values = !p4pmu_netburst_encode(event, 0, &facts.values);
@@ -102,20 +103,26 @@ static void draw_row(const struct p4pmu_field *fields, size_t count)
 		fputs("  ", stdout);
 		for (const struct p4pmu_field *field = fields; field < fields + count; field++) {
 			char bits[24], value[24];
-			int length = snprintf(value, sizeof value, field->value > 9 ? "%#" PRIx64 : "%" PRIu64,
-					      field->value);
-			int span = snprintf(bits, sizeof bits, "%u", (unsigned)(field->low + field->width - 1));
+			int length =
+				snprintf(value, sizeof value,
+					 field->value > 9 ? "%#" PRIx64 : "%" PRIu64, field->value);
+			int span = snprintf(bits, sizeof bits, "%u",
+					    (unsigned)(field->low + field->width - 1));
 
 			if (field->width > 1)
-				span += snprintf(bits + span, sizeof bits - (size_t)span, "-%u", (unsigned)field->low);
+				span += snprintf(bits + span, sizeof bits - (size_t)span, "-%u",
+						 (unsigned)field->low);
 			int width = (int)strlen(field->name);
 			width = width > length ? width : length;
 			width = width > span ? width : span;
 			if (rule)
-				printf("+%.*s", width + 2, "------------------------------------------");
+				printf("+%.*s", width + 2,
+				       "------------------------------------------");
 			else
 				printf("%c %-*s ", line ? '|' : ' ', width,
-				       line == 0 ? bits : line == 2 ? field->name : value);
+				       line == 0   ? bits
+				       : line == 2 ? field->name
+						   : value);
 		}
 		puts(rule ? "+" : line ? "|" : "");
 	}
@@ -153,7 +160,8 @@ static void print_event(const struct job *job, const struct p4pmu_event *event)
 	if (*info.description)
 		printf("  counts   %s\n", info.description);
 	if (facts.has_config) {
-		printf("  perf     type %" PRIu32 ", config 0x%" PRIx64, config->type, config->config);
+		printf("  perf     type %" PRIu32 ", config 0x%" PRIx64, config->type,
+		       config->config);
 		if (config->config1)
 			printf(", config1 0x%" PRIx64, config->config1);
 		if (config->config2)

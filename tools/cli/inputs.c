@@ -83,7 +83,8 @@ static char *read_text(const char *path)
 /* Cut off the comment, the spaces, a spreadsheet's quotes and the ',' or ';' of a pasted list. */
 static char *clean_line(char *line)
 {
-	static const char *const invisible[] = { "\xef\xbb\xbf", "\xc2\xa0", "\xe2\x80\x8b", "\x1a" };
+	static const char *const invisible[] = { "\xef\xbb\xbf", "\xc2\xa0", "\xe2\x80\x8b",
+						 "\x1a" };
 
 	line[strcspn(line, "#")] = '\0';
 	for (size_t i = 0; i < LENGTH(invisible); i++)

@@ -29,7 +29,8 @@ static bool matches(const char *pattern, const char *name, const char *descripti
 {
 	if (strpbrk(pattern, "*?["))
 		return !fnmatch(pattern, name, FNM_CASEFOLD);
-	return strcasestr(name, pattern) || (strchr(pattern, ' ') && strcasestr(description, pattern));
+	return strcasestr(name, pattern) ||
+	       (strchr(pattern, ' ') && strcasestr(description, pattern));
 }
 
 static void show(struct listing *listing, const char *kind, const char *heading, const char *name,

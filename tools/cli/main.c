@@ -43,7 +43,8 @@ static int run(int argc, char **argv)
 		printf("p4pmu %s\n", p4pmu_version());
 	} else if (!strcmp(argv[1], "help") && argc > 2) {
 		fputs(find_command(argv[2])->help, stdout);
-	} else if (!strcmp(argv[1], "--help") || !strcmp(argv[1], "-h") || !strcmp(argv[1], "help")) {
+	} else if (!strcmp(argv[1], "--help") || !strcmp(argv[1], "-h") ||
+		   !strcmp(argv[1], "help")) {
 		print_help(stdout);
 	} else {
 		current_command = find_command(argv[1]);

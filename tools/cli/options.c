@@ -84,7 +84,8 @@ long long number_option(const char *option, const char *text, long long least, l
 	errno = 0;
 	long long value = strtoll(text, &end, strcasestr(text, "0x") ? 16 : 10);
 	if (errno || end == text || end[strspn(end, " \t\r\n")] || value < least || value > most)
-		usage_error("%s takes a number from %lld to %lld, not '%s'", option, least, most, text);
+		usage_error("%s takes a number from %lld to %lld, not '%s'", option, least, most,
+			    text);
 	return value;
 }
 
@@ -98,7 +99,10 @@ int word_option(const char *option, const char *text, const char *const *words)
 		if (!strcasecmp(text, words[i]))
 			return i;
 		snprintf(choices + used, sizeof choices - used, "%s%s",
-			 !i ? "" : words[i + 1] ? ", " : " or ", words[i]);
+			 !i		? ""
+			 : words[i + 1] ? ", "
+					: " or ",
+			 words[i]);
 	}
 	usage_error("%s takes %s, not '%s'", option, choices, text);
 }
@@ -141,7 +145,8 @@ int next_option(int argc, char **argv, const char *letters, const struct option 
 	while (serve_common(option, common));
 	if (option == ':')
 		usage_error("%s needs a value", argv[optind - 1]);
-	if (option == '?' && optopt > ' ' && optopt < OPTION_PMU && strncmp(argv[optind - 1], "--", 2) != 0)
+	if (option == '?' && optopt > ' ' && optopt < OPTION_PMU &&
+	    strncmp(argv[optind - 1], "--", 2) != 0)
 		usage_error("unknown option '-%c'", optopt);
 	if (option == '?')
 		usage_error("unknown option '%s'", argv[optind - 1]);

@@ -48,7 +48,8 @@ static const char *feeder_key(const struct p4pmu_slot *slot)
 
 static struct event_name slot_name(const struct job *job, const struct p4pmu_slot *slot)
 {
-	return name_of(slot->flags & P4PMU_SLOT_HELPER ? &slot->event : &job->events.list[slot->index]);
+	return name_of(slot->flags & P4PMU_SLOT_HELPER ? &slot->event
+						       : &job->events.list[slot->index]);
 }
 
 static void put_slot(struct json *json, const struct job *job, const struct p4pmu_slot *slot)
@@ -120,9 +121,11 @@ static void put_plan(const struct job *job)
 		json_open(&json, "conflict", '{');
 		json_open(&json, "events", '[');
 		for (unsigned i = 0; i < job->conflict.event_count; i++)
-			json_string(&json, NULL, name_of(&job->events.list[job->conflict.events[i]]).text);
+			json_string(&json, NULL,
+				    name_of(&job->events.list[job->conflict.events[i]]).text);
 		json_close(&json, ']');
-		json_string(&json, "register", job->conflict.register_name[0] ? job->conflict.register_name : NULL);
+		json_string(&json, "register",
+			    job->conflict.register_name[0] ? job->conflict.register_name : NULL);
 		json_string(&json, "reason", job->conflict.message);
 		json_close(&json, '}');
 	}
@@ -156,8 +159,9 @@ static void print_plan(const struct job *job)
 		puts("Fits in one pass.");
 	else
 		printf("\nNeeds %u passes%s.\n", (unsigned)job->info.passes,
-		       job->info.flags & P4PMU_PLAN_FEWEST ? ", the fewest possible"
-							   : "; it is not proven that fewer cannot do");
+		       job->info.flags & P4PMU_PLAN_FEWEST
+			       ? ", the fewest possible"
+			       : "; it is not proven that fewer cannot do");
 }
 
 static void print_notes(const struct job *job)
@@ -209,7 +213,8 @@ static int read_job(struct job *job, const struct inputs *inputs)
 					job->reserved.list[i].text, &why))
 			usage_error("--reserve: %s", why.message);
 	for (size_t i = 0; i < inputs->count && job->failure.code != P4PMU_E_LIMIT; i++) {
-		if (add_events(&job->events, &job->common, &job->machine, inputs->list[i].text, &why)) {
+		if (add_events(&job->events, &job->common, &job->machine, inputs->list[i].text,
+			       &why)) {
 			report_input(&why, &inputs->list[i]);
 			if (!job->failure.code || why.code == P4PMU_E_LIMIT)
 				job->failure = why;
