@@ -15,6 +15,7 @@ TEST(bad_arguments_are_refused)
 	assert_int_equal(p4pmu_intel_sim_init(&sim, memory, 8, &options, NULL), P4PMU_E_ARGUMENT);
 	options.flags = 0;
 	assert_int_equal(p4pmu_intel_sim_init(&sim, memory, 8, &options, NULL), P4PMU_E_SPACE);
+	assert_int_equal(p4pmu_intel_sim_branch(NULL, 1, 2, 0, 0), P4PMU_E_ARGUMENT);
 	boot(SRF, 0);
 	assert_int_equal(p4pmu_intel_sim_advance(sim, &bad[0], 1, 1, 0), P4PMU_E_ARGUMENT);
 	assert_int_equal(p4pmu_intel_sim_advance(sim, &bad[1], 1, 1, 0), P4PMU_E_ARGUMENT);
@@ -38,6 +39,8 @@ TEST(each_model_has_its_registers_and_bits)
 		{ FIXED_CTRL, 0xfff, 0x11100000bbb },
 		{ GLOBAL_CTRL, 0x700000003, 0x7000000ff },
 		{ STATUS, 0, 0 },
+		{ ACKNOWLEDGE, 0xc000000700000003, 0xfc800007000000ff },
+		{ 0x3f2, 0, 0xffffffff },
 		{ 0x345, 0, 0 },
 		{ 0x1c8, 0x1ff, 0 },
 		{ 0x1c9, 7, 0 },
@@ -135,7 +138,10 @@ TEST(overflow_sets_the_status_and_interrupts_if_asked)
 	assert_true(interrupted(0));
 	put(ACKNOWLEDGE, 2);
 	assert_int_equal(get(STATUS), ONE(32));
+	assert_int_equal(get(ACKNOWLEDGE), 0);
+	put(FIXED_CTRL, 0x7);
 	run(ONE(63), 0xc0, 2);
+	assert_false(interrupted(0));
 	assert_int_equal(get(STATUS), ONE(32) | 2);
 	assert_int_equal(get(PMC + 1), 1);
 }
@@ -149,6 +155,7 @@ TEST(extra_registers_qualify_their_events)
 	put(EVTSEL + 1, USR | 0x2b7);
 	run_with(90, 0x1b7, 1, ONE(38) | 0x1, 0);
 	run_with(1, 0x1b7, 1, ONE(21) | 0x1, 0);
+	run_with(7, 0x3b7, 1, ONE(21) | 0x1, 0);
 	run_with(7, 0x1b7, 1, ONE(21) | 0x2, 0);
 	assert_int_equal(get(PMC), 90);
 	assert_int_equal(get(PMC + 1), 1);

@@ -99,6 +99,11 @@ TEST(call_stack_mode_pops_on_return)
 	assert_int_equal(get(TO), 0x101);
 	assert_int_equal(get(INFO) >> 56, 4);
 	assert_int_equal(get(FROM + 1), 0);
+	for (unsigned i = 2; i <= 32; i++)
+		branch(i, P4PMU_INTEL_SIM_CALL, 0);
+	branch(33, P4PMU_INTEL_SIM_RETURN, 0);
+	assert_int_equal(get(FROM + 30), 1);
+	assert_int_equal(get(FROM + 31), 0);
 }
 
 static void overflow(uint64_t debugctl)

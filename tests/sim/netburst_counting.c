@@ -21,6 +21,7 @@ TEST(bad_options_are_refused)
 			p4pmu_netburst_sim_init(&sim, memory, sizeof memory, &options, &why),
 			P4PMU_E_ARGUMENT);
 	}
+	assert_int_equal(p4pmu_netburst_sim_init(&sim, memory, p4pmu_sim_size(), NULL, &why), 0);
 	assert_int_equal(p4pmu_netburst_sim_init(&sim, memory, p4pmu_sim_size() - 1, NULL, &why),
 			 P4PMU_E_SPACE);
 }

@@ -157,7 +157,7 @@ TEST(counting_errata_act_only_when_switched_on)
 		assert_int_equal(get(COUNTER), 9 + on * ONE(32));
 
 		for (unsigned cycles = 1; cycles <= 3; cycles++) {
-			boot_fetching(on * P4PMU_NETBURST_SIM_LOST_CARRY, 0, ONE(32) - 5, 0);
+			boot_fetching(on * P4PMU_NETBURST_SIM_LOST_CARRY, 0, ONE(32) - 6, 0);
 			run(cycles, FETCHES(3));
 			uint64_t running = get(COUNTER);
 			put(CCCR, STOPPED(0));
