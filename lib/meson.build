@@ -1,6 +1,6 @@
 # Pure sources need no operating system, heap or libc beyond mem*.
 pure_sources = files('sim/sim.c')
-os_sources = []
+os_sources = files('backend/driven.c', 'backend/mock.c', 'backend/msr.c')
 subdir('core')
 subdir('netburst')
 subdir('intel')
