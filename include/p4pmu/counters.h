@@ -76,7 +76,8 @@ P4PMU_API int p4pmu_counters_read(struct p4pmu_counters *counters, struct p4pmu_
 P4PMU_API int p4pmu_counters_reset(struct p4pmu_counters *counters, struct p4pmu_error *why);
 
 /** Hand the counters to pass @p pass, running if they were. Events of a pass that is never selected
- * read as ::P4PMU_COUNT_NEVER_RAN. @return 0, ::P4PMU_E_ARGUMENT or the backend's failure. */
+ * read as ::P4PMU_COUNT_NEVER_RAN. With ::P4PMU_SCOPE_AT_EXEC, wait for the exec first.
+ * @return 0, ::P4PMU_E_ARGUMENT or the backend's failure. */
 P4PMU_API int p4pmu_counters_select(struct p4pmu_counters *counters, unsigned pass,
 				    struct p4pmu_error *why);
 

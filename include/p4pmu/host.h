@@ -15,8 +15,8 @@ P4PMU_API int p4pmu_host_machine(struct p4pmu_machine *machine, struct p4pmu_err
 
 /** p4pmu_event_parse_list() that also knows the host's tracepoints (`sched:sched_switch`) and the
  * PMUs that sysfs describes (`msr/tsc/`, `pmu/term=value/`). A NULL @p machine is the host.
- * @return The number of events in the text, a failure of p4pmu_event_parse(),
- * ::P4PMU_E_PERMISSION or ::P4PMU_E_CORRUPT. */
+ * @return The number of events in the text, a failure of p4pmu_event_parse(), or
+ * ::P4PMU_E_CORRUPT. */
 P4PMU_API int p4pmu_host_parse_list(const struct p4pmu_machine *machine, const char *text,
 				    struct p4pmu_event *events, size_t capacity,
 				    struct p4pmu_error *why);

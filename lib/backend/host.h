@@ -22,10 +22,14 @@ bool p4pmu_host_watchdog(const struct os *os);
 /* Whether the caller has a capability (a CAP_ number) over the whole machine. */
 bool p4pmu_host_capable(const struct os *os, unsigned capability);
 
+/* Whether perf_event_paranoid does not bind the caller, and its level. */
+bool p4pmu_host_privileged(const struct os *os);
+int p4pmu_host_paranoid(const struct os *os);
+
 /* Whether a seccomp filter screens the caller's system calls. */
 bool p4pmu_host_filtered(const struct os *os);
 
-/* Where tracefs is mounted, or NULL after filling `why`. */
+/* The events folder of tracefs, or NULL after filling `why`. */
 const char *p4pmu_host_tracefs(const struct os *os, struct p4pmu_error *why);
 
 int p4pmu_host_parse_on(const struct os *os, const struct p4pmu_machine *machine, const char *text,

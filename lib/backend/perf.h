@@ -62,6 +62,11 @@ int p4pmu_perf_layout(const struct os *os, const struct p4pmu_machine *machine,
 		      struct perf_layout *layout, struct p4pmu_error *why);
 void p4pmu_perf_layout_free(struct perf_layout *layout);
 
+static inline bool perf_type_is_core(uint32_t type)
+{
+	return type == PERF_TYPE_HARDWARE || type == PERF_TYPE_HW_CACHE || type == PERF_TYPE_RAW;
+}
+
 /* Whether to open a group on a target at all. */
 static inline bool perf_group_covers(const struct perf_group *group, struct target target)
 {
@@ -75,6 +80,9 @@ int p4pmu_perf_open_member(const struct os *os, const struct perf_member *member
 			   const struct perf_event_attr *attr, struct target target, int leader,
 			   struct p4pmu_error *why);
 
+/* Name `member` in an error that has just been filled. Returns `code`. */
+int p4pmu_perf_blame(const struct perf_member *member, int code, struct p4pmu_error *why) COLD;
+
 /* Explain the positive errno that opening `attr` gave. Returns the code. */
 int p4pmu_perf_explain(const struct os *os, const struct perf_event_attr *attr,
 		       struct target target, int error, struct p4pmu_error *why) COLD;
@@ -84,7 +92,8 @@ int p4pmu_perf_explain(const struct os *os, const struct perf_event_attr *attr,
 #define NETBURST_COUNTING_PERIOD BIT(62)
 
 /* Make `period` the previous load of the counters that a planned NetBurst group can land on, on
- * every CPU of the scope. It moves the calling thread about, then restores its affinity. */
+ * every CPU of the scope. A member whose attr has a sample_period gets that instead. It moves the
+ * calling thread about, then restores its affinity. */
 int p4pmu_netburst_prime(const struct os *os, const struct scope *scope,
 			 const struct perf_group *group, uint64_t period, struct p4pmu_error *why);
 

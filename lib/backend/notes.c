@@ -1,0 +1,97 @@
+/* What a person should know about a handle and its counts. */
+#include "backend/counters.h"
+#include "backend/host.h"
+
+static void note_warnings(const struct p4pmu_counters *counters, const struct p4pmu_event *event,
+			  struct text *text)
+{
+	char name[P4PMU_MAX_EVENT_TEXT], warnings[2048];
+
+	if (p4pmu_event_warnings(&counters->machine, event, warnings, sizeof warnings) <= 0)
+		return;
+	p4pmu_event_format(event, name, sizeof name);
+	for (struct token rest = p4pmu_token(warnings, sizeof warnings); rest.length;) {
+		struct token line = p4pmu_token_cut(&rest, '\n');
+
+		p4pmu_print(text, "%s: %.*s\n", name, (int)line.length, line.at);
+	}
+}
+
+static void note_plan(const struct p4pmu_plan *plan, struct text *text)
+{
+	struct p4pmu_plan_info info = { .size = sizeof info };
+	struct p4pmu_slot slot = { .size = sizeof slot };
+	char name[P4PMU_MAX_EVENT_TEXT];
+
+	p4pmu_plan_describe(plan, &info);
+	if (info.flags & P4PMU_PLAN_GROUP_SPLIT)
+		p4pmu_print(text, "a group was too large for the PMU and was split, so its events "
+				  "take turns\n");
+	for (size_t i = 0; p4pmu_plan_slot(plan, i, &slot) > 0; i++) {
+		if (!(slot.flags & P4PMU_SLOT_SWAPPED))
+			continue;
+		p4pmu_event_format(&slot.event, name, sizeof name);
+		p4pmu_print(text, "%s stands in for an event whose own registers are taken\n", name);
+	}
+}
+
+static void note_never_ran(const struct p4pmu_counters *counters, struct text *text)
+{
+	p4pmu_print(text, "an event that never ran had no counter: ");
+	if (counters->passes > 1)
+		p4pmu_print(text,
+			    "the events need %u passes and its own had no turn; measure for longer, "
+			    "or split the events and count each pass in a run of its own\n",
+			    counters->passes);
+	else
+		p4pmu_print(text,
+			    "%s or another profiler held it, or the run ended before its turn; split "
+			    "the group, or count fewer events\n",
+			    p4pmu_host_watchdog(counters->os)
+				    ? "the NMI watchdog (sysctl kernel.nmi_watchdog=0 frees it)"
+				    : "a hypervisor");
+}
+
+static void note_counts(const struct p4pmu_counters *counters, const struct p4pmu_count *counts,
+			struct text *text)
+{
+	bool seen[P4PMU_COUNT_UNRELIABLE + 1] = { false };
+	uint32_t flags = 0;
+
+	for (size_t i = 0; i < counters->count; i++) {
+		seen[MIN(counts[i].state, P4PMU_COUNT_UNRELIABLE)] = true;
+		flags |= counts[i].flags;
+	}
+	if (flags & P4PMU_COUNT_THREAD_SHARED)
+		p4pmu_print(text, "a thread-shared count includes the core's other thread\n");
+	if (seen[P4PMU_COUNT_SCALED])
+		p4pmu_print(text, "a scaled count is an estimate from the time that the event had a "
+				  "counter; count one pass at a time for exact ones\n");
+	if (seen[P4PMU_COUNT_NEVER_RAN])
+		note_never_ran(counters, text);
+	if (seen[P4PMU_COUNT_UNRELIABLE])
+		p4pmu_print(text, "an unreliable count may have lost a wrap between two reads, or "
+				  "someone else wrote its registers; read more often, and stop "
+				  "other profilers\n");
+}
+
+int p4pmu_counters_notes(const struct p4pmu_counters *counters, const struct p4pmu_count *counts,
+			 char *text, size_t size)
+{
+	struct text out = p4pmu_text(text, size);
+
+	if (!counters)
+		return P4PMU_E_ARGUMENT;
+	if (counters->sim)
+		p4pmu_print(&out, "the counts are simulated: they come from a model of %s, not from "
+				   "this machine\n", p4pmu_pmu_name(counters->machine.pmu));
+	for (size_t i = 0; i < counters->count; i++)
+		note_warnings(counters, &counters->events[i], &out);
+	if (counters->plan)
+		note_plan(counters->plan, &out);
+	if (counters->ops->notes)
+		counters->ops->notes(counters, &out);
+	if (counts)
+		note_counts(counters, counts, &out);
+	return (int)out.length;
+}
