@@ -15,6 +15,7 @@ struct child {
 	bool ended; /* the command is over, or a signal said to finish */
 	int status; /* then, the status to exit with: 128 + N for signal N */
 	int signal; /* the signal that said to finish, or 0 */
+	uint64_t deadline_ns; /* when to stop waiting for the command after that */
 };
 
 /* From here on SIGINT, SIGTERM, SIGHUP and SIGQUIT arrive only inside child_wait(), and a broken

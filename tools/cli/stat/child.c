@@ -1,0 +1,171 @@
+#include "child.h"
+
+#include <errno.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "cli.h"
+
+enum { SECOND = 1000000000, CANNOT_RUN = 126, NOT_FOUND = 127, BY_SIGNAL = 128 };
+
+static const int held[] = { SIGINT, SIGTERM, SIGQUIT, SIGHUP, SIGCHLD };
+
+/* How this program was started, which is how a command starts too. */
+static sigset_t first_mask;
+static struct sigaction first_actions[LENGTH(held)];
+
+static volatile sig_atomic_t caught, from_terminal;
+
+static void catch_signal(int signal, siginfo_t *info, void *context)
+{
+	(void)context;
+	if (signal == SIGCHLD)
+		return;
+	caught = signal;
+	from_terminal = info->si_code == SI_KERNEL;
+}
+
+void hold_signals(void)
+{
+	struct sigaction action = { .sa_sigaction = catch_signal, .sa_flags = SA_SIGINFO };
+	sigset_t mask;
+
+	sigemptyset(&mask);
+	sigaddset(&mask, SIGPIPE);
+	sigaddset(&mask, SIGXFSZ);
+	for (size_t i = 0; i < LENGTH(held); i++)
+		sigaddset(&mask, held[i]);
+	sigprocmask(SIG_BLOCK, &mask, &first_mask);
+	for (size_t i = 0; i < LENGTH(held); i++) {
+		sigaction(held[i], NULL, &first_actions[i]);
+		/* nohup is obeyed. */
+		if (held[i] != SIGHUP || first_actions[i].sa_handler != SIG_IGN)
+			sigaction(held[i], &action, NULL);
+	}
+}
+
+static _Noreturn void run_when_released(int gate, char **argv)
+{
+	char go;
+
+	if (read(gate, &go, 1) != 1)
+		_exit(EXIT_NO);
+	for (size_t i = 0; i < LENGTH(held); i++)
+		sigaction(held[i], &first_actions[i], NULL);
+	sigprocmask(SIG_SETMASK, &first_mask, NULL);
+	execvp(argv[0], argv);
+
+	int error = errno;
+	send(gate, &error, sizeof error, MSG_NOSIGNAL);
+	_exit(error == ENOENT ? NOT_FOUND : CANNOT_RUN);
+}
+
+bool child_start(struct child *child, char **argv)
+{
+	int ends[2];
+
+	*child = (struct child){ .argv = argv, .status = EXIT_NO };
+	if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends)) {
+		message("cannot start %s: %s", argv[0], strerror(errno));
+		return false;
+	}
+	pid_t pid = fork();
+	if (!pid) {
+		close(ends[0]);
+		run_when_released(ends[1], argv);
+	}
+	if (pid < 0) {
+		message("cannot start %s: %s", argv[0], strerror(errno));
+		close(ends[0]);
+	}
+	close(ends[1]);
+	child->pid = pid < 0 ? 0 : pid;
+	child->gate = ends[0];
+	return pid > 0;
+}
+
+static void reap(struct child *child, int flags)
+{
+	int status;
+
+	if (waitpid(child->pid, &status, flags) != child->pid)
+		return;
+	child->ended = true;
+	child->status = WIFSIGNALED(status) ? BY_SIGNAL + WTERMSIG(status) : WEXITSTATUS(status);
+}
+
+static void close_gate(struct child *child)
+{
+	close(child->gate);
+	child->gate = -1;
+}
+
+bool child_release(struct child *child)
+{
+	int error = 0;
+
+	if (!child->pid)
+		return true;
+	/* A successful exec closes the other end, so nothing comes back. */
+	send(child->gate, "", 1, MSG_NOSIGNAL);
+	bool failed = recv(child->gate, &error, sizeof error, MSG_WAITALL) > 0;
+	close_gate(child);
+	if (failed) {
+		message("cannot run %s: %s", child->argv[0], strerror(error));
+		reap(child, 0);
+	}
+	return !failed;
+}
+
+void child_cancel(struct child *child)
+{
+	if (!child->pid || child->gate < 0)
+		return;
+	close_gate(child);
+	reap(child, 0);
+}
+
+bool child_wait(struct child *child, struct pollfd *fds, size_t count, uint64_t timeout_ns)
+{
+	sigset_t open_mask;
+
+	if (child->ended)
+		return true;
+	/* While the command has its second of grace, look at the clock often. */
+	uint64_t most = child->signal ? SECOND / 20 : UINT64_C(3600) * SECOND;
+	uint64_t wait = timeout_ns < most ? timeout_ns : most;
+	struct timespec timeout = { (time_t)(wait / SECOND), (long)(wait % SECOND) };
+
+	sigprocmask(SIG_BLOCK, NULL, &open_mask);
+	for (size_t i = 0; i < LENGTH(held); i++)
+		sigdelset(&open_mask, held[i]);
+	/* With a descriptor ready, ppoll() lets no signal in, so ask once more without any. */
+	if (ppoll(fds, count, &timeout, &open_mask) > 0)
+		ppoll(NULL, 0, &(struct timespec){ 0 }, &open_mask);
+	if (caught && !child->signal) {
+		child->signal = caught;
+		child->status = BY_SIGNAL + caught;
+		child->deadline_ns = now_ns() + SECOND;
+		/* The terminal has sent its signal to the command as well. */
+		if (child->pid && !from_terminal)
+			kill(child->pid, caught);
+	}
+	if (child->pid)
+		reap(child, WNOHANG);
+	if (child->signal && (!child->pid || now_ns() >= child->deadline_ns))
+		child->ended = true;
+	return child->ended;
+}
+
+uint64_t now_ns(void)
+{
+	struct timespec now;
+
+	clock_gettime(CLOCK_MONOTONIC, &now);
+	return (uint64_t)now.tv_sec * SECOND + (uint64_t)now.tv_nsec;
+}

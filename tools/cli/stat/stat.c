@@ -1,0 +1,258 @@
+/* `p4pmu stat`: from the command line to a job. */
+#include "stat.h"
+
+#include <limits.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include <p4pmu/host.h>
+
+enum { OPTION_BACKEND = OPTION_OWN, OPTION_RERUN, OPTION_RESERVE, OPTION_COUNTER1 };
+
+/* The options that can be read only once the machine is known, in the order given. */
+struct deferred {
+	int option;
+	char *text;
+};
+
+static struct p4pmu_event *room_for(struct job *job, size_t more)
+{
+	job->events = resize(job->events, job->event_count + more, sizeof *job->events);
+	return job->events + job->event_count;
+}
+
+static bool within_limit(const struct job *job)
+{
+	if (job->event_count > P4PMU_MAX_EVENTS)
+		message("there are more than %d events; count fewer at once", P4PMU_MAX_EVENTS);
+	return job->event_count <= P4PMU_MAX_EVENTS;
+}
+
+static bool add_events(struct job *job, const char *text)
+{
+	struct p4pmu_error why = { .size = sizeof why };
+	int count = p4pmu_host_parse_list(&job->machine, text, NULL, 0, &why);
+
+	if (count > 0)
+		count = p4pmu_host_parse_list(&job->machine, text, room_for(job, (size_t)count),
+					      (size_t)count, &why);
+	if (count < 0) {
+		report(&why, text);
+		return false;
+	}
+	job->event_count += (size_t)count;
+	return within_limit(job);
+}
+
+static bool add_file(struct job *job, const char *path)
+{
+	(void)job;
+	(void)path;
+	return false;
+}
+
+static bool add_metrics(struct job *job, char *names)
+{
+	struct p4pmu_error why = { .size = sizeof why };
+
+	for (char *rest, *name = strtok_r(names, ", ", &rest); name && within_limit(job);
+	     name = strtok_r(NULL, ", ", &rest)) {
+		const struct p4pmu_metric *metric = p4pmu_metric_find(job->machine.pmu, name, &why);
+		int count = metric ? p4pmu_metric_events(&job->machine, metric,
+							 room_for(job, P4PMU_MAX_METRIC_EVENTS), &why)
+				   : -1;
+
+		if (count < 0) {
+			report(&why, NULL);
+			return false;
+		}
+		job->metrics = resize(job->metrics, job->metric_count + 1, sizeof *job->metrics);
+		job->metrics[job->metric_count++] = (struct chosen_metric){ metric, job->event_count };
+		job->event_count += (size_t)count;
+	}
+	return job->event_count <= P4PMU_MAX_EVENTS;
+}
+
+static bool reserve(struct job *job, const char *name)
+{
+	struct p4pmu_error why = { .size = sizeof why };
+
+	if (p4pmu_registers_add(job->machine.pmu, &job->plan.reserved, name, &why))
+		usage_error("%s", why.message);
+	return true;
+}
+
+/* The events of metrics come last, so that the first lines are those asked for by name. */
+static bool read_deferred(struct job *job, const struct deferred *items, size_t count)
+{
+	bool good = true;
+
+	for (size_t i = 0; good && i < count; i++)
+		good = items[i].option == 'e'		   ? add_events(job, items[i].text)
+		       : items[i].option == 'f'		   ? add_file(job, items[i].text)
+		       : items[i].option == OPTION_RESERVE ? reserve(job, items[i].text)
+							   : true;
+	for (size_t i = 0; good && i < count; i++)
+		good = items[i].option != 'M' || add_metrics(job, items[i].text);
+	return good;
+}
+
+static void add_pids(struct job *job, char *list)
+{
+	while (list) {
+		int pid = (int)number_option("-p", strsep(&list, ","), 1, INT_MAX);
+		size_t place = 0;
+
+		while (place < job->pid_count && job->pids[place] != pid)
+			place++;
+		if (place == MAX_PIDS)
+			usage_error("-p takes at most %d processes", MAX_PIDS);
+		job->pids[place] = pid;
+		job->pid_count += place == job->pid_count;
+	}
+}
+
+/* False for an option that is deferred. */
+static bool apply(struct job *job, int option, char *value)
+{
+	static const char *const backends[] = { "perf", "msr", "mock", NULL };
+
+	switch (option) {
+	case OPTION_BACKEND:
+		job->backend = word_option("--backend", value, backends);
+		break;
+	case OPTION_RERUN:
+		job->rerun = true;
+		break;
+	case OPTION_COUNTER1:
+		job->plan.flags |= P4PMU_PLAN_ALLOW_COUNTER1;
+		break;
+	case 'C':
+		job->cpus = value;
+		/* fall through */
+	case 'a':
+		job->whole_cpus = true;
+		break;
+	case 'p':
+		add_pids(job, value);
+		break;
+	case 'i':
+		job->no_children = true;
+		break;
+	case 'I':
+		job->interval_ns = (uint64_t)number_option("-I", value, 1, INT_MAX) * 1000000;
+		break;
+	case 'r':
+		job->repeats = (unsigned)number_option("-r", value, 1, 1000000);
+		break;
+	case 'o':
+		job->path = value;
+		break;
+	case 'x':
+		job->separator = strcmp(value, "\\t") != 0 ? value : "\t";
+		break;
+	default:
+		return false;
+	}
+	return true;
+}
+
+static void check_usage(const struct job *job)
+{
+	bool simulated = job->backend == P4PMU_BACKEND_MOCK;
+	bool repeated = job->rerun || job->repeats > 1;
+
+	if (job->pid_count && job->whole_cpus)
+		usage_error("-p counts processes, and -a and -C count CPUs; give one of them");
+	if (job->pid_count && job->backend != P4PMU_BACKEND_PERF)
+		usage_error("only the perf backend can follow a process; drop -p or --backend");
+	if (!job->command && !job->pid_count && !job->whole_cpus && !simulated)
+		usage_error("there is nothing to measure; give a command after --, or -p, -a or -C");
+	if (repeated && !job->command && !simulated)
+		usage_error("-r and --rerun need a command to run again");
+	if (repeated && job->interval_ns)
+		usage_error("-I shows one run as it goes; drop it, or -r and --rerun");
+	if (job->separator && job->json)
+		usage_error("-x and --json are two formats; give one of them");
+	if (job->separator && (!job->separator[0] || strpbrk(job->separator, "\"\r\n")))
+		usage_error("-x needs a separator without quotes or line ends, such as -x,");
+}
+
+static int run_stat(int argc, char **argv)
+{
+	static const struct option options[] = {
+		COMMON_OPTIONS,
+		MACHINE_OPTIONS,
+		{ "event", required_argument, NULL, 'e' },
+		{ "file", required_argument, NULL, 'f' },
+		{ "metrics", required_argument, NULL, 'M' },
+		{ "backend", required_argument, NULL, OPTION_BACKEND },
+		{ "pid", required_argument, NULL, 'p' },
+		{ "all-cpus", no_argument, NULL, 'a' },
+		{ "cpu", required_argument, NULL, 'C' },
+		{ "no-inherit", no_argument, NULL, 'i' },
+		{ "interval-print", required_argument, NULL, 'I' },
+		{ "repeat", required_argument, NULL, 'r' },
+		{ "rerun", no_argument, NULL, OPTION_RERUN },
+		{ "reserve", required_argument, NULL, OPTION_RESERVE },
+		{ "allow-counter1", no_argument, NULL, OPTION_COUNTER1 },
+		{ "field-separator", required_argument, NULL, 'x' },
+		{ "output", required_argument, NULL, 'o' },
+		{ 0 },
+	};
+	struct job job = { .plan.size = sizeof job.plan, .repeats = 1 };
+	struct common_options common = { 0 };
+	/* Static, so that it is no leak when bad usage exits. */
+	static struct deferred *deferred;
+	size_t count = 0;
+
+	deferred = resize(NULL, (size_t)argc, sizeof *deferred);
+	for (int option;
+	     (option = next_option(argc, argv, "+e:f:M:p:aC:iI:r:x:o:", options, &common)) >= 0;)
+		if (!apply(&job, option, optarg))
+			deferred[count++] = (struct deferred){ option, optarg };
+	job.command = optind < argc ? argv + optind : NULL;
+	job.json = common.json;
+	check_usage(&job);
+	job.machine = chosen_machine(&common);
+	if (job.backend == P4PMU_BACKEND_MOCK && job.machine.pmu == p4pmu_generic()) {
+		common.pmu = p4pmu_pmu_find("netburst", NULL);
+		job.machine = chosen_machine(&common);
+	}
+
+	bool good = read_deferred(&job, deferred, count);
+	if (good && !job.event_count)
+		usage_error("there are no events; give some with -e, -f or -M");
+	int status = good ? measure(&job) : EXIT_NO;
+	free(deferred);
+	free(job.events);
+	free(job.metrics);
+	return status;
+}
+
+const struct command stat_command = {
+	.name = "stat",
+	.summary = "count events over a command, a process or whole CPUs",
+	.help = "Usage: p4pmu stat [OPTION]... -e EVENT... [-- COMMAND [ARGUMENT]...]\n"
+		"\n"
+		"Count events and say how far each count can be trusted.\n"
+		"\n"
+		"  -e EVENTS           events, such as a,b or {a,b}:u; may repeat\n"
+		"  -f FILE             read events from FILE, one to a line (- is standard input)\n"
+		"  -M METRICS          derived metrics, such as ipc, with their formulas\n"
+		"  --backend NAME      perf (default), msr (whole CPUs) or mock (simulated)\n"
+		"  -p PIDS             count these processes, for as long as COMMAND runs if given\n"
+		"  -a                  count everything on all CPUs\n"
+		"  -C CPUS             count everything on these CPUs, such as 0-3,8\n"
+		"  -i, --no-inherit    leave child processes out\n"
+		"  -I MILLISECONDS     print the counts of each interval\n"
+		"  -r RUNS             run COMMAND so many times; print the mean and its spread\n"
+		"  --rerun             run COMMAND once for each pass, so that nothing is scaled\n"
+		"  --reserve REGISTER  leave a counter or register alone; may repeat\n"
+		"  --allow-counter1    use NetBurst's counter 1 too\n"
+		"  -x SEPARATOR        print CSV\n"
+		"  --json              print one JSON object for each event and metric\n"
+		"  -o FILE             write to FILE (- is standard output), not to standard "
+		"error\n" MACHINE_HELP,
+	.run = run_stat,
+};
