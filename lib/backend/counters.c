@@ -4,6 +4,8 @@
 #include <errno.h>
 #include <stdlib.h>
 
+#include <p4pmu/netburst.h>
+
 #include "backend/host.h"
 #include "core/event.h"
 #include "core/fail.h"
@@ -30,8 +32,8 @@ static int choose_machine(struct p4pmu_counters *counters,
 		return p4pmu_machine_import(machine, options->machine, why);
 	p4pmu_host_detect(counters->os, machine);
 	if (machine->pmu == p4pmu_generic())
-		*machine = (struct p4pmu_machine){ .size = sizeof *machine,
-						   .pmu = p4pmu_pmu_find("netburst", NULL) };
+		*machine =
+			(struct p4pmu_machine){ .size = sizeof *machine, .pmu = p4pmu_netburst(2) };
 	return 0;
 }
 
@@ -53,9 +55,10 @@ static int configure(struct p4pmu_counters *counters, const struct p4pmu_counter
 	    (status = p4pmu_scope_import(counters->os, &counters->scope, options.scope, why)))
 		return status;
 	if (options.backend == P4PMU_BACKEND_MSR && counters->scope.kind != P4PMU_SCOPE_CPUS)
-		return FAIL(why, P4PMU_E_UNSUPPORTED,
-			    "the msr backend cannot follow a task; give it a scope of whole CPUs, or "
-			    "use the perf backend");
+		return FAIL(
+			why, P4PMU_E_UNSUPPORTED,
+			"the msr backend cannot follow a task; give it a scope of whole CPUs, or "
+			"use the perf backend");
 	counters->backend = options.backend;
 	counters->flags = options.flags;
 	counters->first_pass = options.first_pass;

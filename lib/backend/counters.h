@@ -38,7 +38,7 @@ struct p4pmu_counters {
 	struct p4pmu_plan_options plan_options; /* the caller's, plus P4PMU_PLAN_SPLIT */
 	struct scope scope;			/* for msr, P4PMU_SCOPE_CPUS with online CPUs */
 	uint32_t backend;
-	uint32_t flags;				/* enum p4pmu_counters_flag */
+	uint32_t flags; /* enum p4pmu_counters_flag */
 	uint32_t first_pass;
 	size_t count; /* 1 to P4PMU_MAX_EVENTS */
 	struct p4pmu_event *events;

@@ -50,9 +50,10 @@ static int check_filter(const struct exam *exam)
 {
 	if (!p4pmu_host_filtered(exam->os))
 		return FINDING(exam, P4PMU_HEALTH_OK, "no seccomp filter screens system calls");
-	return FINDING(exam, P4PMU_HEALTH_LIMITED,
-		       "a seccomp filter, as containers have, screens system calls; if events do not "
-		       "open, allow perf_event_open in its profile");
+	return FINDING(
+		exam, P4PMU_HEALTH_LIMITED,
+		"a seccomp filter, as containers have, screens system calls; if events do not "
+		"open, allow perf_event_open in its profile");
 }
 
 static int try_event(const struct exam *exam, uint32_t type, bool kernel, struct target target,
@@ -133,15 +134,17 @@ static int check_msr_device(const struct exam *exam)
 	char path[32];
 
 	if (exam->machine.pmu == p4pmu_generic() || !exam->machine.signature)
-		return FAULT(exam, P4PMU_E_UNSUPPORTED,
-			     "the msr backend writes only to x86 processors that it has tables for; "
-			     "use the perf backend");
+		return FAULT(
+			exam, P4PMU_E_UNSUPPORTED,
+			"the msr backend writes only to x86 processors that it has tables for; "
+			"use the perf backend");
 	snprintf(path, sizeof path, "/dev/cpu/%d/msr", first_cpu(os));
 	int fd = os->open(os, path, O_RDWR);
 	if (fd == -EACCES || fd == -EPERM)
-		return FAULT(exam, P4PMU_E_PERMISSION,
-			     "this user may not open %s; that takes its file mode and CAP_SYS_RAWIO",
-			     path);
+		return FAULT(
+			exam, P4PMU_E_PERMISSION,
+			"this user may not open %s; that takes its file mode and CAP_SYS_RAWIO",
+			path);
 	if (fd < 0)
 		return FAULT(exam, P4PMU_E_NO_DEVICE,
 			     "%s is not there; load its driver with modprobe msr", path);
@@ -171,15 +174,16 @@ static int check_kernel_faults(const struct exam *exam)
 {
 	if (!p4pmu_is_netburst(&exam->machine))
 		return FINDING(exam, P4PMU_HEALTH_OK, "none is known for this processor");
-	return FINDING(exam, P4PMU_HEALTH_LIMITED,
-		       "Linux reloads NetBurst counters with a stale value and can put two groups on "
-		       "one counter, which this library works round only while no other perf user "
-		       "runs%s; the msr backend has none of these faults",
-		       exam->machine.flags & P4PMU_MACHINE_HT
-			       ? ". With Hyper-Threading it also refuses most floating-point "
-				 "events, and miscounts retired_mispred_branch_type and "
-				 "BSQ_allocation on thread 1"
-			       : "");
+	return FINDING(
+		exam, P4PMU_HEALTH_LIMITED,
+		"Linux reloads NetBurst counters with a stale value and can put two groups on "
+		"one counter, which this library works round only while no other perf user "
+		"runs%s; the msr backend has none of these faults",
+		exam->machine.flags & P4PMU_MACHINE_HT
+			? ". With Hyper-Threading it also refuses most floating-point "
+			  "events, and miscounts retired_mispred_branch_type and "
+			  "BSQ_allocation on thread 1"
+			: "");
 }
 
 int p4pmu_host_diagnose_on(const struct os *os,
@@ -190,18 +194,12 @@ int p4pmu_host_diagnose_on(const struct os *os,
 		const char *name;
 		int (*run)(const struct exam *exam);
 	} checks[] = {
-		{ "processor", check_processor },
-		{ "privilege", check_privilege },
-		{ "container-filter", check_filter },
-		{ "software-events", check_software },
-		{ "hardware-events", check_hardware },
-		{ "kernel-mode", check_kernel_mode },
-		{ "whole-cpus", check_whole_cpus },
-		{ "tracepoints", check_tracepoints },
-		{ "watchdog", check_watchdog },
-		{ "msr-device", check_msr_device },
-		{ "msr-writes", check_msr_writes },
-		{ "kernel-faults", check_kernel_faults },
+		{ "processor", check_processor },      { "privilege", check_privilege },
+		{ "container-filter", check_filter },  { "software-events", check_software },
+		{ "hardware-events", check_hardware }, { "kernel-mode", check_kernel_mode },
+		{ "whole-cpus", check_whole_cpus },    { "tracepoints", check_tracepoints },
+		{ "watchdog", check_watchdog },	       { "msr-device", check_msr_device },
+		{ "msr-writes", check_msr_writes },    { "kernel-faults", check_kernel_faults },
 	};
 	struct p4pmu_error found = { .size = sizeof found };
 	struct exam exam = { .os = os, .found = &found };

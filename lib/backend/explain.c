@@ -25,12 +25,13 @@ static int explain_denial(const struct os *os, const struct perf_event_attr *att
 			    "the kernel refuses this even with CAP_PERFMON; look at lockdown, the "
 			    "security module's policy and whether the target is another user's");
 	if (level > needed)
-		return FAIL(why, P4PMU_E_PERMISSION,
-			    "perf_event_paranoid is %d, which forbids %s without CAP_PERFMON; %srun "
-			    "sysctl kernel.perf_event_paranoid=%d as root",
-			    level, forbidden[level > 2 ? 2 : needed],
-			    level == 2 && needed == 1 ? "add :u to count user mode only, or " : "",
-			    needed);
+		return FAIL(
+			why, P4PMU_E_PERMISSION,
+			"perf_event_paranoid is %d, which forbids %s without CAP_PERFMON; %srun "
+			"sysctl kernel.perf_event_paranoid=%d as root",
+			level, forbidden[level > 2 ? 2 : needed],
+			level == 2 && needed == 1 ? "add :u to count user mode only, or " : "",
+			needed);
 	if (target.pid > 0)
 		return FAIL(why, P4PMU_E_PERMISSION,
 			    "this user may not watch task %d or use this event; run as the task's "
@@ -77,14 +78,15 @@ static int explain_absence(const struct os *os, const struct perf_event_attr *at
 static int explain_refusal(const struct os *os, const struct perf_event_attr *attr,
 			   struct p4pmu_error *why)
 {
-	long long most = p4pmu_read_number(os, INT64_MAX,
-					   "/proc/sys/kernel/perf_event_max_sample_rate");
+	long long most =
+		p4pmu_read_number(os, INT64_MAX, "/proc/sys/kernel/perf_event_max_sample_rate");
 
 	if (attr->freq && attr->sample_freq > (uint64_t)most)
-		return FAIL(why, P4PMU_E_LIMIT,
-			    "the kernel takes at most %lld samples a second; ask for fewer, or raise "
-			    "the sysctl kernel.perf_event_max_sample_rate",
-			    most);
+		return FAIL(
+			why, P4PMU_E_LIMIT,
+			"the kernel takes at most %lld samples a second; ask for fewer, or raise "
+			"the sysctl kernel.perf_event_max_sample_rate",
+			most);
 	p4pmu_error_set(why, P4PMU_E_UNSUPPORTED,
 			"the kernel refuses the event as it is set up; check its code");
 	if (attr->precise_ip)

@@ -6,8 +6,10 @@
 #include <linux/capability.h>
 #include <stdlib.h>
 
+#include <p4pmu/netburst.h>
+
 #include "core/event.h"
-#include "core/fail.h"
+#include "core/family.h"
 
 enum { EAX, EBX, ECX, EDX };
 
@@ -26,7 +28,7 @@ static const struct p4pmu_pmu *intel_pmu(uint32_t signature)
 	unsigned model = (signature >> 4 & 0xf) | (signature >> 12 & 0xf0);
 
 	if (family == 15 && !extended_family)
-		return p4pmu_pmu_find(model < 3 ? "netburst" : "netburst_p", NULL);
+		return p4pmu_netburst(model);
 	if (family != 6)
 		return NULL;
 	switch (model) {
@@ -127,7 +129,7 @@ int p4pmu_host_require(const struct os *os, const struct p4pmu_machine *wanted,
 
 bool p4pmu_is_netburst(const struct p4pmu_machine *machine)
 {
-	return !strncmp(p4pmu_pmu_name(machine->pmu), "netburst", strlen("netburst"));
+	return machine->pmu->family == p4pmu_netburst(2)->family;
 }
 
 bool p4pmu_host_watchdog(const struct os *os)

@@ -27,7 +27,7 @@ struct sorter {
 		uint32_t braces; /* the first event in the same braces */
 		uint32_t native; /* which event the plan knows by this place's number */
 		bool done;
-	} *places;
+	} * places;
 };
 
 static int out_of_memory(const struct sorter *sorter)

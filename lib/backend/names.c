@@ -112,7 +112,7 @@ static int read_format(const struct reader *reader, const char *name, struct fie
 	    !p4pmu_cpus_parse(rest.at, &bits) || p4pmu_cpus_next(&bits, 63) >= 0)
 		return damaged(reader, "format/", name);
 	field->mask = 0;
-	FOR_EACH_CPU (bit, &bits)
+	FOR_EACH_CPU(bit, &bits)
 		field->mask |= BIT(bit);
 	return 0;
 }
@@ -288,6 +288,9 @@ static int resolve_pmu(struct reader *reader)
 
 		return status ? status : (int)(rest.at - reader->text.at);
 	}
+	/* The core reads cpu/config=N/ by itself, so opening it explains what the host lacks. */
+	if (token_is(name, "cpu"))
+		return 0;
 	p4pmu_error_set(reader->why, P4PMU_E_NAME, "this host has no PMU called '%.*s'",
 			SHOW(name));
 	p4pmu_error_suggest(reader->why, &search.nearest);
@@ -393,8 +396,8 @@ int p4pmu_host_parse_on(const struct os *os, const struct p4pmu_machine *machine
 
 	if (!machine)
 		p4pmu_host_detect(os, &host);
-	int count = p4pmu_parse_list(machine ? machine : &host, text, &resolver, events, capacity,
-				     why);
+	int count =
+		p4pmu_parse_list(machine ? machine : &host, text, &resolver, events, capacity, why);
 	if (count == P4PMU_E_NAME && names.no_tracefs.code)
 		p4pmu_error_append(why, "; if it is a tracepoint: %s", names.no_tracefs.message);
 	return count;

@@ -31,7 +31,8 @@ static void note_plan(const struct p4pmu_plan *plan, struct text *text)
 		if (!(slot.flags & P4PMU_SLOT_SWAPPED))
 			continue;
 		p4pmu_event_format(&slot.event, name, sizeof name);
-		p4pmu_print(text, "%s stands in for an event whose own registers are taken\n", name);
+		p4pmu_print(text, "%s stands in for an event whose own registers are taken\n",
+			    name);
 	}
 }
 
@@ -39,17 +40,19 @@ static void note_never_ran(const struct p4pmu_counters *counters, struct text *t
 {
 	p4pmu_print(text, "an event that never ran had no counter: ");
 	if (counters->passes > 1)
-		p4pmu_print(text,
-			    "the events need %u passes and its own had no turn; measure for longer, "
-			    "or split the events and count each pass in a run of its own\n",
-			    counters->passes);
+		p4pmu_print(
+			text,
+			"the events need %u passes and its own had no turn; measure for longer, "
+			"or split the events and count each pass in a run of its own\n",
+			counters->passes);
 	else
-		p4pmu_print(text,
-			    "%s or another profiler held it, or the run ended before its turn; split "
-			    "the group, or count fewer events\n",
-			    p4pmu_host_watchdog(counters->os)
-				    ? "the NMI watchdog (sysctl kernel.nmi_watchdog=0 frees it)"
-				    : "a hypervisor");
+		p4pmu_print(
+			text,
+			"%s or another profiler held it, or the run ended before its turn; split "
+			"the group, or count fewer events\n",
+			p4pmu_host_watchdog(counters->os)
+				? "the NMI watchdog (sysctl kernel.nmi_watchdog=0 frees it)"
+				: "a hypervisor");
 }
 
 static void note_counts(const struct p4pmu_counters *counters, const struct p4pmu_count *counts,
@@ -65,8 +68,9 @@ static void note_counts(const struct p4pmu_counters *counters, const struct p4pm
 	if (flags & P4PMU_COUNT_THREAD_SHARED)
 		p4pmu_print(text, "a thread-shared count includes the core's other thread\n");
 	if (seen[P4PMU_COUNT_SCALED])
-		p4pmu_print(text, "a scaled count is an estimate from the time that the event had a "
-				  "counter; count one pass at a time for exact ones\n");
+		p4pmu_print(text,
+			    "a scaled count is an estimate from the time that the event had a "
+			    "counter; count one pass at a time for exact ones\n");
 	if (seen[P4PMU_COUNT_NEVER_RAN])
 		note_never_ran(counters, text);
 	if (seen[P4PMU_COUNT_UNRELIABLE])
@@ -83,8 +87,10 @@ int p4pmu_counters_notes(const struct p4pmu_counters *counters, const struct p4p
 	if (!counters)
 		return P4PMU_E_ARGUMENT;
 	if (counters->sim)
-		p4pmu_print(&out, "the counts are simulated: they come from a model of %s, not from "
-				   "this machine\n", p4pmu_pmu_name(counters->machine.pmu));
+		p4pmu_print(&out,
+			    "the counts are simulated: they come from a model of %s, not from "
+			    "this machine\n",
+			    p4pmu_pmu_name(counters->machine.pmu));
 	for (size_t i = 0; i < counters->count; i++)
 		note_warnings(counters, &counters->events[i], &out);
 	if (counters->plan)

@@ -213,11 +213,12 @@ static int open_group(const struct p4pmu_counters *counters, const struct perf_g
 		};
 		if (!open) {
 			open = &state->groups[state->group_count++];
-			*open = (struct open_group){ .descriptors = descriptor,
-						     .first_value = group->count > 1 ? HEAD_WORDS : 0,
-						     .pass = pass,
-						     .mapped = state->owner &&
-							       group->kind != GROUP_SOFTWARE };
+			*open = (struct open_group){
+				.descriptors = descriptor,
+				.first_value = group->count > 1 ? HEAD_WORDS : 0,
+				.pass = pass,
+				.mapped = state->owner && group->kind != GROUP_SOFTWARE
+			};
 		}
 		open->count++;
 		if (open->mapped)
@@ -254,7 +255,8 @@ static int open_targets(const struct p4pmu_counters *counters, const struct targ
 		else if (status)
 			return status;
 	}
-	state->direct = count == 1 && counters->passes == 1 && state->descriptor_count == layout->member_count;
+	state->direct = count == 1 && counters->passes == 1 &&
+			state->descriptor_count == layout->member_count;
 	for (size_t g = 0; g < layout->group_count; g++)
 		state->direct &= !layout->groups[g].copy;
 	return state->descriptor_count ? 0 : status;
@@ -298,7 +300,7 @@ static bool serves(const struct perf_group *group, const struct scope *scope)
 {
 	if (scope->kind != P4PMU_SCOPE_CPUS)
 		return !group->needs_cpu;
-	FOR_EACH_CPU (cpu, &scope->cpus)
+	FOR_EACH_CPU(cpu, &scope->cpus)
 		if (perf_group_covers(group, (struct target){ -1, cpu }))
 			return true;
 	return false;

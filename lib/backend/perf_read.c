@@ -31,9 +31,10 @@ static COLD int read_again(const struct p4pmu_counters *counters, const struct o
 			    "a group; open them again");
 	if (got < 0)
 		return p4pmu_fail_errno(why, (int)-got, "read the counts");
-	return FAIL(why, P4PMU_E_NO_DEVICE,
-		    "the kernel has broken a group up, as it does when a CPU goes offline; open the "
-		    "events again");
+	return FAIL(
+		why, P4PMU_E_NO_DEVICE,
+		"the kernel has broken a group up, as it does when a CPU goes offline; open the "
+		"events again");
 }
 
 static bool read_pages(const struct p4pmu_counters *counters, const struct open_group *group)

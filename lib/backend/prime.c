@@ -76,8 +76,8 @@ int p4pmu_netburst_prime(const struct os *os, const struct scope *scope,
 			 const struct perf_group *group, uint64_t period, struct p4pmu_error *why)
 {
 	/* Beside someone else's events a group lands on other counters. These keys, which any user
-	 * may open, fill a thread's counters in the FLAME, MS and IQ blocks. The BPU block has a run
-	 * of its own, as the watchdog may hold it. */
+	 * may open, fill a thread's counters in the FLAME, MS and IQ blocks. The BPU block has a
+	 * run of its own, as the watchdog may hold it. */
 	static const uint64_t other_blocks[] = { 3, 4, 25, 28, 29, 38, 41 }, bpu_block = 2;
 	struct dry_run runs[3] = { 0 };
 	struct cpus before;

@@ -15,8 +15,7 @@ static int import_cpus(const char *list, struct cpus *cpus, struct p4pmu_error *
 		return FAIL(why, P4PMU_E_SYNTAX,
 			    "'%.*s' is not a list of CPUs; write numbers below %d, as in 0-3,8", 80,
 			    list, MAX_CPUS);
-	FOR_EACH_CPU(cpu, cpus)
-	{
+	FOR_EACH_CPU(cpu, cpus) {
 		if (!cpus_has(&online, cpu))
 			return FAIL(why, P4PMU_E_NO_DEVICE,
 				    "CPU %d is offline or not there; choose among those in "

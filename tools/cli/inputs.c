@@ -162,7 +162,7 @@ int add_events(struct events *events, const struct common_options *common,
 {
 	for (;;) {
 		size_t room = events->capacity - events->count;
-		int count = (common->pmu ? p4pmu_event_parse_list : p4pmu_event_parse_list)(
+		int count = (common->pmu ? p4pmu_event_parse_list : p4pmu_host_parse_list)(
 			machine, text, room ? events->list + events->count : NULL, room, why);
 
 		if (count < 0)

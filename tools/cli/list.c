@@ -86,6 +86,8 @@ static int run(int argc, char **argv)
 	for (size_t i = 0; (metric = p4pmu_metric_at(machine.pmu, i)); i++)
 		show(&listing, "metric", "Metrics, for stat -M", metric->name, metric->description,
 		     metric->formula);
+	if (!common.pmu)
+		p4pmu_host_list(show_entry, &listing);
 	if (listing.shown)
 		return EXIT_YES;
 	message("no name of the %s PMU matches '%s'; try a shorter pattern, or another --pmu",

@@ -9,6 +9,8 @@ static const struct command *const commands[] = {
 	&encode_command,
 	&decode_command,
 	&plan_command,
+	&stat_command,
+	&doctor_command,
 };
 
 const struct command *current_command;

@@ -158,7 +158,7 @@ struct p4pmu_machine chosen_machine(const struct common_options *common)
 	struct p4pmu_machine machine = { .size = sizeof machine, .pmu = common->pmu };
 
 	if (!common->pmu)
-		machine.pmu = p4pmu_generic();
+		p4pmu_host_machine(&machine, NULL);
 	/* Verdicts are root's unless a level is given. */
 	machine.flags &= ~(uint32_t)P4PMU_MACHINE_UNPRIVILEGED;
 	if (common->unprivileged) {

@@ -11,10 +11,10 @@
 struct child {
 	pid_t pid;
 	char **argv;
-	int gate;   /* the socket that it waits on */
-	bool ended; /* the command is over, or a signal said to finish */
-	int status; /* then, the status to exit with: 128 + N for signal N */
-	int signal; /* the signal that said to finish, or 0 */
+	int gate;	      /* the socket that it waits on */
+	bool ended;	      /* the command is over, or a signal said to finish */
+	int status;	      /* then, the status to exit with: 128 + N for signal N */
+	int signal;	      /* the signal that said to finish, or 0 */
 	uint64_t deadline_ns; /* when to stop waiting for the command after that */
 };
 

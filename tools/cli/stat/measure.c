@@ -116,9 +116,9 @@ static bool read_totals(struct meter *meter, const struct run *run)
 	size_t count = meter->job->event_count;
 
 	for (size_t h = 0; h < run->handle_count; h++) {
-		if (!check(meter, p4pmu_counters_read(run->handles[h],
-						      h ? meter->scratch : meter->totals, count,
-						      &meter->why)))
+		if (!check(meter,
+			   p4pmu_counters_read(run->handles[h], h ? meter->scratch : meter->totals,
+					       count, &meter->why)))
 			return false;
 		for (size_t i = 0; h && i < count; i++) {
 			struct p4pmu_count *sum = &meter->totals[i];
@@ -200,7 +200,8 @@ static bool watch(struct meter *meter, struct run *run)
 	if (job->rerun || run->info.passes == 1)
 		turn = NEVER;
 	for (uint64_t turn_due = turn, print_due = interval;;) {
-		if (!advance(run, least(least(turn_due, print_due), next_due(run->elapsed_ns, poll))))
+		if (!advance(run,
+			     least(least(turn_due, print_due), next_due(run->elapsed_ns, poll))))
 			return true;
 
 		bool print = run->elapsed_ns >= print_due;

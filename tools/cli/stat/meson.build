@@ -1,1 +1,1 @@
-cli_sources += files()
+cli_sources += files('child.c', 'doctor.c', 'measure.c', 'output.c', 'stat.c')

@@ -193,18 +193,22 @@ static void print_footer(const struct job *job, const struct result *result)
 
 static bool cannot_write(const struct job *job)
 {
-	message("cannot write to %s: %s", job->path ? job->path : "standard error", strerror(errno));
+	message("cannot write to %s: %s", job->path ? job->path : "standard error",
+		strerror(errno));
 	return false;
 }
 
 bool print_result(const struct job *job, const struct result *result)
 {
 	for (size_t i = 0; i < job->event_count + job->metric_count; i++) {
-		struct line line = i < job->event_count
-					   ? event_line(job, result, i)
-					   : metric_line(&job->metrics[i - job->event_count], result);
+		struct line line =
+			i < job->event_count
+				? event_line(job, result, i)
+				: metric_line(&job->metrics[i - job->event_count], result);
 
-		(job->json ? print_json : job->separator ? print_csv : print_row)(job, result, &line);
+		(job->json	  ? print_json
+		 : job->separator ? print_csv
+				  : print_row)(job, result, &line);
 	}
 	if (!job->json && !job->separator && !job->interval_ns)
 		print_footer(job, result);

@@ -9,92 +9,52 @@
 
 enum { OPTION_BACKEND = OPTION_OWN, OPTION_RERUN, OPTION_RESERVE, OPTION_COUNTER1 };
 
-/* The options that can be read only once the machine is known, in the order given. */
+/* What can be read only once the machine is known. */
 struct deferred {
-	int option;
-	char *text;
+	struct inputs events, metrics, registers;
 };
 
-static struct p4pmu_event *room_for(struct job *job, size_t more)
-{
-	job->events = resize(job->events, job->event_count + more, sizeof *job->events);
-	return job->events + job->event_count;
-}
-
-static bool within_limit(const struct job *job)
-{
-	if (job->event_count > P4PMU_MAX_EVENTS)
-		message("there are more than %d events; count fewer at once", P4PMU_MAX_EVENTS);
-	return job->event_count <= P4PMU_MAX_EVENTS;
-}
-
-static bool add_events(struct job *job, const char *text)
+static bool add_metric(struct job *job, struct events *events, const char *name)
 {
 	struct p4pmu_error why = { .size = sizeof why };
-	int count = p4pmu_host_parse_list(&job->machine, text, NULL, 0, &why);
+	const struct p4pmu_metric *metric = p4pmu_metric_find(job->machine.pmu, name, &why);
+	int count = -1;
 
-	if (count > 0)
-		count = p4pmu_host_parse_list(&job->machine, text, room_for(job, (size_t)count),
-					      (size_t)count, &why);
+	events->capacity = events->count + P4PMU_MAX_METRIC_EVENTS;
+	events->list = resize(events->list, events->capacity, sizeof *events->list);
+	if (metric)
+		count = p4pmu_metric_events(&job->machine, metric, events->list + events->count,
+					    &why);
 	if (count < 0) {
-		report(&why, text);
+		report(&why, NULL);
 		return false;
 	}
-	job->event_count += (size_t)count;
-	return within_limit(job);
-}
-
-static bool add_file(struct job *job, const char *path)
-{
-	(void)job;
-	(void)path;
-	return false;
-}
-
-static bool add_metrics(struct job *job, char *names)
-{
-	struct p4pmu_error why = { .size = sizeof why };
-
-	for (char *rest, *name = strtok_r(names, ", ", &rest); name && within_limit(job);
-	     name = strtok_r(NULL, ", ", &rest)) {
-		const struct p4pmu_metric *metric = p4pmu_metric_find(job->machine.pmu, name, &why);
-		int count = metric ? p4pmu_metric_events(&job->machine, metric,
-							 room_for(job, P4PMU_MAX_METRIC_EVENTS), &why)
-				   : -1;
-
-		if (count < 0) {
-			report(&why, NULL);
-			return false;
-		}
-		job->metrics = resize(job->metrics, job->metric_count + 1, sizeof *job->metrics);
-		job->metrics[job->metric_count++] = (struct chosen_metric){ metric, job->event_count };
-		job->event_count += (size_t)count;
-	}
-	return job->event_count <= P4PMU_MAX_EVENTS;
-}
-
-static bool reserve(struct job *job, const char *name)
-{
-	struct p4pmu_error why = { .size = sizeof why };
-
-	if (p4pmu_registers_add(job->machine.pmu, &job->plan.reserved, name, &why))
-		usage_error("%s", why.message);
+	job->metrics = resize(job->metrics, job->metric_count + 1, sizeof *job->metrics);
+	job->metrics[job->metric_count++] = (struct chosen_metric){ metric, events->count };
+	events->count += (size_t)count;
 	return true;
 }
 
 /* The events of metrics come last, so that the first lines are those asked for by name. */
-static bool read_deferred(struct job *job, const struct deferred *items, size_t count)
+static int read_deferred(struct job *job, const struct deferred *deferred, struct events *events)
 {
-	bool good = true;
+	/* The host's own names count even with --pmu, which then names the host's PMU. */
+	const struct common_options host = { 0 };
+	struct p4pmu_error why = { .size = sizeof why };
 
-	for (size_t i = 0; good && i < count; i++)
-		good = items[i].option == 'e'		   ? add_events(job, items[i].text)
-		       : items[i].option == 'f'		   ? add_file(job, items[i].text)
-		       : items[i].option == OPTION_RESERVE ? reserve(job, items[i].text)
-							   : true;
-	for (size_t i = 0; good && i < count; i++)
-		good = items[i].option != 'M' || add_metrics(job, items[i].text);
-	return good;
+	for (size_t i = 0; i < deferred->registers.count; i++)
+		if (p4pmu_registers_add(job->machine.pmu, &job->plan.reserved,
+					deferred->registers.list[i].text, &why))
+			usage_error("%s", why.message);
+	for (size_t i = 0; i < deferred->events.count; i++)
+		if (add_events(events, &host, &job->machine, deferred->events.list[i].text, &why))
+			return report_input(&why, &deferred->events.list[i]);
+	for (size_t i = 0; i < deferred->metrics.count; i++)
+		if (!add_metric(job, events, deferred->metrics.list[i].text))
+			return EXIT_NO;
+	job->events = events->list;
+	job->event_count = events->count;
+	return EXIT_YES;
 }
 
 static void add_pids(struct job *job, char *list)
@@ -112,12 +72,24 @@ static void add_pids(struct job *job, char *list)
 	}
 }
 
-/* False for an option that is deferred. */
-static bool apply(struct job *job, int option, char *value)
+static void apply(struct job *job, struct deferred *deferred, int option, char *value)
 {
 	static const char *const backends[] = { "perf", "msr", "mock", NULL };
 
 	switch (option) {
+	case 'e':
+		add_input(&deferred->events, value);
+		break;
+	case 'f':
+		add_input_file(&deferred->events, value);
+		break;
+	case 'M':
+		while (value)
+			add_input(&deferred->metrics, strsep(&value, ","));
+		break;
+	case OPTION_RESERVE:
+		add_input(&deferred->registers, value);
+		break;
 	case OPTION_BACKEND:
 		job->backend = word_option("--backend", value, backends);
 		break;
@@ -151,10 +123,7 @@ static bool apply(struct job *job, int option, char *value)
 	case 'x':
 		job->separator = strcmp(value, "\\t") != 0 ? value : "\t";
 		break;
-	default:
-		return false;
 	}
-	return true;
 }
 
 static void check_usage(const struct job *job)
@@ -167,7 +136,8 @@ static void check_usage(const struct job *job)
 	if (job->pid_count && job->backend != P4PMU_BACKEND_PERF)
 		usage_error("only the perf backend can follow a process; drop -p or --backend");
 	if (!job->command && !job->pid_count && !job->whole_cpus && !simulated)
-		usage_error("there is nothing to measure; give a command after --, or -p, -a or -C");
+		usage_error(
+			"there is nothing to measure; give a command after --, or -p, -a or -C");
 	if (repeated && !job->command && !simulated)
 		usage_error("-r and --rerun need a command to run again");
 	if (repeated && job->interval_ns)
@@ -202,15 +172,14 @@ static int run_stat(int argc, char **argv)
 	};
 	struct job job = { .plan.size = sizeof job.plan, .repeats = 1 };
 	struct common_options common = { 0 };
-	/* Static, so that it is no leak when bad usage exits. */
-	static struct deferred *deferred;
-	size_t count = 0;
+	struct deferred deferred = { 0 };
+	struct events events = { 0 };
 
-	deferred = resize(NULL, (size_t)argc, sizeof *deferred);
 	for (int option;
 	     (option = next_option(argc, argv, "+e:f:M:p:aC:iI:r:x:o:", options, &common)) >= 0;)
-		if (!apply(&job, option, optarg))
-			deferred[count++] = (struct deferred){ option, optarg };
+		apply(&job, &deferred, option, optarg);
+	if (!deferred.events.count && !deferred.metrics.count)
+		usage_error("there are no events; give some with -e, -f or -M");
 	job.command = optind < argc ? argv + optind : NULL;
 	job.json = common.json;
 	check_usage(&job);
@@ -220,12 +189,13 @@ static int run_stat(int argc, char **argv)
 		job.machine = chosen_machine(&common);
 	}
 
-	bool good = read_deferred(&job, deferred, count);
-	if (good && !job.event_count)
-		usage_error("there are no events; give some with -e, -f or -M");
-	int status = good ? measure(&job) : EXIT_NO;
-	free(deferred);
-	free(job.events);
+	int status = read_deferred(&job, &deferred, &events);
+	if (status == EXIT_YES)
+		status = measure(&job);
+	free_inputs(&deferred.events);
+	free_inputs(&deferred.metrics);
+	free_inputs(&deferred.registers);
+	free(events.list);
 	free(job.metrics);
 	return status;
 }
@@ -241,7 +211,8 @@ const struct command stat_command = {
 		"  -f FILE             read events from FILE, one to a line (- is standard input)\n"
 		"  -M METRICS          derived metrics, such as ipc, with their formulas\n"
 		"  --backend NAME      perf (default), msr (whole CPUs) or mock (simulated)\n"
-		"  -p PIDS             count these processes, for as long as COMMAND runs if given\n"
+		"  -p PIDS             count these processes, for as long as COMMAND runs if "
+		"given\n"
 		"  -a                  count everything on all CPUs\n"
 		"  -C CPUS             count everything on these CPUs, such as 0-3,8\n"
 		"  -i, --no-inherit    leave child processes out\n"

@@ -17,7 +17,7 @@ struct chosen_metric {
 /* What to measure, and how to show it. */
 struct job {
 	struct p4pmu_machine machine;
-	struct p4pmu_event *events;
+	const struct p4pmu_event *events;
 	size_t event_count;
 	struct chosen_metric *metrics;
 	size_t metric_count;
