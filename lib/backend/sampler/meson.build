@@ -1,1 +1,1 @@
-os_sources += files()
+os_sources += files('open.c', 'read.c', 'report.c', 'streams.c')

@@ -1,0 +1,171 @@
+/* Writing perf.data: a header, the events, and their records as Linux gave them. */
+#include "record/perf_data.h"
+
+#include <limits.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* Tells perf that it may sort the records up to the one before. */
+enum { RECORD_FINISHED_ROUND = 68 };
+/* PERF_FORMAT_LOST, which older headers lack. */
+enum { READS_LOSSES = 1 << 4 };
+
+struct file_header {
+	uint64_t magic, size, attr_size;
+	struct section attrs, data, event_types;
+	uint64_t features[4];
+};
+
+struct perf_data {
+	struct file_header header;
+	uint64_t mappings_id; /* the stream that our own records claim to come from */
+	bool round_has_records;
+};
+
+struct perf_event_attr file_attr(const struct p4pmu_stream *stream)
+{
+	struct perf_event_attr attr = { 0 };
+
+	memcpy(&attr, stream->attr, stream->attr_size < sizeof attr ? stream->attr_size : sizeof attr);
+	attr.size = sizeof attr;
+	/* An older perf refuses bits that it does not know, even where no record depends on them. */
+	if (!(attr.sample_type & PERF_SAMPLE_READ))
+		attr.read_format &= ~(uint64_t)READS_LOSSES;
+	return attr;
+}
+
+/* Only what has reached the file enters the header, so even a killed run leaves a valid one. */
+static void update_header(struct recording *recording)
+{
+	const struct perf_data *data = recording->state;
+	FILE *file = recording->output.file;
+
+	fflush(file);
+	if (!output_ok(&recording->output))
+		return;
+	fseeko(file, 0, SEEK_SET);
+	put_bytes(file, &data->header, sizeof data->header);
+	fflush(file);
+	if (output_ok(&recording->output))
+		fseeko(file, 0, SEEK_END);
+}
+
+static void write_events(struct recording *recording)
+{
+	struct perf_data *data = recording->state;
+	FILE *file = recording->output.file;
+	struct section ids = { sizeof data->header, 0 };
+	struct p4pmu_stream stream;
+
+	for (size_t i = 0; get_stream(recording, i, &stream); i++) {
+		put_bytes(file, stream.ids, stream.id_count * sizeof *stream.ids);
+		if (stream.event == P4PMU_NO_EVENT)
+			data->mappings_id = stream.ids[0];
+	}
+	data->header.attrs.offset = position(file);
+	for (size_t i = 0; get_stream(recording, i, &stream); i++) {
+		struct perf_event_attr attr = file_attr(&stream);
+
+		ids = (struct section){ ids.offset + ids.size, stream.id_count * sizeof *stream.ids };
+		put_bytes(file, &attr, sizeof attr);
+		put_bytes(file, &ids, sizeof ids);
+		data->header.attrs.size += data->header.attr_size;
+	}
+}
+
+/* Write a record as Linux would: two words of `task`, `words`, a padded name, and the trailer. Its
+ * time of 0 puts it before all others. */
+static void write_own_record(struct recording *recording, struct perf_event_header header,
+			     const uint32_t task[2], const uint64_t *words, size_t count,
+			     const char *name)
+{
+	const struct perf_data *data = recording->state;
+	const uint64_t zeros = 0, trailer[] = { 0, 0, data->mappings_id };
+	FILE *file = recording->output.file;
+	size_t length = strnlen(name, PATH_MAX - 1), padding = 8 - length % 8;
+
+	header.size = (uint16_t)(sizeof header + 8 + 8 * count + length + padding + 8 + sizeof trailer);
+	put_bytes(file, &header, sizeof header);
+	put_bytes(file, task, 8);
+	if (count)
+		put_bytes(file, words, 8 * count);
+	put_bytes(file, name, length);
+	put_bytes(file, &zeros, padding);
+	put_bytes(file, task, 8);
+	put_bytes(file, trailer, sizeof trailer);
+}
+
+static void write_thread(struct recording *recording, uint32_t pid, uint32_t tid, const char *name)
+{
+	write_own_record(recording, (struct perf_event_header){ .type = PERF_RECORD_COMM },
+			 (const uint32_t[]){ pid, tid }, NULL, 0, name);
+}
+
+static void write_mapping(struct recording *recording, const struct mapping *mapping)
+{
+	const bool kernel = mapping->pid == KERNEL_PID;
+	const struct perf_event_header header = {
+		.type = PERF_RECORD_MMAP,
+		.misc = kernel ? PERF_RECORD_MISC_KERNEL : PERF_RECORD_MISC_USER,
+	};
+	const uint64_t words[] = { mapping->start, mapping->length, mapping->offset };
+
+	write_own_record(recording, header, (const uint32_t[]){ mapping->pid, kernel ? 0 : mapping->pid },
+			 words, LENGTH(words), mapping->path);
+}
+
+static void add(struct recording *recording, const struct p4pmu_record *record)
+{
+	struct perf_data *data = recording->state;
+
+	put_bytes(recording->output.file, record->bytes, record->length);
+	data->round_has_records = true;
+}
+
+static void end_round(struct recording *recording)
+{
+	const struct perf_event_header mark = { RECORD_FINISHED_ROUND, 0, sizeof mark };
+	struct perf_data *data = recording->state;
+
+	if (!data->round_has_records)
+		return;
+	data->round_has_records = false;
+	put_bytes(recording->output.file, &mark, sizeof mark);
+	data->header.data.size = position(recording->output.file) - data->header.data.offset;
+	update_header(recording);
+}
+
+static void begin(struct recording *recording)
+{
+	static const struct running_visitor writer = { write_thread, write_mapping };
+	struct perf_data *data = recording->state = resize(NULL, 1, sizeof *data);
+
+	/* perf takes a file without any record for a broken one, so the first round is marked. */
+	*data = (struct perf_data){
+		.header = { .magic = UINT64_C(0x32454c4946524550), /* "PERFILE2" */
+			    .size = sizeof data->header,
+			    .attr_size = sizeof(struct perf_event_attr) + sizeof(struct section) },
+		.round_has_records = true,
+	};
+	put_bytes(recording->output.file, &data->header, sizeof data->header);
+	write_events(recording);
+	data->header.data.offset = position(recording->output.file);
+	visit_running(recording, &writer);
+	end_round(recording);
+}
+
+static void finish(struct recording *recording)
+{
+	struct perf_data *data = recording->state;
+
+	if (output_ok(&recording->output)) {
+		/* perf reads the bits as an array of longs. */
+		unsigned long features = write_features(recording);
+
+		memcpy(data->header.features, &features, sizeof features);
+		update_header(recording);
+	}
+	free(data);
+}
+
+const struct format perf_data_format = { begin, add, end_round, finish };

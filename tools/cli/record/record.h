@@ -1,0 +1,76 @@
+/* What the parts of `p4pmu record` share. */
+#ifndef P4PMU_CLI_RECORD_H
+#define P4PMU_CLI_RECORD_H
+
+#include <p4pmu/sampler.h>
+
+#include "cli.h"
+
+/* The file that gets the results. An earlier one keeps its contents until output_begin(). */
+struct output {
+	const char *path; /* NULL for standard output */
+	FILE *file;
+	bool created, begun;
+	int error; /* the errno of the first write that failed */
+};
+
+/* False after a message. */
+bool output_open(struct output *output, bool must_seek);
+void output_begin(struct output *output);
+/* Whether all writes so far went well. Call it right after them, while errno is theirs. */
+bool output_ok(struct output *output);
+/* Removes a new file that was never begun. False after a message if anything was not written. */
+bool output_close(struct output *output);
+
+struct recording {
+	struct p4pmu_sampler *sampler;
+	struct p4pmu_sampler_options options;
+	struct p4pmu_scope scope;
+	struct output output;
+	char **names; /* of the events */
+	size_t event_count;
+	bool json;
+	size_t top_blocks;
+	int argc; /* our own command line, from "record" on */
+	char **argv;
+	void *state; /* the format's own */
+};
+
+/* A way to write what was sampled. All but add() may be NULL. */
+struct format {
+	void (*begin)(struct recording *recording);
+	void (*add)(struct recording *recording, const struct p4pmu_record *record);
+	/* Every buffer has been read once more. */
+	void (*end_round)(struct recording *recording);
+	void (*finish)(struct recording *recording);
+};
+
+extern const struct format perf_data_format, json_lines_format, blocks_format;
+
+/* Stream number `index` of the sampler. False past the end. */
+static inline bool get_stream(const struct recording *recording, size_t index,
+			      struct p4pmu_stream *stream)
+{
+	*stream = (struct p4pmu_stream){ .size = sizeof *stream };
+	return p4pmu_sampler_stream(recording->sampler, index, stream) > 0;
+}
+
+/* Code that is mapped in a process, or with KERNEL_PID in the kernel. */
+struct mapping {
+	uint32_t pid;
+	uint64_t start, length, offset;
+	const char *path;
+};
+
+#define KERNEL_PID UINT32_MAX
+
+struct running_visitor {
+	void (*thread)(struct recording *recording, uint32_t pid, uint32_t tid, const char *name);
+	void (*mapping)(struct recording *recording, const struct mapping *mapping);
+};
+
+/* Linux announces only what starts or is mapped from now on. This visits what is there already: the
+ * kernel and the processes in scope, as far as this user may see them. */
+void visit_running(struct recording *recording, const struct running_visitor *visitor);
+
+#endif
