@@ -283,6 +283,8 @@ static int add_group(struct p4pmu_sampler *sampler, size_t index, struct p4pmu_e
 		if (status < 0)
 			return blame(sampler, stream, status, why);
 		set_branches(sampler, stream, marked);
+		/* The dry run on NetBurst takes each counter's period from here. */
+		group->members[i].attr.sample_period = stream->attr.sample_period;
 		if (sampler->value_slots && !(stream->flags & P4PMU_STREAM_HELPER))
 			sampler->value_slots[index * sampler->event_count + stream->member->index] =
 				(uint16_t)i;
