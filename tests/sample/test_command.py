@@ -93,7 +93,8 @@ class Recording(unittest.TestCase):
         self.assertTrue(all(s["callchain"][0] == s["ip"] for s in samples))
 
     def test_perf_finds_the_symbols_of_children(self):
-        self.record(*EVERY_FAULT, "--", "sh", "-c", '"$0" 700; "$0" 300; exit 3', WORKLOAD, status=3)
+        script = '"$0" 700; "$0" 300; exit 3'
+        self.record(*EVERY_FAULT, "--", "sh", "-c", script, WORKLOAD, status=3)
         self.assertEqual(self.symbols()["sample-workload", "touch_pages"], 1000)
         self.assertRegex(self.perf("report", "--stdio"),
                          r"(?s)of event 'page-faults:u'.*% +sample-workload .* touch_pages")

@@ -1,5 +1,5 @@
 /* ring_vs_bare_loop: the time that p4pmu_ring_read() takes to decode samples, over that of a loop
- * written for their one layout. Both drain the same ring of the sampler's default size and layout,
+ * written for their one layout. Both drain half of the sampler's default ring, as at a wake-up,
  * check lengths, join the record that wraps, free the space and use the same six fields. */
 #include <linux/perf_event.h>
 #include <stdio.h>

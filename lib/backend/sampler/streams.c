@@ -33,18 +33,6 @@ bool p4pmu_stream_reloads_stale(const struct p4pmu_sampler *sampler, const struc
 	       is_hardware(&stream->attr);
 }
 
-/* Name the stream's event in a record that FAIL() has just filled. */
-static int blame(const struct p4pmu_sampler *sampler, const struct stream *stream, int code,
-		 struct p4pmu_error *why)
-{
-	char name[P4PMU_MAX_EVENT_TEXT];
-
-	p4pmu_event_format(&sampler->events[stream->member->index], name, sizeof name);
-	p4pmu_error_prepend(why, name);
-	p4pmu_error_event(why, stream->member->index);
-	return code;
-}
-
 static int set_frequency(const struct p4pmu_sampler *sampler, struct stream *stream,
 			 struct p4pmu_error *why)
 {
@@ -281,7 +269,7 @@ static int add_group(struct p4pmu_sampler *sampler, size_t index, struct p4pmu_e
 		int status = set_sampling(sampler, stream, why);
 
 		if (status < 0)
-			return blame(sampler, stream, status, why);
+			return p4pmu_perf_blame(stream->member, status, why);
 		set_branches(sampler, stream, marked);
 		/* The dry run on NetBurst takes each counter's period from here. */
 		group->members[i].attr.sample_period = stream->attr.sample_period;
