@@ -19,7 +19,8 @@ static int collect(struct p4pmu_sampler *sampler, struct p4pmu_error *why)
 
 	while ((count = p4pmu_sampler_read(sampler, records, BATCH, why)) > 0) {
 		for (int i = 0; i < count; i++) {
-			uint64_t slot = (records[i].ip - (uintptr_t)__executable_start) / SLOT_BYTES;
+			uint64_t slot =
+				(records[i].ip - (uintptr_t)__executable_start) / SLOT_BYTES;
 
 			if (records[i].type == P4PMU_RECORD_SAMPLE)
 				hits[slot < SLOTS ? slot : SLOTS]++;
@@ -47,7 +48,8 @@ static void print_hottest(uint64_t samples)
 		for (size_t slot = 1; slot < SLOTS; slot++)
 			best = hits[slot] > hits[best] ? slot : best;
 		if (hits[best])
-			printf("%5.1f%%  offset %#zx\n", 100.0 * hits[best] / samples, best * SLOT_BYTES);
+			printf("%5.1f%%  offset %#zx\n", 100.0 * hits[best] / samples,
+			       best * SLOT_BYTES);
 		hits[best] = 0;
 	}
 }

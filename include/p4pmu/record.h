@@ -21,16 +21,16 @@ enum p4pmu_record_type {
 /** One record. What it does not carry is zero. Its bytes, call chain, values and branches last
  * until the next read of the ring or sampler that gave it. */
 struct p4pmu_record {
-	uint32_t type;	    /**< A ::p4pmu_record_type or another PERF_RECORD_ number. */
-	uint16_t misc;	    /**< perf's PERF_RECORD_MISC_ bits: the processor mode and more. */
-	uint16_t length;    /**< Bytes at @c bytes. */
-	uint64_t id;	    /**< Linux's number for the event's descriptor. */
-	uint64_t ip;	    /**< Address of the instruction. */
-	uint32_t pid;	    /**< The process. */
-	uint32_t tid;	    /**< The thread. */
-	uint64_t time;	    /**< In nanoseconds. */
-	uint32_t cpu;	    /**< The logical CPU. */
-	uint32_t event;	    /**< From a sampler: the event, by its place in the array. */
+	uint32_t type;	 /**< A ::p4pmu_record_type or another PERF_RECORD_ number. */
+	uint16_t misc;	 /**< perf's PERF_RECORD_MISC_ bits: the processor mode and more. */
+	uint16_t length; /**< Bytes at @c bytes. */
+	uint64_t id;	 /**< Linux's number for the event's descriptor. */
+	uint64_t ip;	 /**< Address of the instruction. */
+	uint32_t pid;	 /**< The process. */
+	uint32_t tid;	 /**< The thread. */
+	uint64_t time;	 /**< In nanoseconds. */
+	uint32_t cpu;	 /**< The logical CPU. */
+	uint32_t event;	 /**< From a sampler: the event, by its place in the array. */
 	/** How many events a sample stands for, or how many records a loss does. */
 	uint64_t period;
 	uint64_t address;   /**< Address of the data. */

@@ -137,9 +137,8 @@ static bool take_branches(const struct layout *layout, struct cursor *cursor,
 	return take_list(cursor, has_top, BRANCH_WORDS + !!layout->logged, &found->branches);
 }
 
-static ALWAYS_INLINE bool
-locate(const struct layout *layout, const record_word *words, size_t length,
-       struct variable_parts *found)
+static ALWAYS_INLINE bool locate(const struct layout *layout, const record_word *words,
+				 size_t length, struct variable_parts *found)
 {
 	struct cursor cursor = { words, length / 8 };
 
@@ -190,8 +189,8 @@ bool p4pmu_record_decode(const struct layout *layout, const record_word *words,
 	if (count < 1 + body_words(header.type) + trailer)
 		return false;
 	/* A trailer has the order of a sample, but for the identifier, which comes last. */
-	decode_fixed(stamp_of(layout), layout->trailer & ~PART_IDENTIFIER, words, words + count - trailer,
-		     record);
+	decode_fixed(stamp_of(layout), layout->trailer & ~PART_IDENTIFIER, words,
+		     words + count - trailer, record);
 	if (layout->trailer & PART_IDENTIFIER)
 		record->id = words[count - 1];
 	record->period = 0;
@@ -208,8 +207,7 @@ bool p4pmu_record_decode(const struct layout *layout, const record_word *words,
 	return true;
 }
 
-static ALWAYS_INLINE bool locate_in(const struct p4pmu_record *record,
-							    struct variable_parts *found)
+static ALWAYS_INLINE bool locate_in(const struct p4pmu_record *record, struct variable_parts *found)
 {
 	return record && record->type == P4PMU_RECORD_SAMPLE && record->layout &&
 	       locate(record->layout, record->bytes, record->length, found);

@@ -64,7 +64,8 @@ int p4pmu_ring_attach(struct p4pmu_ring **ring, void *memory, size_t size,
 	struct p4pmu_ring_source ours;
 
 	if (!ring)
-		return FAIL(why, P4PMU_E_ARGUMENT, "there is nowhere to put the ring; give a pointer");
+		return FAIL(why, P4PMU_E_ARGUMENT,
+			    "there is nowhere to put the ring; give a pointer");
 	*ring = NULL;
 
 	int status = p4pmu_check_memory(memory, size, sizeof *attached, why);
@@ -80,9 +81,9 @@ int p4pmu_ring_attach(struct p4pmu_ring **ring, void *memory, size_t size,
 
 /* The fast path: decode plain samples for as long as they follow each other within `bytes`. Their
  * length is known beforehand, so no load waits for the one before it. */
-static ALWAYS_INLINE size_t
-decode_run(const struct layout *layout, uint32_t parts, const record_word *words,
-	   size_t bytes, struct p4pmu_record *records, size_t capacity)
+static ALWAYS_INLINE size_t decode_run(const struct layout *layout, uint32_t parts,
+				       const record_word *words, size_t bytes,
+				       struct p4pmu_record *records, size_t capacity)
 {
 	const size_t stride = 1 + bit_count(parts);
 	const struct stamp stamp = stamp_of(layout);
@@ -142,10 +143,11 @@ static bool decode_next(struct p4pmu_ring *ring, size_t unread, struct p4pmu_rec
 
 static int corrupt(const struct p4pmu_ring *ring, const char *what, struct p4pmu_error *why)
 {
-	return FAIL(why, P4PMU_E_CORRUPT,
-		    "the ring buffer has %s at byte %zu; check that it has one reader and one record "
-		    "layout, and open the event again",
-		    what, (size_t)(ring->tail & (ring->size - 1)));
+	return FAIL(
+		why, P4PMU_E_CORRUPT,
+		"the ring buffer has %s at byte %zu; check that it has one reader and one record "
+		"layout, and open the event again",
+		what, (size_t)(ring->tail & (ring->size - 1)));
 }
 
 int p4pmu_ring_read(struct p4pmu_ring *ring, struct p4pmu_record *records, size_t capacity,

@@ -55,7 +55,8 @@ static inline void write_bytes(struct perf_event_mmap_page *page, const void *by
 static inline void write_record(struct perf_event_mmap_page *page, uint32_t type,
 				const uint64_t *words, size_t count)
 {
-	struct perf_event_header header = { type, PERF_RECORD_MISC_USER, (uint16_t)(8 + 8 * count) };
+	struct perf_event_header header = { type, PERF_RECORD_MISC_USER,
+					    (uint16_t)(8 + 8 * count) };
 
 	write_bytes(page, &header, sizeof header);
 	write_bytes(page, words, 8 * count);
@@ -78,7 +79,8 @@ static inline struct p4pmu_ring_source source_of(struct perf_event_mmap_page *pa
 					   .attr = attr,
 					   .attr_size = sizeof *attr,
 					   .mapping = page,
-					   .mapping_size = CONTROL_BYTES + (size_t)page->data_size };
+					   .mapping_size =
+						   CONTROL_BYTES + (size_t)page->data_size };
 }
 
 static inline struct fake_ring attach_source(struct p4pmu_ring_source source)
@@ -86,7 +88,8 @@ static inline struct fake_ring attach_source(struct p4pmu_ring_source source)
 	struct fake_ring fake = { .page = source.mapping, .memory = malloc(p4pmu_ring_size()) };
 	struct p4pmu_error why = NEW_ERROR;
 
-	assert_ok(p4pmu_ring_attach(&fake.ring, fake.memory, p4pmu_ring_size(), &source, &why), why);
+	assert_ok(p4pmu_ring_attach(&fake.ring, fake.memory, p4pmu_ring_size(), &source, &why),
+		  why);
 	return fake;
 }
 

@@ -113,7 +113,8 @@ TEST(the_hottest_are_those_of_a_plain_tally_and_sort)
 		block->runs++;
 		block->timed_runs += cycles != 0;
 		block->cycles += cycles;
-		assert_int_equal(add_run(blocks, block->space, block->start, block->end, cycles), 0);
+		assert_int_equal(add_run(blocks, block->space, block->start, block->end, cycles),
+				 0);
 	}
 	qsort(tally, BLOCKS, sizeof tally[0], by_heat);
 	for (size_t wanted = 0; wanted <= BLOCKS; wanted++) {
@@ -129,7 +130,8 @@ TEST(bad_arguments_are_refused)
 	static const struct p4pmu_branch stack[P4PMU_MAX_BRANCHES + 1];
 	struct p4pmu_blocks *blocks;
 
-	assert_int_equal(p4pmu_blocks_init(&blocks, memory, sizeof memory, 0, NULL), P4PMU_E_ARGUMENT);
+	assert_int_equal(p4pmu_blocks_init(&blocks, memory, sizeof memory, 0, NULL),
+			 P4PMU_E_ARGUMENT);
 	assert_int_equal(p4pmu_blocks_init(&blocks, memory, sizeof memory, 9, NULL), P4PMU_E_SPACE);
 	assert_int_equal(p4pmu_blocks_init(&blocks, memory, sizeof memory, SIZE_MAX, NULL),
 			 P4PMU_E_LIMIT);

@@ -4,9 +4,11 @@
 static const struct perf_event_attr with_branches = { .sample_type = PERF_SAMPLE_BRANCH_STACK };
 
 /* The one-word parts of a sample, in Linux's order. */
-static const uint64_t fixed_parts[] = { PERF_SAMPLE_IDENTIFIER, PERF_SAMPLE_IP,	  PERF_SAMPLE_TID,
-					PERF_SAMPLE_TIME,	PERF_SAMPLE_ADDR, PERF_SAMPLE_ID,
-					PERF_SAMPLE_STREAM_ID,	PERF_SAMPLE_CPU,  PERF_SAMPLE_PERIOD };
+static const uint64_t fixed_parts[] = {
+	PERF_SAMPLE_IDENTIFIER, PERF_SAMPLE_IP,	  PERF_SAMPLE_TID,
+	PERF_SAMPLE_TIME,	PERF_SAMPLE_ADDR, PERF_SAMPLE_ID,
+	PERF_SAMPLE_STREAM_ID,	PERF_SAMPLE_CPU,  PERF_SAMPLE_PERIOD
+};
 
 static void assert_fixed_parts(const struct p4pmu_record *record, uint64_t parts)
 {
@@ -25,8 +27,15 @@ static void assert_fixed_parts(const struct p4pmu_record *record, uint64_t parts
 
 TEST(every_set_of_fixed_parts_decodes_in_place_and_across_the_end)
 {
-	const uint64_t values[] = { 11, UINT64_C(0xffffffff81000012), halves(13, 14), 15, 16, 11,
-				    17, halves(18, 0xdead),	      19 };
+	const uint64_t values[] = { 11,
+				    UINT64_C(0xffffffff81000012),
+				    halves(13, 14),
+				    15,
+				    16,
+				    11,
+				    17,
+				    halves(18, 0xdead),
+				    19 };
 
 	for (unsigned set = 0; set < 1U << LENGTH(fixed_parts); set++) {
 		struct perf_event_attr attr = { .sample_period = 1000 };
@@ -55,9 +64,10 @@ TEST(every_set_of_fixed_parts_decodes_in_place_and_across_the_end)
 
 TEST(a_frequency_is_no_period)
 {
-	struct fake_ring fake = new_ring(
-		(struct perf_event_attr){ .freq = 1, .sample_freq = 99, .sample_type = PERF_SAMPLE_IP },
-		64, 0);
+	struct fake_ring fake = new_ring((struct perf_event_attr){ .freq = 1,
+								   .sample_freq = 99,
+								   .sample_type = PERF_SAMPLE_IP },
+					 64, 0);
 
 	WRITE(fake.page, PERF_RECORD_SAMPLE, 1);
 	assert_int_equal(read_one(fake).period, 0);
@@ -68,9 +78,10 @@ TEST(losses_and_throttles_are_typed_and_other_records_have_their_trailer)
 {
 	const struct perf_event_attr attr = { .sample_period = 5,
 					      .sample_id_all = 1,
-					      .sample_type = PERF_SAMPLE_IDENTIFIER | PERF_SAMPLE_IP |
-							     PERF_SAMPLE_TID | PERF_SAMPLE_TIME |
-							     PERF_SAMPLE_CPU | PERF_SAMPLE_PERIOD };
+					      .sample_type = PERF_SAMPLE_IDENTIFIER |
+							     PERF_SAMPLE_IP | PERF_SAMPLE_TID |
+							     PERF_SAMPLE_TIME | PERF_SAMPLE_CPU |
+							     PERF_SAMPLE_PERIOD };
 	struct fake_ring fake = new_ring(attr, 512, 0);
 	struct p4pmu_record records[8];
 
@@ -94,7 +105,8 @@ TEST(losses_and_throttles_are_typed_and_other_records_have_their_trailer)
 		const uint64_t found[] = { record->type, record->id, record->time, record->period };
 
 		assert_memory_equal(found, expected[i], sizeof found);
-		assert_true(record->pid == 20 && record->tid == 21 && record->cpu == 23 && !record->ip);
+		assert_true(record->pid == 20 && record->tid == 21 && record->cpu == 23 &&
+			    !record->ip);
 		assert_int_equal(p4pmu_record_chain(record, NULL), 0);
 		assert_int_equal(p4pmu_record_values(record, NULL, 0), 0);
 	}
@@ -111,10 +123,25 @@ TEST(values_chain_raw_data_and_branches_follow_each_other)
 			       PERF_FORMAT_TOTAL_TIME_RUNNING | PERF_FORMAT_ID | FORMAT_LOST,
 	};
 	const uint64_t words[] = { 0x400,
-				   /* values */ 2, 4000, 2000, 100, 71, 0, 300, 72, 0,
-				   /* chain */ 3, PERF_CONTEXT_USER, 0x400, 0x500,
-				   /* raw */ halves(12, 9), 9,
-				   /* branches */ 1, 0x600, 0x700, BRANCH_FLAGS(.mispred = 1),
+				   /* values */ 2,
+				   4000,
+				   2000,
+				   100,
+				   71,
+				   0,
+				   300,
+				   72,
+				   0,
+				   /* chain */ 3,
+				   PERF_CONTEXT_USER,
+				   0x400,
+				   0x500,
+				   /* raw */ halves(12, 9),
+				   9,
+				   /* branches */ 1,
+				   0x600,
+				   0x700,
+				   BRANCH_FLAGS(.mispred = 1),
 				   /* weight */ 77 };
 	struct fake_ring fake = new_ring(attr, 256, 160);
 	struct p4pmu_count values[2];
@@ -154,7 +181,8 @@ TEST(a_lone_value_comes_before_its_times)
 		attr.read_format |= both * PERF_FORMAT_TOTAL_TIME_RUNNING;
 		struct fake_ring fake = new_ring(attr, 64, 0);
 
-		write_record(fake.page, PERF_RECORD_SAMPLE, (const uint64_t[]){ 50, 30, 10 }, 2 + both);
+		write_record(fake.page, PERF_RECORD_SAMPLE, (const uint64_t[]){ 50, 30, 10 },
+			     2 + both);
 		struct p4pmu_record record = read_one(fake);
 
 		assert_int_equal(p4pmu_record_values(&record, &value, 1), 1);
@@ -222,8 +250,8 @@ static struct fake_ring new_logging_ring(uint32_t logged, uint32_t width)
 	return attach_source(source);
 }
 
-/* The two records of {branch-instructions:ppp, branch-misses} in Kan Liang's cover letter "[PATCH V2
- * 0/9] Support branch counters in block annotation" (linux-perf-users, 8 August 2024). */
+/* The two records of {branch-instructions:ppp, branch-misses} in Kan Liang's cover letter "[PATCH
+ * V2 0/9] Support branch counters in block annotation" (linux-perf-users, 8 August 2024). */
 TEST(published_records_decode_to_their_published_values)
 {
 	struct fake_ring fake = new_logging_ring(2, 0);
@@ -296,7 +324,8 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(every_set_of_fixed_parts_decodes_in_place_and_across_the_end),
 		cmocka_unit_test(a_frequency_is_no_period),
-		cmocka_unit_test(losses_and_throttles_are_typed_and_other_records_have_their_trailer),
+		cmocka_unit_test(
+			losses_and_throttles_are_typed_and_other_records_have_their_trailer),
 		cmocka_unit_test(values_chain_raw_data_and_branches_follow_each_other),
 		cmocka_unit_test(a_lone_value_comes_before_its_times),
 		cmocka_unit_test(a_count_that_would_overflow_a_size_is_corruption),

@@ -25,13 +25,15 @@ static void assert_round_ends(struct p4pmu_sampler *sampler)
 TEST(threads_share_a_buffer_for_each_cpu_and_one_that_has_ended_is_passed_over)
 {
 	struct script script = { .signature = NO_TABLES, .files = three_threads, .gone_thread = 5 };
-	struct p4pmu_sampler *sampler = script_sampler(
-		&script, "page-faults", (struct p4pmu_sampler_options){ .period = 1, .scope = &process });
+	struct p4pmu_sampler *sampler =
+		script_sampler(&script, "page-faults",
+			       (struct p4pmu_sampler_options){ .period = 1, .scope = &process });
 	struct p4pmu_stream stream = { .size = sizeof stream };
 
 	assert_int_equal(script_open_count(&script), 4);
 	for (size_t cpu = 0; cpu < 2; cpu++)
-		assert_ptr_equal(script_event(&script, 2 + cpu)->output, script_event(&script, cpu));
+		assert_ptr_equal(script_event(&script, 2 + cpu)->output,
+				 script_event(&script, cpu));
 
 	/* The losses of both threads on CPU 1 come as one record, which Linux never wrote. */
 	script_event(&script, 1)->lost = 30;
@@ -119,8 +121,9 @@ TEST(counts_and_values_come_in_the_order_asked_for_whatever_the_order_of_opening
 {
 	struct script script = { .signature = SIERRA_FOREST };
 	struct p4pmu_sampler *sampler = script_sampler(
-		&script, "r00c4,cpu/event=0xb7,umask=1,offcore_rsp=0x10001/,"
-			 "cpu/event=0xb7,umask=1,offcore_rsp=0x8000000000010001/,r00c5",
+		&script,
+		"r00c4,cpu/event=0xb7,umask=1,offcore_rsp=0x10001/,"
+		"cpu/event=0xb7,umask=1,offcore_rsp=0x8000000000010001/,r00c5",
 		(struct p4pmu_sampler_options){ .period = 1000,
 						.flags = P4PMU_SAMPLE_VALUES,
 						.branch_filter = P4PMU_BRANCH_COUNTERS });
@@ -215,11 +218,13 @@ TEST(each_call_fails_in_turn_and_nothing_is_left_behind)
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
-		cmocka_unit_test(threads_share_a_buffer_for_each_cpu_and_one_that_has_ended_is_passed_over),
+		cmocka_unit_test(
+			threads_share_a_buffer_for_each_cpu_and_one_that_has_ended_is_passed_over),
 		cmocka_unit_test(every_kind_of_loss_is_counted_and_told_apart),
 		cmocka_unit_test(an_old_kernel_and_an_event_that_never_ran_are_told),
 		cmocka_unit_test(a_ring_that_never_empties_does_not_starve_the_next),
-		cmocka_unit_test(counts_and_values_come_in_the_order_asked_for_whatever_the_order_of_opening),
+		cmocka_unit_test(
+			counts_and_values_come_in_the_order_asked_for_whatever_the_order_of_opening),
 		cmocka_unit_test(netburst_periods_that_linux_forgot_are_estimated_from_the_count),
 		cmocka_unit_test(each_call_fails_in_turn_and_nothing_is_left_behind),
 	};

@@ -27,10 +27,14 @@ static uint32_t stream_flags(const struct p4pmu_sampler *sampler, size_t index)
 
 TEST(each_event_gets_its_own_rate_and_precision)
 {
-	static const char *const files[] = { "/proc/sys/kernel/perf_event_max_sample_rate", "2500\n",
-					     "/sys/kernel/tracing/events", "sched",
-					     "/sys/kernel/tracing/events/sched", "sched_switch",
-					     "/sys/kernel/tracing/events/sched/sched_switch/id", "7\n",
+	static const char *const files[] = { "/proc/sys/kernel/perf_event_max_sample_rate",
+					     "2500\n",
+					     "/sys/kernel/tracing/events",
+					     "sched",
+					     "/sys/kernel/tracing/events/sched",
+					     "sched_switch",
+					     "/sys/kernel/tracing/events/sched/sched_switch/id",
+					     "7\n",
 					     NULL };
 	struct script script = { .signature = NO_TABLES, .files = files };
 	struct p4pmu_sampler *sampler = script_sampler(
@@ -156,30 +160,37 @@ TEST(marks_choose_the_events_that_log)
 
 TEST(a_logging_group_that_cannot_work_is_refused)
 {
-	const struct script srf = { .signature = SIERRA_FOREST }, other = { .signature = NO_TABLES };
+	const struct script srf = { .signature = SIERRA_FOREST },
+			    other = { .signature = NO_TABLES };
 
 	assert_refused(srf, "r00c4,r00c5,r00c0,r003c,r412e", OPTIONS(.branch_filter = LOGGING),
 		       P4PMU_E_CONFLICT, "");
-	assert_refused(srf, "cpu-clock,r00c4", OPTIONS(.branch_filter = LOGGING), P4PMU_E_UNSUPPORTED,
-		       "name it first");
+	assert_refused(srf, "cpu-clock,r00c4", OPTIONS(.branch_filter = LOGGING),
+		       P4PMU_E_UNSUPPORTED, "name it first");
 	assert_refused(other, "r1,r2,r3,r4,r5,r6,r7,r8,r9", OPTIONS(.branch_filter = LOGGING),
 		       P4PMU_E_LIMIT, "at most 8");
 }
 
 TEST(values_with_inheritance_name_the_kernel_that_they_need)
 {
-	static const struct p4pmu_scope children = { sizeof children, .flags = P4PMU_SCOPE_CHILDREN };
+	static const struct p4pmu_scope children = { sizeof children,
+						     .flags = P4PMU_SCOPE_CHILDREN };
 
 	assert_refused((struct script){ .signature = NO_TABLES, .before_6_0 = true }, "cpu-clock",
 		       OPTIONS(.flags = P4PMU_SAMPLE_VALUES, .scope = &children),
 		       P4PMU_E_UNSUPPORTED, "Linux 6.12");
 }
 
-static const char *const hybrid[] = { SYSFS_PMUS, "cpu_atom cpu_core",
-				      SYSFS_PMUS "/cpu_atom/cpus", "1\n",
-				      SYSFS_PMUS "/cpu_atom/type", "10\n",
-				      SYSFS_PMUS "/cpu_core/cpus", "0\n",
-				      SYSFS_PMUS "/cpu_core/type", "4\n",
+static const char *const hybrid[] = { SYSFS_PMUS,
+				      "cpu_atom cpu_core",
+				      SYSFS_PMUS "/cpu_atom/cpus",
+				      "1\n",
+				      SYSFS_PMUS "/cpu_atom/type",
+				      "10\n",
+				      SYSFS_PMUS "/cpu_core/cpus",
+				      "0\n",
+				      SYSFS_PMUS "/cpu_core/type",
+				      "4\n",
 				      NULL };
 
 TEST(a_hybrid_host_samples_each_kind_of_core_on_its_own_cpus)
@@ -230,7 +241,8 @@ int main(void)
 		cmocka_unit_test(a_logging_group_that_cannot_work_is_refused),
 		cmocka_unit_test(values_with_inheritance_name_the_kernel_that_they_need),
 		cmocka_unit_test(a_hybrid_host_samples_each_kind_of_core_on_its_own_cpus),
-		cmocka_unit_test(default_buffers_shrink_to_what_may_be_locked_and_chosen_ones_do_not),
+		cmocka_unit_test(
+			default_buffers_shrink_to_what_may_be_locked_and_chosen_ones_do_not),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

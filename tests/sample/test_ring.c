@@ -60,8 +60,8 @@ TEST(records_keep_their_order_over_many_laps_and_past_2_to_the_32)
 
 			if ((uint32_t)(fake.page->data_head - fake.page->data_tail) > 512 - 48)
 				break;
-			write_record(fake.page, other ? PERF_RECORD_COMM : PERF_RECORD_SAMPLE, words,
-				     other ? 1 + random_below(&seed, 5) : 1);
+			write_record(fake.page, other ? PERF_RECORD_COMM : PERF_RECORD_SAMPLE,
+				     words, other ? 1 + random_below(&seed, 5) : 1);
 			written++;
 		}
 
@@ -71,7 +71,8 @@ TEST(records_keep_their_order_over_many_laps_and_past_2_to_the_32)
 		assert_int_equal(count, written - seen < capacity ? written - seen : capacity);
 		for (int i = 0; i < count; i++, seen++) {
 			assert_int_equal(((const uint64_t *)records[i].bytes)[1], seen);
-			assert_int_equal(records[i].ip, records[i].type == PERF_RECORD_COMM ? 0 : seen);
+			assert_int_equal(records[i].ip,
+					 records[i].type == PERF_RECORD_COMM ? 0 : seen);
 		}
 	}
 	free_ring(fake);
@@ -82,7 +83,7 @@ TEST(lengths_and_positions_that_cannot_be_are_corruption)
 	static const struct {
 		uint16_t length;
 		uint64_t head;
-	} damage[] = { { 0, 16 }, { 4, 16 },  { 12, 16 },  { 24, 16 },		 { 8, 16 },
+	} damage[] = { { 0, 16 }, { 4, 16 },  { 12, 16 },  { 24, 16 },		{ 8, 16 },
 		       { 16, 8 }, { 16, 20 }, { 16, 264 }, { 16, (uint64_t)-8 } };
 
 	for (size_t i = 0; i < LENGTH(damage); i++) {
@@ -131,9 +132,10 @@ TEST(random_records_are_decoded_within_their_bounds_or_refused)
 		struct fake_ring fake = new_ring(attr, 256, round % 2 ? 248 - 8 * count : 200);
 
 		for (size_t i = 0; i < count; i++)
-			words[i] = random_below(&seed, 8) ? random_below(&seed, 4) : random_next(&seed);
-		write_record(fake.page, round % 3 ? PERF_RECORD_SAMPLE : random_below(&seed, 16), words,
-			     count);
+			words[i] = random_below(&seed, 8) ? random_below(&seed, 4)
+							  : random_next(&seed);
+		write_record(fake.page, round % 3 ? PERF_RECORD_SAMPLE : random_below(&seed, 16),
+			     words, count);
 		if (p4pmu_ring_read(fake.ring, &record, 1, NULL) == 1) {
 			use_every_part(&record);
 			decoded++;
@@ -176,14 +178,16 @@ TEST(what_cannot_be_read_is_refused_with_the_cure)
 {
 	struct fake_ring fake = new_ring(ip_only, 256, 0);
 	const struct perf_event_attr backward = { .write_backward = 1 };
-	const struct perf_event_attr future = { .sample_type = PERF_SAMPLE_READ, .read_format = 32 };
+	const struct perf_event_attr future = { .sample_type = PERF_SAMPLE_READ,
+						.read_format = 32 };
 	struct p4pmu_ring_source source = source_of(fake.page, &ip_only);
 	struct p4pmu_ring *ring;
 
 	assert_refused(source_of(fake.page, &backward), P4PMU_E_UNSUPPORTED, "write_backward");
 	assert_refused(source_of(fake.page, &future), P4PMU_E_UNSUPPORTED, "read_format");
 	assert_refused(source_of(fake.page, NULL), P4PMU_E_ARGUMENT, "perf_event_attr");
-	assert_int_equal(p4pmu_ring_attach(&ring, fake.memory, 65536, &source, NULL), P4PMU_E_SPACE);
+	assert_int_equal(p4pmu_ring_attach(&ring, fake.memory, 65536, &source, NULL),
+			 P4PMU_E_SPACE);
 	assert_int_equal(p4pmu_ring_attach(NULL, fake.memory, 0, &source, NULL), P4PMU_E_ARGUMENT);
 	assert_int_equal(p4pmu_ring_read(fake.ring, NULL, 1, NULL), P4PMU_E_ARGUMENT);
 	source.logged = P4PMU_MAX_LOGGED + 1;

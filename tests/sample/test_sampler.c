@@ -47,7 +47,8 @@ static void drain(struct p4pmu_sampler *sampler, struct tally *tally)
 	int count;
 
 	while ((count = p4pmu_sampler_read(sampler, records, LENGTH(records), NULL)) > 0) {
-		for (const struct p4pmu_record *record = records; record < records + count; record++) {
+		for (const struct p4pmu_record *record = records; record < records + count;
+		     record++) {
 			if (record->type == P4PMU_RECORD_LOST)
 				tally->lost += record->period;
 			tally->others += record->event == P4PMU_NO_EVENT;
@@ -109,9 +110,9 @@ TEST(every_fault_is_sampled_with_its_address_thread_time_and_chain)
 
 	last_time = now();
 	struct p4pmu_sampler *sampler = open_sampler(
-		"page-faults:u", (struct p4pmu_sampler_options){
-					 .period = 1,
-					 .flags = P4PMU_SAMPLE_ADDRESS | P4PMU_SAMPLE_CHAIN });
+		"page-faults:u",
+		(struct p4pmu_sampler_options){
+			.period = 1, .flags = P4PMU_SAMPLE_ADDRESS | P4PMU_SAMPLE_CHAIN });
 
 	touch_pages(area, 10);
 	assert_int_equal(p4pmu_sampler_start(sampler, NULL), 0);
@@ -250,8 +251,9 @@ TEST(a_process_includes_its_present_threads_and_outlives_one)
 	pthread_barrier_init(&gate, NULL, 2);
 	assert_int_equal(pthread_create(&thread, NULL, fault_when_told, &gate), 0);
 	struct p4pmu_sampler *sampler = start_sampler(
-		"page-faults:u", (struct p4pmu_sampler_options){
-					 .period = 1, .flags = P4PMU_SAMPLE_ADDRESS, .scope = &scope });
+		"page-faults:u", (struct p4pmu_sampler_options){ .period = 1,
+								 .flags = P4PMU_SAMPLE_ADDRESS,
+								 .scope = &scope });
 
 	pthread_barrier_wait(&gate);
 	pthread_join(thread, NULL);
@@ -283,12 +285,12 @@ TEST(children_are_sampled_only_when_asked_for_and_the_end_is_seen)
 
 		const struct p4pmu_scope scope = { sizeof scope, P4PMU_SCOPE_THREAD,
 						   children * P4PMU_SCOPE_CHILDREN, pid, NULL };
-		struct p4pmu_sampler *sampler = start_sampler(
-			"page-faults:u",
-			(struct p4pmu_sampler_options){
-				.period = 1,
-				.flags = P4PMU_SAMPLE_ADDRESS | P4PMU_SAMPLE_MAPPINGS,
-				.scope = &scope });
+		struct p4pmu_sampler *sampler =
+			start_sampler("page-faults:u",
+				      (struct p4pmu_sampler_options){
+					      .period = 1,
+					      .flags = P4PMU_SAMPLE_ADDRESS | P4PMU_SAMPLE_MAPPINGS,
+					      .scope = &scope });
 
 		assert_int_equal(write(gate[1], "", 1), 1);
 		assert_int_equal(waitpid(pid, NULL, 0), pid);
@@ -317,7 +319,10 @@ TEST(bad_requests_are_refused_with_the_cure)
 		{ "cpu-clock:u", { .period = UINT64_MAX }, P4PMU_E_LIMIT, "below 2^63" },
 		{ "cpu-clock:u", { .frequency = UINT64_MAX }, P4PMU_E_LIMIT, "max_sample_rate" },
 		{ "cpu-clock:u", { .ring_size = SIZE_MAX }, P4PMU_E_LIMIT, "1 GiB" },
-		{ "cpu-clock:u", { .branch_filter = P4PMU_BRANCH_ANY }, P4PMU_E_UNSUPPORTED, "cycles" },
+		{ "cpu-clock:u",
+		  { .branch_filter = P4PMU_BRANCH_ANY },
+		  P4PMU_E_UNSUPPORTED,
+		  "cycles" },
 		{ "cpu-clock:u", { .scope = &nobody }, P4PMU_E_NO_DEVICE, "check the number" },
 	};
 	struct p4pmu_sampler *sampler = open_sampler("cpu-clock:u", cases[0].options);
@@ -337,11 +342,13 @@ TEST(bad_requests_are_refused_with_the_cure)
 		assert_contains(why.message, cases[i].cure);
 		assert_null(sampler);
 	}
-	assert_int_equal(p4pmu_sampler_open_events(&sampler, &event, 0, NULL, NULL), P4PMU_E_ARGUMENT);
+	assert_int_equal(p4pmu_sampler_open_events(&sampler, &event, 0, NULL, NULL),
+			 P4PMU_E_ARGUMENT);
 	assert_int_equal(p4pmu_sampler_open_events(&sampler, &event, SIZE_MAX, NULL, NULL),
 			 P4PMU_E_LIMIT);
-	assert_int_equal(p4pmu_sampler_open_events(&sampler, &(struct p4pmu_event){ 0 }, 1, NULL, NULL),
-			 P4PMU_E_ARGUMENT);
+	assert_int_equal(
+		p4pmu_sampler_open_events(&sampler, &(struct p4pmu_event){ 0 }, 1, NULL, NULL),
+		P4PMU_E_ARGUMENT);
 	assert_int_equal(p4pmu_sampler_open_events(NULL, &event, 1, NULL, NULL), P4PMU_E_ARGUMENT);
 }
 
@@ -363,9 +370,11 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(every_fault_is_sampled_with_its_address_thread_time_and_chain),
-		cmocka_unit_test(a_software_event_keeps_to_its_period_and_each_event_has_its_number),
+		cmocka_unit_test(
+			a_software_event_keeps_to_its_period_and_each_event_has_its_number),
 		cmocka_unit_test(a_frequency_gives_samples_with_their_period),
-		cmocka_unit_test(losses_add_up_at_the_very_end_and_are_not_told_twice_after_a_restart),
+		cmocka_unit_test(
+			losses_add_up_at_the_very_end_and_are_not_told_twice_after_a_restart),
 		cmocka_unit_test(only_the_first_event_samples_with_the_values_of_all),
 		cmocka_unit_test(the_descriptor_is_readable_when_a_buffer_is_half_full),
 		cmocka_unit_test(a_process_includes_its_present_threads_and_outlives_one),

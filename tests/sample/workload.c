@@ -1,5 +1,5 @@
-/* sample-workload FAULTS [wait]: takes FAULTS page faults in touch_pages(), on a second thread. With
- * "wait", that thread first says "ready" and waits for a line of input. */
+/* sample-workload FAULTS [wait]: takes FAULTS page faults in touch_pages(), on a second thread.
+ * With "wait", that thread first says "ready" and waits for a line of input. */
 #include <pthread.h>
 #include <stdio.h>
 

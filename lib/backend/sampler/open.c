@@ -53,7 +53,8 @@ static int find_targets(struct p4pmu_sampler *sampler, struct p4pmu_error *why)
 	/* Linux lets one ring follow a thread, but not the threads that inherit from it. */
 	bool per_cpu = sampler->scope.kind != P4PMU_SCOPE_THREAD ||
 		       sampler->scope.flags & P4PMU_SCOPE_CHILDREN;
-	int count = p4pmu_scope_targets(sampler->os, &sampler->scope, per_cpu, &sampler->targets, why);
+	int count =
+		p4pmu_scope_targets(sampler->os, &sampler->scope, per_cpu, &sampler->targets, why);
 
 	if (count < 0)
 		return count;
@@ -72,7 +73,8 @@ static int open_descriptor(struct p4pmu_sampler *sampler, struct stream *stream,
 	if (fd < 0) {
 		if (why->os_error == EINVAL && stream->attr.inherit &&
 		    stream->attr.sample_type & PERF_SAMPLE_READ)
-			p4pmu_error_append(why, "; values need Linux 6.12 for a process or children");
+			p4pmu_error_append(why,
+					   "; values need Linux 6.12 for a process or children");
 		if (stream_is_mappings(stream))
 			why->event_count = 0;
 		return fd;
@@ -105,7 +107,8 @@ static int open_group(struct p4pmu_sampler *sampler, struct stream *leader, stru
 			continue;
 		status = 0;
 		for (size_t i = 0; status == 0 && i < members; i++)
-			status = open_descriptor(sampler, leader + i, target, leader->fds[target], why);
+			status = open_descriptor(sampler, leader + i, target, leader->fds[target],
+						 why);
 		opened += status == 0;
 		/* A thread may end between being listed and being opened. */
 		if (status < 0 &&
@@ -136,7 +139,8 @@ static int check_every_event_is_open(const struct p4pmu_sampler *sampler, struct
 		if (open[i])
 			continue;
 		p4pmu_error_set(why, P4PMU_E_UNSUPPORTED,
-				"the PMU of event %zu serves none of these CPUs; choose others", i + 1);
+				"the PMU of event %zu serves none of these CPUs; choose others",
+				i + 1);
 		p4pmu_error_event(why, i);
 		return P4PMU_E_UNSUPPORTED;
 	}
@@ -249,8 +253,8 @@ static int connect_buffer(struct p4pmu_sampler *sampler, struct buffer *buffer,
 		.mapping = buffer->mapping,
 		.mapping_size = buffer->mapping_size,
 		.log_width = stream->attr.branch_sample_type
-				     ? (uint32_t)p4pmu_read_number(os, 0, SYSFS_PMUS
-								   "/cpu/caps/branch_counter_width")
+				     ? (uint32_t)p4pmu_read_number(
+					       os, 0, SYSFS_PMUS "/cpu/caps/branch_counter_width")
 				     : 0,
 	};
 	int status = p4pmu_ring_init(&buffer->ring, &source, sampler->joined, why);
@@ -268,7 +272,8 @@ static int connect_buffer(struct p4pmu_sampler *sampler, struct buffer *buffer,
 			status = os->ioctl(os, stream->fds[i], PERF_EVENT_IOC_SET_OUTPUT,
 					   (unsigned long)stream->fds[buffer->first_target]);
 		if (status < 0)
-			return p4pmu_fail_errno(why, -status, "share a ring buffer between threads");
+			return p4pmu_fail_errno(why, -status,
+						"share a ring buffer between threads");
 		if (epoll_ctl(sampler->poll_fd, EPOLL_CTL_ADD, stream->fds[i], &watch) < 0)
 			return p4pmu_fail_errno(why, errno, "watch a ring buffer");
 		sampler->watched++;

@@ -52,8 +52,8 @@ static int read_totals(const struct p4pmu_sampler *sampler, struct stream *strea
 		       uint64_t *lost)
 {
 	const uint64_t *reply = sampler->reply;
-	ssize_t size =
-		sampler->os->read(sampler->os, fd, sampler->reply, reply_words(sampler) * sizeof *reply);
+	ssize_t size = sampler->os->read(sampler->os, fd, sampler->reply,
+					 reply_words(sampler) * sizeof *reply);
 	/* Alone: value, two times, id, lost. A group: members, two times, then value, id, lost. */
 	size_t value = 0, id = 3;
 
@@ -122,7 +122,8 @@ static void forget_ended_tasks(struct p4pmu_sampler *sampler)
 				continue;
 			if (sampler->watched == 1)
 				sampler->ended = true;
-			else if (!epoll_ctl(sampler->poll_fd, EPOLL_CTL_DEL, ready[i].data.fd, NULL))
+			else if (!epoll_ctl(sampler->poll_fd, EPOLL_CTL_DEL, ready[i].data.fd,
+					    NULL))
 				sampler->watched--;
 		}
 	} while (sampler->watched < before);

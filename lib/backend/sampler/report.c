@@ -72,29 +72,33 @@ static void note_samples(const struct p4pmu_sampler *sampler, const struct strea
 			    "%s: %llu samples were lost; use larger buffers or sample less often\n",
 			    name, (unsigned long long)stream->lost);
 	if (stream->throttles)
-		p4pmu_print(text,
-			    "%s: Linux paused it %llu times and took no samples meanwhile; sample less "
-			    "often, or raise kernel.perf_event_max_sample_rate\n",
-			    name, (unsigned long long)stream->throttles);
+		p4pmu_print(
+			text,
+			"%s: Linux paused it %llu times and took no samples meanwhile; sample less "
+			"often, or raise kernel.perf_event_max_sample_rate\n",
+			name, (unsigned long long)stream->throttles);
 	if (stream->group->kind != GROUP_SOFTWARE && !stream->group->cpus && stream->enabled_ns &&
 	    !stream->running_ns)
-		p4pmu_print(text,
-			    "%s: it never had a counter; sample fewer events, or stop the NMI watchdog "
-			    "and other users of the PMU\n",
-			    name);
+		p4pmu_print(
+			text,
+			"%s: it never had a counter; sample fewer events, or stop the NMI watchdog "
+			"and other users of the PMU\n",
+			name);
 	if (!p4pmu_stream_reloads_stale(sampler, stream))
 		return;
 	if (!sampler->options.period && stream->attr.sample_period == DEFAULT_NETBURST_PERIOD)
-		p4pmu_print(text,
-			    "%s: the period is %d, since Linux cannot sample NetBurst by frequency\n",
-			    name, DEFAULT_NETBURST_PERIOD);
+		p4pmu_print(
+			text,
+			"%s: the period is %d, since Linux cannot sample NetBurst by frequency\n",
+			name, DEFAULT_NETBURST_PERIOD);
 	if (sampler->scope.kind != P4PMU_SCOPE_CPUS && stream->running_ns &&
 	    samples_not_taken(stream) > 1)
-		p4pmu_print(text,
-			    "%s: about %llu periods passed without a sample: on NetBurst, Linux can "
-			    "forget a part of a period at each context switch; use a shorter period, "
-			    "or sample whole CPUs\n",
-			    name, (unsigned long long)samples_not_taken(stream));
+		p4pmu_print(
+			text,
+			"%s: about %llu periods passed without a sample: on NetBurst, Linux can "
+			"forget a part of a period at each context switch; use a shorter period, "
+			"or sample whole CPUs\n",
+			name, (unsigned long long)samples_not_taken(stream));
 }
 
 static void note_stream(const struct p4pmu_sampler *sampler, const struct stream *stream,
@@ -114,16 +118,18 @@ static void note_stream(const struct p4pmu_sampler *sampler, const struct stream
 		}
 	}
 	if (stream->member->flags & P4PMU_SLOT_SWAPPED)
-		p4pmu_print(text, "%s: another event stands in for it, as its registers are taken\n",
+		p4pmu_print(text,
+			    "%s: another event stands in for it, as its registers are taken\n",
 			    name);
 	if (stream->flags & P4PMU_STREAM_SAMPLES)
 		note_samples(sampler, stream, name, text);
 	else if (!(stream->flags & P4PMU_STREAM_LOGS) &&
 		 !(sampler->options.flags & P4PMU_SAMPLE_VALUES))
-		p4pmu_print(text,
-			    "%s: it does not log, and only the first event of a logging group samples; "
-			    "sample it in another run\n",
-			    name);
+		p4pmu_print(
+			text,
+			"%s: it does not log, and only the first event of a logging group samples; "
+			"sample it in another run\n",
+			name);
 }
 
 int p4pmu_sampler_notes(const struct p4pmu_sampler *sampler, char *text, size_t size)
@@ -139,18 +145,20 @@ int p4pmu_sampler_notes(const struct p4pmu_sampler *sampler, char *text, size_t 
 		if (stream->group->kind == GROUP_PLANNED)
 			passes = MAX(passes, stream->group->pass + 1);
 		if (stream_is_mappings(stream) && stream->lost)
-			p4pmu_print(&notes,
-				    "%llu records of mappings and tasks were lost, so some samples may "
-				    "lack symbols; use larger buffers\n",
-				    (unsigned long long)stream->lost);
+			p4pmu_print(
+				&notes,
+				"%llu records of mappings and tasks were lost, so some samples may "
+				"lack symbols; use larger buffers\n",
+				(unsigned long long)stream->lost);
 		if (!stream_is_mappings(stream) && !(stream->flags & P4PMU_STREAM_HELPER))
 			note_stream(sampler, stream, &notes);
 	}
 	if (passes > 1)
-		p4pmu_print(&notes,
-			    "the events need %u passes and take turns, so each samples only part of "
-			    "the time; sample fewer at once\n",
-			    passes);
+		p4pmu_print(
+			&notes,
+			"the events need %u passes and take turns, so each samples only part of "
+			"the time; sample fewer at once\n",
+			passes);
 	if (!sampler->counts_losses)
 		p4pmu_print(&notes, "Linux before 6.0 does not tell of samples lost at the very "
 				    "end, so more may be missing than is reported\n");

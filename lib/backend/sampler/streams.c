@@ -45,10 +45,11 @@ static int set_frequency(const struct p4pmu_sampler *sampler, struct stream *str
 			    "Linux loads a NetBurst counter with the period before the one that it "
 			    "reports, so it cannot sample by frequency; give a period instead");
 	if (wanted > most)
-		return FAIL(why, P4PMU_E_LIMIT,
-			    "%llu samples a second are more than Linux allows; ask for at most %llu, "
-			    "or raise kernel.perf_event_max_sample_rate",
-			    wanted, most);
+		return FAIL(
+			why, P4PMU_E_LIMIT,
+			"%llu samples a second are more than Linux allows; ask for at most %llu, "
+			"or raise kernel.perf_event_max_sample_rate",
+			wanted, most);
 	stream->attr.freq = 1;
 	stream->attr.sample_freq = wanted ? wanted : MIN(DEFAULT_FREQUENCY, most);
 	/* Only here: with a fixed period, this makes a software event sample every count. */
@@ -250,9 +251,10 @@ static int check_branches(const struct p4pmu_sampler *sampler, struct p4pmu_erro
 			    "only a hardware event's samples carry branches; sample one such as "
 			    "cycles, and name it first");
 	if (!(filter & P4PMU_BRANCH_COUNTERS) && any_marked_to_log(sampler))
-		return FAIL(why, P4PMU_E_ARGUMENT,
-			    "an event is marked :log, but nothing is logged; use a branch filter such "
-			    "as any,counter");
+		return FAIL(
+			why, P4PMU_E_ARGUMENT,
+			"an event is marked :log, but nothing is logged; use a branch filter such "
+			"as any,counter");
 	if (logged > P4PMU_MAX_LOGGED)
 		return FAIL(why, P4PMU_E_LIMIT, "%zu events log; mark at most %d with :log", logged,
 			    P4PMU_MAX_LOGGED);

@@ -52,7 +52,8 @@ static const struct mapping *find_mapping(const struct report *report,
 	uint32_t pid = block->space;
 
 	for (size_t age = 1; age <= report->places_seen && age <= MOST_PLACES; age++) {
-		const struct place *place = &report->places[(report->places_seen - age) % MOST_PLACES];
+		const struct place *place =
+			&report->places[(report->places_seen - age) % MOST_PLACES];
 
 		if (place->mapping.pid != pid)
 			continue;
@@ -176,7 +177,8 @@ static void write_row(FILE *file, const struct report *report, const struct p4pm
 	fprintf(file, " %7" PRIu32 "  0x%" PRIx64 "-0x%" PRIx64 "%s", block->space, block->start,
 		block->end, block->flags & P4PMU_BLOCK_GAP ? "?" : "");
 	if (mapping)
-		fprintf(file, "  %s+0x%" PRIx64, basename(mapping->path), file_offset(mapping, block));
+		fprintf(file, "  %s+0x%" PRIx64, basename(mapping->path),
+			file_offset(mapping, block));
 	fputc('\n', file);
 }
 
@@ -199,7 +201,8 @@ static void finish(struct recording *recording)
 	if (!count)
 		message("no sample held two branches, so there are no blocks; sample more often");
 	if (shown < count)
-		message("these are the hottest %zu of %zu blocks; --blocks=N shows more", shown, count);
+		message("these are the hottest %zu of %zu blocks; --blocks=N shows more", shown,
+			count);
 	if (report->left_out)
 		message("%" PRIu64 " runs were left out after the first %d blocks; record less",
 			report->left_out, MOST_BLOCKS);

@@ -26,9 +26,11 @@ struct perf_event_attr file_attr(const struct p4pmu_stream *stream)
 {
 	struct perf_event_attr attr = { 0 };
 
-	memcpy(&attr, stream->attr, stream->attr_size < sizeof attr ? stream->attr_size : sizeof attr);
+	memcpy(&attr, stream->attr,
+	       stream->attr_size < sizeof attr ? stream->attr_size : sizeof attr);
 	attr.size = sizeof attr;
-	/* An older perf refuses bits that it does not know, even where no record depends on them. */
+	/* An older perf refuses bits that it does not know, even where no record depends on them.
+	 */
 	if (!(attr.sample_type & PERF_SAMPLE_READ))
 		attr.read_format &= ~(uint64_t)READS_LOSSES;
 	return attr;
@@ -66,7 +68,8 @@ static void write_events(struct recording *recording)
 	for (size_t i = 0; get_stream(recording, i, &stream); i++) {
 		struct perf_event_attr attr = file_attr(&stream);
 
-		ids = (struct section){ ids.offset + ids.size, stream.id_count * sizeof *stream.ids };
+		ids = (struct section){ ids.offset + ids.size,
+					stream.id_count * sizeof *stream.ids };
 		put_bytes(file, &attr, sizeof attr);
 		put_bytes(file, &ids, sizeof ids);
 		data->header.attrs.size += data->header.attr_size;
@@ -84,7 +87,8 @@ static void write_own_record(struct recording *recording, struct perf_event_head
 	FILE *file = recording->output.file;
 	size_t length = strnlen(name, PATH_MAX - 1), padding = 8 - length % 8;
 
-	header.size = (uint16_t)(sizeof header + 8 + 8 * count + length + padding + 8 + sizeof trailer);
+	header.size =
+		(uint16_t)(sizeof header + 8 + 8 * count + length + padding + 8 + sizeof trailer);
 	put_bytes(file, &header, sizeof header);
 	put_bytes(file, task, 8);
 	if (count)
@@ -110,8 +114,9 @@ static void write_mapping(struct recording *recording, const struct mapping *map
 	};
 	const uint64_t words[] = { mapping->start, mapping->length, mapping->offset };
 
-	write_own_record(recording, header, (const uint32_t[]){ mapping->pid, kernel ? 0 : mapping->pid },
-			 words, LENGTH(words), mapping->path);
+	write_own_record(recording, header,
+			 (const uint32_t[]){ mapping->pid, kernel ? 0 : mapping->pid }, words,
+			 LENGTH(words), mapping->path);
 }
 
 static void add(struct recording *recording, const struct p4pmu_record *record)

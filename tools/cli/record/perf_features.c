@@ -80,7 +80,8 @@ static void put_tracepoint(FILE *file, const char *events, const char *name)
 	const char *event = name + system + (name[system] == ':');
 	char path[P4PMU_MAX_EVENT_TEXT + 16];
 
-	snprintf(path, sizeof path, "%.*s/%.*s/format", system, name, (int)strcspn(event, ":"), event);
+	snprintf(path, sizeof path, "%.*s/%.*s/format", system, name, (int)strcspn(event, ":"),
+		 event);
 	fprintf(file, "%.*s%c", system, name, '\0');
 	put_u32(file, 1);
 	put_file(file, events, path);
@@ -128,7 +129,8 @@ static bool write_release(const struct recording *recording __attribute__((unuse
 	return true;
 }
 
-static bool write_architecture(const struct recording *recording __attribute__((unused)), FILE *file)
+static bool write_architecture(const struct recording *recording __attribute__((unused)),
+			       FILE *file)
 {
 	struct utsname system;
 
@@ -163,9 +165,10 @@ static bool write_event_names(const struct recording *recording, FILE *file)
 
 		put_bytes(file, &attr, sizeof attr);
 		put_u32(file, stream.id_count);
-		put_string(file, stream.event == P4PMU_NO_EVENT	      ? "dummy:u"
-				 : stream.flags & P4PMU_STREAM_HELPER ? "helper"
-								      : recording->names[stream.event]);
+		put_string(file, stream.event == P4PMU_NO_EVENT ? "dummy:u"
+				 : stream.flags & P4PMU_STREAM_HELPER
+					 ? "helper"
+					 : recording->names[stream.event]);
 		put_bytes(file, stream.ids, stream.id_count * sizeof *stream.ids);
 	}
 	return true;
@@ -235,7 +238,8 @@ static bool write_capabilities(const struct recording *recording, FILE *file)
 	return true;
 }
 
-/* By rising bit. A writer returns false, having written nothing, if the file needs no such section. */
+/* By rising bit. A writer returns false, having written nothing, if the file needs no such section.
+ */
 static const struct {
 	unsigned bit;
 	bool (*write)(const struct recording *recording, FILE *file);

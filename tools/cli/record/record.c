@@ -112,8 +112,9 @@ static void take_option(struct recording *recording, struct request *request, in
 		options->flags |= P4PMU_SAMPLE_VALUES;
 		break;
 	case OPTION_BLOCKS:
-		recording->top_blocks = optarg ? (size_t)number_option("--blocks", optarg, 1, INT_MAX)
-					       : DEFAULT_TOP_BLOCKS;
+		recording->top_blocks =
+			optarg ? (size_t)number_option("--blocks", optarg, 1, INT_MAX)
+			       : DEFAULT_TOP_BLOCKS;
 		break;
 	case 'p':
 		if (recording->scope.pid)
@@ -380,4 +381,5 @@ static int run(int argc, char **argv)
 	return status;
 }
 
-const struct command record_command = { "record", "sample into perf.data or JSON lines", help, run };
+const struct command record_command = { "record", "sample into perf.data or JSON lines", help,
+					run };

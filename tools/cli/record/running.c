@@ -72,7 +72,8 @@ static void visit_kernel(struct recording *recording, const struct running_visit
 		struct mapping module = { KERNEL_PID, hex_word(modules.line, 5),
 					  strtoull(from_word(modules.line, 1), NULL, 10), 0, name };
 
-		snprintf(name, sizeof name, "[%.*s]", (int)strcspn(modules.line, " "), modules.line);
+		snprintf(name, sizeof name, "[%.*s]", (int)strcspn(modules.line, " "),
+			 modules.line);
 		if (module.start)
 			visitor->mapping(recording, &module);
 	}
@@ -114,7 +115,8 @@ static bool visit_maps(struct recording *recording, const struct running_visitor
 		found = true;
 		visitor->mapping(recording,
 				 &(struct mapping){ pid, start, hex_word(dash + 1, 0) - start,
-						    hex_word(maps.line, 2), *file ? file : "//anon" });
+						    hex_word(maps.line, 2),
+						    *file ? file : "//anon" });
 	}
 	close_lines(&maps);
 	return found;
