@@ -17,9 +17,7 @@ _Static_assert(sizeof(struct attached_ring) <= P4PMU_RING_SIZE_MAX, "the publish
 /* A 32-bit machine shares only the low half of a position, which it can load in one piece. */
 static ring_position *position_in(record_word *word)
 {
-	size_t last = sizeof *word / sizeof(ring_position) - 1;
-
-	return (ring_position *)word + (BIG_ENDIAN_MACHINE ? last : 0);
+	return (ring_position *)word + (BIG_ENDIAN_MACHINE && UINTPTR_MAX == UINT32_MAX);
 }
 
 int p4pmu_ring_init(struct p4pmu_ring *ring, const struct p4pmu_ring_source *source,

@@ -49,7 +49,7 @@ static inline void write_bytes(struct perf_event_mmap_page *page, const void *by
 	unsigned char *data = (unsigned char *)page + page->data_offset;
 
 	for (size_t i = 0; i < size; i++)
-		data[page->data_head++ % page->data_size] = ((const unsigned char *)bytes)[i];
+		memcpy(data + page->data_head++ % page->data_size, (const char *)bytes + i, 1);
 }
 
 static inline void write_record(struct perf_event_mmap_page *page, uint32_t type,

@@ -50,8 +50,8 @@ static void fill(struct perf_event_mmap_page *page)
 			.period = 100000 + i,
 		};
 
-		for (size_t byte = 0; byte < sizeof sample; byte++)
-			data[at++ % RING] = ((const unsigned char *)&sample)[byte];
+		for (size_t byte = 0; byte < sizeof sample; byte += 8, at += 8)
+			memcpy(data + at % RING, (const char *)&sample + byte, 8);
 	}
 	memcpy(data + at % RING, &other, sizeof other);
 }

@@ -91,8 +91,8 @@ static void write_own_record(struct recording *recording, struct perf_event_head
 		(uint16_t)(sizeof header + 8 + 8 * count + length + padding + 8 + sizeof trailer);
 	put_bytes(file, &header, sizeof header);
 	put_bytes(file, task, 8);
-	if (count)
-		put_bytes(file, words, 8 * count);
+	for (size_t i = 0; i < count; i++)
+		put_bytes(file, &words[i], sizeof words[i]);
 	put_bytes(file, name, length);
 	put_bytes(file, &zeros, padding);
 	put_bytes(file, task, 8);

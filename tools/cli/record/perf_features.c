@@ -103,7 +103,7 @@ static bool write_tracing_data(const struct recording *recording, FILE *file)
 				     : "/sys/kernel/debug/tracing/events";
 
 	put_bytes(file, magic, sizeof magic);
-	fputc(__BYTE_ORDER__ == __ORDER_BIG_ENDIAN__, file);
+	fputc(__BYTE_ORDER__ == __ORDER_BIG_ENDIAN__ ? 1 : 0, file);
 	fputc(sizeof(long), file);
 	put_u32(file, (size_t)sysconf(_SC_PAGESIZE));
 	for (size_t i = 0; i < LENGTH(headers); i++) {
