@@ -36,7 +36,8 @@ static const char *file_text(const struct script *script, const char *path)
 	if (!strcmp(path, "/proc/thread-self/status"))
 		return "Name:\ttest\nCapEff:\t000001ffffffffff\n";
 	for (const char *const *file = script->files; file && *file; file += 2)
-		if (!strcmp(path, file[0]))
+		if (!strncmp(path, file[0], strlen(file[0])) &&
+		    !path[strlen(file[0]) + strspn(path + strlen(file[0]), "/")])
 			return file[1];
 	return NULL;
 }

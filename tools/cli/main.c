@@ -10,6 +10,7 @@ static const struct command *const commands[] = {
 	&decode_command,
 	&plan_command,
 	&stat_command,
+	&record_command,
 	&doctor_command,
 };
 

@@ -73,10 +73,11 @@ static void begin(struct recording *recording)
 
 	memset(report, 0, sizeof *report);
 	p4pmu_blocks_init(&report->blocks, resize(NULL, 1, size), size, MOST_BLOCKS, NULL);
-	for (size_t event = 0; event < recording->event_count; event++)
+	for (size_t event = 0; event < recording->events.count; event++)
 		for (size_t i = 0; get_stream(recording, i, &stream); i++)
 			if (stream.event == event && stream.flags & P4PMU_STREAM_LOGS) {
-				report->logged[report->logged_count++] = recording->names[event];
+				report->logged[report->logged_count++] =
+					recording->names[event].text;
 				break;
 			}
 	visit_running(recording, &(const struct running_visitor){ .mapping = add_mapping });

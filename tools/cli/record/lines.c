@@ -21,7 +21,7 @@ static void write_values(struct json *json, const struct recording *recording,
 			 const struct p4pmu_record *record)
 {
 	static struct p4pmu_count values[P4PMU_MAX_EVENTS];
-	int count = p4pmu_record_values(record, values, recording->event_count);
+	int count = p4pmu_record_values(record, values, recording->events.count);
 
 	json_open(json, "values", '[');
 	for (int i = 0; i < count; i++)
@@ -70,7 +70,7 @@ static void add(struct recording *recording, const struct p4pmu_record *record)
 	if (record->type != P4PMU_RECORD_SAMPLE)
 		return;
 	json_open(&json, NULL, '{');
-	json_string(&json, "event", recording->names[record->event]);
+	json_string(&json, "event", recording->names[record->event].text);
 	json_number(&json, "period", record->period);
 	json_hex(&json, "ip", record->ip);
 	json_number(&json, "pid", record->pid);

@@ -114,7 +114,7 @@ static bool write_tracing_data(const struct recording *recording, FILE *file)
 	put_u32(file, count);
 	for (size_t i = 0; get_stream(recording, i, &stream); i++)
 		if (is_tracepoint(&stream))
-			put_tracepoint(file, events, recording->names[stream.event]);
+			put_tracepoint(file, events, recording->names[stream.event].text);
 	put_u32(file, 0); /* kernel symbols */
 	put_u32(file, 0); /* printk formats */
 	put_u64(file, 0); /* saved command lines */
@@ -168,7 +168,7 @@ static bool write_event_names(const struct recording *recording, FILE *file)
 		put_string(file, stream.event == P4PMU_NO_EVENT ? "dummy:u"
 				 : stream.flags & P4PMU_STREAM_HELPER
 					 ? "helper"
-					 : recording->names[stream.event]);
+					 : recording->names[stream.event].text);
 		put_bytes(file, stream.ids, stream.id_count * sizeof *stream.ids);
 	}
 	return true;

@@ -3,14 +3,11 @@
 
 #include <inttypes.h>
 #include <limits.h>
-#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 #include <sys/resource.h>
 #include <unistd.h>
-
-#include <p4pmu/host.h>
 
 #include "stat/child.h"
 
@@ -45,8 +42,7 @@ static const char help[] =
 	"Example: p4pmu record -g -e cpu-clock:u -- make && perf report\n";
 
 struct request {
-	const char **lists; /* the values of -e */
-	size_t list_count;
+	struct inputs lists; /* the values of -e */
 	const char *output;
 	char **command; /* NULL if there is none */
 };
@@ -84,7 +80,7 @@ static void take_option(struct recording *recording, struct request *request, in
 
 	switch (option) {
 	case 'e':
-		request->lists[request->list_count++] = optarg;
+		add_input(&request->lists, optarg);
 		break;
 	case 'o':
 		request->output = optarg;
@@ -136,7 +132,7 @@ static void check_options(struct recording *recording, const struct request *req
 	struct p4pmu_sampler_options *options = &recording->options;
 	bool cpus = recording->scope.kind == P4PMU_SCOPE_CPUS;
 
-	if (!request->list_count)
+	if (!request->lists.count)
 		usage_error("name an event to sample, as in -e cycles:u or -e cpu-clock:u");
 	if (options->period && options->frequency)
 		usage_error("-c and -F both set the rate; choose one");
@@ -194,52 +190,40 @@ static const struct format *choose_format(struct recording *recording, const cha
 	return format;
 }
 
-/* NULL after a message. */
-static struct p4pmu_event *parse_events(struct recording *recording, const struct request *request)
+/* False after a message. */
+static bool parse_events(struct recording *recording, const struct inputs *lists)
 {
-	struct p4pmu_event *events = resize(NULL, P4PMU_MAX_EVENTS, sizeof *events);
+	const struct common_options host = { 0 };
+	const struct p4pmu_machine machine = chosen_machine(&host);
 	struct p4pmu_error why = { .size = sizeof why };
-	size_t count = 0;
+	struct events *events = &recording->events;
 
-	for (size_t i = 0; i < request->list_count; i++) {
-		int more = p4pmu_host_parse_list(NULL, request->lists[i], events + count,
-						 P4PMU_MAX_EVENTS - count, &why);
-
-		if (more < 0)
-			report(&why, request->lists[i]);
-		else if ((count += (size_t)more) > P4PMU_MAX_EVENTS)
-			message("there are too many events; give at most %d", P4PMU_MAX_EVENTS);
-		if (more < 0 || count > P4PMU_MAX_EVENTS) {
-			free(events);
-			return NULL;
+	for (size_t i = 0; i < lists->count; i++) {
+		if (add_events(events, &host, &machine, lists->list[i].text, &why) < 0) {
+			report_input(&why, &lists->list[i]);
+			return false;
 		}
 	}
-	recording->names = resize(NULL, count + 1, sizeof *recording->names);
-	for (size_t i = 0; i < count; i++) {
-		struct event_name name = name_of(&events[i]);
-		size_t size = strlen(name.text) + 1;
-
-		recording->names[i] = memcpy(resize(NULL, size, 1), name.text, size);
-	}
-	recording->event_count = count;
-	return events;
+	recording->names = resize(NULL, events->count, sizeof *recording->names);
+	for (size_t i = 0; i < events->count; i++)
+		recording->names[i] = name_of(&events->list[i]);
+	return true;
 }
 
-/* After the fork, so that the command keeps the user's own settings. */
-static void prepare_process(void)
+/* There is a descriptor for each event, thread and CPU. Call it after the fork, so that the command
+ * keeps the user's own limit. */
+static void allow_more_files(void)
 {
 	struct rlimit files;
 
-	/* There is a descriptor for each event, thread and CPU. */
 	if (getrlimit(RLIMIT_NOFILE, &files) == 0) {
 		files.rlim_cur = files.rlim_max;
 		setrlimit(RLIMIT_NOFILE, &files);
 	}
-	signal(SIGXFSZ, SIG_IGN);
 }
 
 /* Open the sampler and let the command go. Returns the status to exit with, or 0 to go on. */
-static int start(struct recording *recording, const struct p4pmu_event *events, struct child *child)
+static int start(struct recording *recording, struct child *child)
 {
 	struct p4pmu_error why = { .size = sizeof why };
 	struct p4pmu_scope *scope = &recording->scope;
@@ -251,9 +235,9 @@ static int start(struct recording *recording, const struct p4pmu_event *events, 
 		scope->pid = child->pid;
 		scope->flags = P4PMU_SCOPE_CHILDREN | P4PMU_SCOPE_AT_EXEC;
 	}
-	prepare_process();
-	if (p4pmu_sampler_open_events(&recording->sampler, events, recording->event_count,
-				      &recording->options, &why) < 0 ||
+	allow_more_files();
+	if (p4pmu_sampler_open_events(&recording->sampler, recording->events.list,
+				      recording->events.count, &recording->options, &why) < 0 ||
 	    (!(scope->flags & P4PMU_SCOPE_AT_EXEC) &&
 	     p4pmu_sampler_start(recording->sampler, &why) < 0)) {
 		report(&why, NULL);
@@ -321,12 +305,10 @@ static void summarise(const struct recording *recording)
 		path ? "; wrote " : "", path ? path : "");
 }
 
-static int record(struct recording *recording, const struct format *format,
-		  const struct p4pmu_event *events, char **command)
+static int record(struct recording *recording, const struct format *format, char **command)
 {
 	struct child child = { 0 };
-	int status = !command || child_start(&child, command) ? start(recording, events, &child)
-							      : EXIT_NO;
+	int status = !command || child_start(&child, command) ? start(recording, &child) : EXIT_NO;
 
 	if (status) {
 		child_cancel(&child);
@@ -359,25 +341,22 @@ static int run(int argc, char **argv)
 		.argc = argc,
 		.argv = argv,
 	};
-	const char **lists = resize(NULL, (size_t)argc, sizeof *lists);
-	struct request request = { .lists = lists };
+	struct request request = { 0 };
 	int status = EXIT_NO;
 
 	read_options(&recording, &request);
 
 	const struct format *format = choose_format(&recording, request.output);
-	struct p4pmu_event *events = parse_events(&recording, &request);
 
 	hold_signals();
-	if (events && output_open(&recording.output, format == &perf_data_format))
-		status = record(&recording, format, events, request.command);
+	if (parse_events(&recording, &request.lists) &&
+	    output_open(&recording.output, format == &perf_data_format))
+		status = record(&recording, format, request.command);
 	output_close(&recording.output);
 	p4pmu_sampler_close(recording.sampler);
-	for (size_t i = 0; i < recording.event_count; i++)
-		free(recording.names[i]);
 	free(recording.names);
-	free(events);
-	free(lists);
+	free(recording.events.list);
+	free_inputs(&request.lists);
 	return status;
 }
 

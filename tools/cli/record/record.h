@@ -27,8 +27,8 @@ struct recording {
 	struct p4pmu_sampler_options options;
 	struct p4pmu_scope scope;
 	struct output output;
-	char **names; /* of the events */
-	size_t event_count;
+	struct events events;
+	struct event_name *names; /* of the events */
 	bool json;
 	size_t top_blocks;
 	int argc; /* our own command line, from "record" on */
