@@ -103,6 +103,8 @@ static int take_default_mask(struct parser *parser)
 	if (group->default_row) {
 		const struct mask_row *row = &catalogue->rows[group->default_row];
 
+		if (!(row->models & model_of(event->pmu)->member))
+			return p4pmu_intel_other_model(parser, parser->whole);
 		event->row = group->default_row;
 		event->config = (event->config & ~EVTSEL_CODE) | (row->config & EVTSEL_CODE);
 		return 0;
@@ -191,6 +193,8 @@ int p4pmu_intel_encode(const struct event *event, struct p4pmu_config *config,
 		       struct p4pmu_error *why)
 {
 	(void)why;
+	if (event->precise) /* Linux takes :p only with a period */
+		config->flags |= P4PMU_CONFIG_SAMPLES;
 	/* Linux takes the "miss" bit of a logging cache event for a counter filter. */
 	if (event->flags & EVENT_LOGS && config->type == TYPE_CACHE) {
 		config->type = TYPE_RAW;

@@ -35,6 +35,7 @@ const struct p4pmu_pmu *p4pmu_knl(void)
 {
 	static const struct p4pmu_pmu pmu = {
 		.name = "knl",
+		.aliases = "knm",
 		.description = "Intel Xeon Phi: Knights Landing and Knights Mill",
 		.family = &p4pmu_intel_family,
 		.tables = &model,

@@ -11,6 +11,11 @@ static const struct {
 	{ "any", "t", EVTSEL_ANY },
 };
 
+static bool is_letter(char c)
+{
+	return fold_case(c) >= 'a' && fold_case(c) <= 'z';
+}
+
 static uint32_t letter_at(struct token name, size_t at)
 {
 	return (uint8_t)name.at[at] | 0x20;
@@ -40,7 +45,7 @@ static const struct key *find_key(const struct catalogue *catalogue, unsigned sc
 	}
 }
 
-static int refuse_other_model(const struct parser *parser, struct token name)
+int p4pmu_intel_other_model(const struct parser *parser, struct token name)
 {
 	return PARSE_FAIL(
 		parser, name, P4PMU_E_NAME,
@@ -61,7 +66,7 @@ static int take_row(struct parser *parser, unsigned number, struct token name)
 	uint64_t kept = parser->seen & EVTSEL_MODIFIERS;
 
 	if (!(row->models & model_of(event->pmu)->member))
-		return refuse_other_model(parser, name);
+		return p4pmu_intel_other_model(parser, name);
 	if (has_mask(parser) && group_of(event)->combines)
 		kept |= event->config & EVTSEL_UMASK;
 	else if (has_mask(parser) && number != event->row)
@@ -109,34 +114,32 @@ static int take_number(struct parser *parser, struct token text)
 	return 1;
 }
 
+/* A dot ends a mask, but a few responses have one inside. Their second half is another name for the
+ * whole, so it changes nothing when its turn comes. */
+static struct token with_next_word(struct token name)
+{
+	if (name.at[name.length] != '.')
+		return (struct token){ NULL, 0 };
+	do
+		name.length++;
+	while (name.at[name.length] == '_' || is_letter(name.at[name.length]));
+	return name;
+}
+
 static int take_mask(struct parser *parser, struct token name)
 {
 	const struct catalogue *catalogue = catalogue_of(parser->event);
 	const struct key *key = find_key(catalogue, row_of(parser->event)->group, name);
 
 	if (!key)
-		return name.length ? take_number(parser, name) : 0;
+		key = find_key(catalogue, row_of(parser->event)->group, with_next_word(name));
+	if (!key)
+		return take_number(parser, name);
 	if (key->kind == KEY_ROW)
 		return take_row(parser, key->target, name);
 	if (!(catalogue->parts[key->target].models & model_of(parser->event->pmu)->member))
-		return refuse_other_model(parser, name);
+		return p4pmu_intel_other_model(parser, name);
 	return p4pmu_offcore_add(parser, &catalogue->parts[key->target], name);
-}
-
-/* Masks with dots between them. The name of the last one may hold a dot itself. */
-static int take_dotted(struct parser *parser, struct token rest)
-{
-	while (rest.at) {
-		int status = take_mask(parser, token_trim(rest));
-
-		if (status)
-			return status;
-		struct token name = p4pmu_token_cut(&rest, '.');
-		status = rest.at ? take_mask(parser, name) : 0;
-		if (status <= 0)
-			return status ? status : p4pmu_unknown_modifier(parser, name);
-	}
-	return 1;
 }
 
 int p4pmu_intel_lookup(struct parser *parser, struct token name)
@@ -158,7 +161,8 @@ int p4pmu_intel_lookup(struct parser *parser, struct token name)
 	event->config = catalogue->rows[key->target].config;
 	if (key->kind == KEY_ROW)
 		parser->seen |= SEEN_MASK;
-	return take_dotted(parser, masks);
+	int status = masks.at ? p4pmu_parse_modifiers(parser, masks) : 0;
+	return status < 0 ? status : 1;
 }
 
 static int set_field(struct parser *parser, const struct modifier *modifier, uint64_t field)

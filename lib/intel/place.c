@@ -98,13 +98,9 @@ enum resource p4pmu_intel_chosen_extra(const struct item *item)
 	return extra_for(&item->event, item->choice);
 }
 
-/* To the solver a claim of 0 means "idle", so a second claim tells a value of 0 from one of 1. */
-static void claim_value(struct placement *placement, enum resource extra, uint64_t value)
-{
-	claim(placement, extra, value ? value : 1);
-	if (value <= 1)
-		claim(placement, RESOURCES + extra, !value);
-}
+/* To the solver a claim of 0 means "idle", so a value of 0 is claimed as this. Bit 62 is reserved
+ * in all but the snoop registers. */
+#define CLAIM_OF_ZERO UINT64_C(0x4e37d1c5a9b3f286)
 
 unsigned p4pmu_intel_place(const struct request *request, const struct item *item, unsigned choice,
 			   struct placement *placement)
@@ -128,13 +124,10 @@ unsigned p4pmu_intel_place(const struct request *request, const struct item *ite
 			return choices;
 		if (pairs && !(choice & CHOICE_UNPAIRED))
 			counters &= BIT(extra);
-	} else if (counters & FIXED_COUNTERS && counters & GENERAL_COUNTERS) {
-		choices = 2;
-		counters &= choice ? GENERAL_COUNTERS : FIXED_COUNTERS;
 	}
 	placement->counters = counters;
 	if (extra != NO_EXTRA)
-		claim_value(placement, extra, event->config1);
+		claim(placement, extra, event->config1 ? event->config1 : CLAIM_OF_ZERO);
 	if (logs || request->branch_filter)
 		claim(placement, BRANCH_STACK, 1);
 	return choices;
@@ -161,8 +154,7 @@ unsigned p4pmu_intel_open_rank(const struct request *request, const struct item 
 	enum resource named = extra_for(event, 0);
 	bool samples = request->branch_filter || event->period || event->precise;
 
-	if (!is_offcore(named) || event->flags & EVENT_LOGS ||
-	    (samples && !(item->index && event->flags & EVENT_GROUPED)))
+	if (!is_offcore(named) || event->flags & EVENT_LOGS || (samples && !item->index))
 		return 0;
 	return 2 * named + (item->choice & CHOICE_OTHER_REGISTER);
 }

@@ -27,8 +27,6 @@ const char *p4pmu_intel_resource_name(const struct p4pmu_pmu *pmu, unsigned reso
 
 	if (resource == BRANCH_STACK)
 		return model->arch_lbr ? "LBR_CTL" : "LBR_SELECT";
-	if (resource >= RESOURCES) /* the second claim of a value of 0 */
-		resource -= RESOURCES;
 	if (resource >= EXTRA_REGISTERS || !model->extra_valid[resource])
 		return NULL;
 	return p4pmu_intel_extras[resource].name;
@@ -38,7 +36,7 @@ const char *p4pmu_intel_resource_rule(unsigned resource)
 {
 	if (resource == BRANCH_STACK)
 		return "a CPU has one branch stack";
-	return is_offcore(resource % RESOURCES)
+	return is_offcore(resource)
 		       ? "each of the two offcore registers holds one value, and has its own bits"
 		       : "it holds one value";
 }
