@@ -13,6 +13,7 @@
 #include <p4pmu/error.h>
 #include <p4pmu/event.h>
 #include <p4pmu/host.h>
+#include <p4pmu/intel.h>
 #include <p4pmu/intel_sim.h>
 #include <p4pmu/machine.h>
 #include <p4pmu/metric.h>

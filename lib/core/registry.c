@@ -1,4 +1,5 @@
 /* The one file that names every family, so that a static link can leave it out. */
+#include <p4pmu/intel.h>
 #include <p4pmu/netburst.h>
 
 #include "core/family.h"
@@ -12,6 +13,10 @@ const struct p4pmu_pmu *p4pmu_pmu_at(size_t index)
 		p4pmu_netburst(1), //
 		p4pmu_netburst(3), //
 		p4pmu_netburst(6), //
+
+		p4pmu_knl(), //
+		p4pmu_srf(), //
+		p4pmu_grr(), //
 
 		p4pmu_generic(),
 	};

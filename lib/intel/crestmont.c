@@ -4,14 +4,14 @@
 
 static const struct p4pmu_metric metrics[] = {
 	COMMON_METRICS,
-	{ "l1d-miss-rate", "100 * [MEM_LOAD_UOPS_RETIRED.L1_MISS] / [MEM_UOPS_RETIRED.ALL_LOADS]",
+	{ "l1d_miss_rate", "100 * [MEM_LOAD_UOPS_RETIRED.L1_MISS] / [MEM_UOPS_RETIRED.ALL_LOADS]",
 	  "%", "Loads that missed the L1 data cache" },
-	{ "l2-miss-rate", "100 * [L2_REQUEST.MISS] / ([L2_REQUEST.MISS] + [L2_REQUEST.HIT])", "%",
+	{ "l2_miss_rate", "100 * [L2_REQUEST.MISS] / ([L2_REQUEST.MISS] + [L2_REQUEST.HIT])", "%",
 	  "Requests that missed the L2" },
-	{ "dtlb-miss-rate",
+	{ "dtlb_miss_rate",
 	  "100 * [DTLB_LOAD_MISSES.WALK_COMPLETED] / [MEM_UOPS_RETIRED.ALL_LOADS]", "%",
 	  "Loads that needed a page walk" },
-	{ "itlb-miss-rate", "100 * [ITLB_MISSES.WALK_COMPLETED] / [instructions]", "%",
+	{ "itlb_miss_rate", "100 * [ITLB_MISSES.WALK_COMPLETED] / [instructions]", "%",
 	  "Page walks for code, per instruction" },
 	{ "flops", "[FP_FLOPS_RETIRED.ALL] / seconds", "FLOP/s", "Floating-point operations" },
 	{ NULL, NULL, NULL, NULL },

@@ -40,7 +40,7 @@ void p4pmu_intel_format(const struct event *event, struct text *text)
 	if (added & EVTSEL_CMASK)
 		p4pmu_print(text, ":cmask=%u", (unsigned)field_get(event->config, EVTSEL_CMASK));
 	if (added & EVTSEL_ANY)
-		p4pmu_print(text, ":any");
+		p4pmu_print(text, group_of(event)->combines ? ":any=1" : ":any");
 }
 
 static void warn_of_row(const struct event *event, struct text *text)

@@ -46,10 +46,10 @@ enum {
 /* clang-format off */
 #define COMMON_METRICS \
 	{ "ipc", "[instructions] / [cycles]", "", "Instructions per cycle" }, \
-	{ "branch-miss-rate", "100 * [branch-misses] / [branches]", "%", "Mispredicted branches" }, \
-	{ "cache-miss-rate", "100 * [cache-misses] / [cache-references]", "%", \
+	{ "branch_miss_rate", "100 * [branch-misses] / [branches]", "%", "Mispredicted branches" }, \
+	{ "cache_miss_rate", "100 * [cache-misses] / [cache-references]", "%", \
 	  "Requests that missed the last cache level" }, \
-	{ "l1i-miss-rate", "100 * [ICACHE.MISSES] / [ICACHE.ACCESSES]", "%", \
+	{ "l1i_miss_rate", "100 * [ICACHE.MISSES] / [ICACHE.ACCESSES]", "%", \
 	  "Fetches that missed the instruction cache" }
 /* clang-format on */
 

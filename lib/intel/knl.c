@@ -13,20 +13,20 @@ static const struct model model = {
 
 static const struct p4pmu_metric metrics[] = {
 	COMMON_METRICS,
-	{ "l1d-miss-rate", "100 * [MEM_UOPS_RETIRED.L1_MISS_LOADS] / [MEM_UOPS_RETIRED.ALL_LOADS]",
+	{ "l1d_miss_rate", "100 * [MEM_UOPS_RETIRED.L1_MISS_LOADS] / [MEM_UOPS_RETIRED.ALL_LOADS]",
 	  "%", "Loads that missed the L1 data cache" },
-	{ "dtlb-miss-rate",
+	{ "dtlb_miss_rate",
 	  "100 * [MEM_UOPS_RETIRED.DTLB_MISS_LOADS] / [MEM_UOPS_RETIRED.ALL_LOADS]", "%",
 	  "Loads that missed the data TLB" },
-	{ "itlb-miss-rate", "100 * [PAGE_WALKS.I_SIDE_WALKS] / [instructions]", "%",
+	{ "itlb_miss_rate", "100 * [PAGE_WALKS.I_SIDE_WALKS] / [instructions]", "%",
 	  "Page walks for code, per instruction" },
-	{ "offcore-latency",
+	{ "offcore_latency",
 	  "[OFFCORE_RESPONSE.DEMAND_DATA_RD.OUTSTANDING] / "
 	  "[OFFCORE_RESPONSE.DEMAND_DATA_RD.ANY_RESPONSE]",
 	  "cycles", "Average wait of a demand read that left the core" },
-	{ "mcdram-traffic", "64 * [OFFCORE_RESPONSE.ANY_REQUEST.MCDRAM] / seconds", "B/s",
+	{ "mcdram_traffic", "64 * [OFFCORE_RESPONSE.ANY_REQUEST.MCDRAM] / seconds", "B/s",
 	  "Lines that MCDRAM supplied, without write-backs" },
-	{ "ddr-traffic", "64 * [OFFCORE_RESPONSE.ANY_REQUEST.DDR] / seconds", "B/s",
+	{ "ddr_traffic", "64 * [OFFCORE_RESPONSE.ANY_REQUEST.DDR] / seconds", "B/s",
 	  "Lines that DDR supplied, without write-backs" },
 	{ NULL, NULL, NULL, NULL },
 };

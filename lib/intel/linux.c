@@ -4,6 +4,7 @@
 
 /* A pseudo-event with which KVM books the branch stack. It has a counter number to itself. */
 enum { CODE_GUEST_LBR = 0x1b00, COUNTER_GUEST_LBR = 58 };
+enum { TYPE_BREAKPOINT = 5 };
 
 /* A member as the kernel holds it. */
 struct member {
@@ -17,6 +18,17 @@ struct member {
 static bool forbidden(const struct p4pmu_machine *machine, int above)
 {
 	return machine->flags & P4PMU_MACHINE_UNPRIVILEGED && machine->paranoid > above;
+}
+
+/* The high half of a generic config is a PMU's type. Linux passes over one that does not exist. */
+static bool names_other_pmu(uint64_t type)
+{
+	return type == TYPE_SOFTWARE || type == TYPE_TRACEPOINT || type == TYPE_BREAKPOINT;
+}
+
+static uint64_t own_config(const struct p4pmu_config *config)
+{
+	return config->type == TYPE_RAW ? config->config : (uint32_t)config->config;
 }
 
 static struct member member_of(const struct p4pmu_machine *machine,
@@ -33,7 +45,7 @@ static struct member member_of(const struct p4pmu_machine *machine,
 
 	if (config->type != TYPE_RAW) {
 		const struct generic_row *generic =
-			p4pmu_intel_generic_row(model, config->type, config->config);
+			p4pmu_intel_generic_row(model, config->type, own_config(config));
 
 		member.config = generic ? generic->config : 0;
 		member.value = generic ? generic->offcore : 0;
@@ -60,10 +72,9 @@ static int judge_attr(const struct p4pmu_machine *machine, const struct p4pmu_co
 			why, P4PMU_LINUX_EACCES,
 			"kernel branches need perf_event_paranoid 1 or CAP_PERFMON; add `u` to "
 			"the branch filter");
-	if (config->type != TYPE_RAW && config->config >> 32)
-		return VERDICT(
-			why, P4PMU_LINUX_ENOENT,
-			"only hybrid processors take a PMU type in config bits 32-63; clear them");
+	if (config->type != TYPE_RAW && names_other_pmu(config->config >> 32))
+		return VERDICT(why, P4PMU_LINUX_ENOENT,
+			       "config bits 32-63 name another PMU than the core's; clear them");
 	if (config->precise > model_of(machine->pmu)->max_precise)
 		return VERDICT(why, P4PMU_LINUX_EOPNOTSUPP,
 			       "this PMU is not that precise; drop a p");
@@ -78,7 +89,7 @@ static int judge_event(const struct model *model, const struct p4pmu_config *con
 {
 	if (config->type != TYPE_RAW && !member->config) {
 		const struct generic_row *generic =
-			p4pmu_intel_generic_row(model, config->type, config->config);
+			p4pmu_intel_generic_row(model, config->type, own_config(config));
 		int verdict =
 			generic && !generic->meaningless ? P4PMU_LINUX_ENOENT : P4PMU_LINUX_EINVAL;
 
@@ -107,7 +118,7 @@ static int judge_branches(const struct p4pmu_machine *machine, const struct p4pm
 			  const struct member *member, struct p4pmu_error *why)
 {
 	if (member->logs) {
-		const char *reason = p4pmu_intel_log_obstacle(machine, config->config);
+		const char *reason = p4pmu_intel_log_obstacle(machine, own_config(config));
 
 		if (reason && log_counters(machine) && config->type == TYPE_CACHE)
 			reason = "Linux lets no generic cache miss log; give its raw config";

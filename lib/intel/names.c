@@ -213,6 +213,11 @@ int p4pmu_intel_modify(struct parser *parser, const struct modifier *modifier)
 	/* In L2_LINES_IN:E:e and BACLEARS:ANY:any, the first is a mask and the second a modifier.
 	 */
 	bool modifier_first = has_mask(parser) && event->row != catalogue_of(event)->offcore_row;
+
+	if (modifier_first && group_of(event)->combines && token_is(key, "any") &&
+	    find_key(catalogue_of(event), row_of(event)->group, key))
+		return PARSE_FAIL(parser, key, P4PMU_E_AMBIGUOUS,
+				  "here 'any' is a mask and a modifier; write ALL or any=1");
 	int status = modifier_first ? take_modifier(parser, *modifier) : take_mask(parser, key);
 
 	if (status)

@@ -13,6 +13,7 @@ enum difference {
 	WALKS,
 	EDGE_ALONE,
 	ANY_THREAD,
+	MASK_ANY,
 	THEY_LACK,
 	DIFFERENCES,
 	UNEXPLAINED = DIFFERENCES,
@@ -27,6 +28,7 @@ static const char *const reasons[DIFFERENCES] = {
 	[WALKS] = "libpfm4 adds cmask 1 to Intel's PAGE_WALKS.*WALKS, and lets neither be changed",
 	[EDGE_ALONE] = "libpfm4 refuses edge without cmask, which Intel's own list uses",
 	[ANY_THREAD] = "libpfm4 allows any-thread only under three names, Linux on every event",
+	[MASK_ANY] = "after another mask, ANY is also perf's name for the any-thread modifier",
 	[THEY_LACK] = "libpfm4 lacks this name of Intel's",
 };
 
@@ -151,7 +153,11 @@ TEST(all_that_libpfm4_lists)
 			for (size_t j = 0; j < i; j++) {
 				snprintf(text, sizeof text, "knl::%s:%s:%s", event.name, masks[j],
 					 masks[i]);
-				compare(text);
+				if (strcmp(masks[i], "ANY") != 0 ||
+				    explain(text, ours(text), theirs(text)) == SAME)
+					compare(text);
+				else
+					tally[MASK_ANY]++;
 			}
 		}
 	}

@@ -104,6 +104,17 @@ TEST(the_pseudo_code_on_a_general_counter_miscounts)
 	assert_int_equal(verdict_of(KNL, 0x300, 1, P4PMU_CONFIG_SAMPLES), P4PMU_LINUX_MISCOUNTS);
 }
 
+TEST(a_generic_event_of_another_pmu_is_not_there)
+{
+	for (uint64_t type = 0; type < 6; type++) {
+		struct p4pmu_config config = { .config = type << 32 };
+
+		assert_int_equal(p4pmu_linux_group(KNL, &config, 1, 0, NULL, NULL),
+				 type == 1 || type == 2 || type == 5 ? P4PMU_LINUX_ENOENT
+								     : P4PMU_LINUX_OK);
+	}
+}
+
 TEST(a_cache_event_that_linux_gets_wrong_has_a_cure)
 {
 	struct p4pmu_event event = parse(KNL, "LLC-store-misses");
@@ -139,6 +150,7 @@ int main(void)
 		cmocka_unit_test(sierra_forest_groups_go_as_in_the_kernel),
 		cmocka_unit_test(precise_events),
 		cmocka_unit_test(the_pseudo_code_on_a_general_counter_miscounts),
+		cmocka_unit_test(a_generic_event_of_another_pmu_is_not_there),
 		cmocka_unit_test(a_cache_event_that_linux_gets_wrong_has_a_cure),
 		cmocka_unit_test(the_machine_decides_whether_branches_are_recorded_and_logged),
 	};

@@ -251,19 +251,19 @@ static void check_metric(const struct p4pmu_machine *machine, const char *name, 
 TEST(metrics_divide_the_right_events)
 {
 	check_metric(KNL, "ipc", 1, 0, 0.25);
-	check_metric(SRF, "branch-miss-rate", 5, 4, 25);
-	check_metric(SRF, "cache-miss-rate", 3, 2, 25);
-	check_metric(GRR, "l1i-miss-rate", 0x280, 0x380, 25);
-	check_metric(KNL, "l1d-miss-rate", 0x104, 0x4004, 25);
-	check_metric(KNL, "dtlb-miss-rate", 0x804, 0x4004, 25);
-	check_metric(KNL, "itlb-miss-rate", 0x40205, 1, 25);
-	check_metric(KNL, "offcore-latency", 0x4000000001, 0x10001, 0.25);
-	check_metric(KNL, "mcdram-traffic", 0x180608000, NONE, 384000);
-	check_metric(KNL, "ddr-traffic", 0x181808000, NONE, 384000);
-	check_metric(SRF, "l1d-miss-rate", 0x40d1, 0x81d0, 25);
-	check_metric(SRF, "l2-miss-rate", 0x124, 0x224, 20);
-	check_metric(SRF, "dtlb-miss-rate", 0xe08, 0x81d0, 25);
-	check_metric(SRF, "itlb-miss-rate", 0xe85, 1, 25);
+	check_metric(SRF, "branch_miss_rate", 5, 4, 25);
+	check_metric(SRF, "cache_miss_rate", 3, 2, 25);
+	check_metric(GRR, "l1i_miss_rate", 0x280, 0x380, 25);
+	check_metric(KNL, "l1d_miss_rate", 0x104, 0x4004, 25);
+	check_metric(KNL, "dtlb_miss_rate", 0x804, 0x4004, 25);
+	check_metric(KNL, "itlb_miss_rate", 0x40205, 1, 25);
+	check_metric(KNL, "offcore_latency", 0x4000000001, 0x10001, 0.25);
+	check_metric(KNL, "mcdram_traffic", 0x180608000, NONE, 384000);
+	check_metric(KNL, "ddr_traffic", 0x181808000, NONE, 384000);
+	check_metric(SRF, "l1d_miss_rate", 0x40d1, 0x81d0, 25);
+	check_metric(SRF, "l2_miss_rate", 0x124, 0x224, 20);
+	check_metric(SRF, "dtlb_miss_rate", 0xe08, 0x81d0, 25);
+	check_metric(SRF, "itlb_miss_rate", 0xe85, 1, 25);
 	check_metric(GRR, "flops", 0x3c8, NONE, 6000);
 }
 

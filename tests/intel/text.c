@@ -103,6 +103,7 @@ TEST(refusals_name_cause_and_cure)
 		const char *part;
 	} cases[] = {
 		{ "knl", "ICACHE.HIT:MISSES", P4PMU_E_INVALID, "do not combine" },
+		{ "knl", "MACHINE_CLEARS:SMC:ANY", P4PMU_E_AMBIGUOUS, "ALL or any=1" },
 		{ "knl", "ICACHE.HIT:0x2", P4PMU_E_INVALID, "stands alone" },
 		{ "knl", "ICACHE:0x100", P4PMU_E_INVALID, "at most 0xff" },
 		{ "knl", "ICACHE:c=256", P4PMU_E_INVALID, "255" },
