@@ -80,6 +80,11 @@ static int program_counter(struct p4pmu_driver *driver, unsigned index)
 	/* Only a preset counter can tell an overflow that left no flag. */
 	if (!gauge->period && driver->pass.interrupts)
 		gauge->period = driver->pmu->max_period;
+	/* An overflow of ours must not be left for the counter's next user. */
+	if (gauge->wiring.ack_address)
+		driver->undo[driver->undo_count++] =
+			(struct p4pmu_write){ gauge->wiring.flag, UINT64_MAX,
+					      gauge->wiring.ack_address, P4PMU_WRITE_STROBE };
 	struct p4pmu_write load = { 0, UINT64_MAX, gauge->wiring.load_address, WRITE_COUNTER };
 	int status = save(driver, load, gauge->wiring.read_address);
 	return status ? status : p4pmu_gauge_load(driver, gauge, gauge->period);

@@ -29,7 +29,7 @@ struct MAY_ALIAS p4pmu_driver {
 	struct gauge gauges[MAX_PASS_ITEMS];
 	struct p4pmu_write writes[P4PMU_MAX_WRITES];
 	/* What to write back, last first. */
-	struct p4pmu_write undo[P4PMU_MAX_WRITES + MAX_PASS_ITEMS];
+	struct p4pmu_write undo[P4PMU_MAX_WRITES + 2 * MAX_PASS_ITEMS];
 	unsigned write_count, undo_count;
 	uint64_t enabled_ns, last_ns;
 	uint32_t flags; /* enum p4pmu_driver_flag */
