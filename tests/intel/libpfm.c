@@ -25,7 +25,7 @@ static const char *const reasons[DIFFERENCES] = {
 	[SECOND_REGISTER] = "libpfm4 puts bits 8, 11 and 14 on register 0, which Linux refuses",
 	[NO_REGISTER] = "no register takes those bits with OUTSTANDING, so we refuse the pair",
 	[REFERENCE_CYCLES] = "reference cycles are 0x13c for Intel and Linux, and 0x23c in libpfm4",
-	[WALKS] = "libpfm4 adds cmask 1 to Intel's PAGE_WALKS.*WALKS, and lets neither be changed",
+	[WALKS] = "libpfm4 adds cmask 1 to PAGE_WALKS.*WALKS, and fixes the group's edge and cmask",
 	[EDGE_ALONE] = "libpfm4 refuses edge without cmask, which Intel's own list uses",
 	[ANY_THREAD] = "libpfm4 allows any-thread only under three names, Linux on every event",
 	[MASK_ANY] = "after another mask, ANY is also perf's name for the any-thread modifier",
@@ -64,7 +64,7 @@ static enum difference explain_refusal(const char *text, struct encoding our)
 {
 	if (our.select >> 21 & 1)
 		return ANY_THREAD;
-	if (strstr(text, "_WALKS:WALKS:") || strstr(text, "SIDE_WALKS:"))
+	if ((our.select & 0xff) == 0x05 && (strstr(text, ":c=") || strstr(text, ":e")))
 		return WALKS;
 	return our.select >> 18 & 1 && !(our.select >> 24) ? EDGE_ALONE : UNEXPLAINED;
 }
