@@ -455,16 +455,16 @@ static const char text[] =
 	"STREAMING_WR\0"
 	"Streaming stores\0"
 	"ANY_RESPONSE\0"
-	"any answer\0"
+	"Requests with any answer\0"
 	"L3_MISS\0"
-	"from beyond the L3\0"
-	"from this socket's memory\0"
+	"Requests served from beyond the L3\0"
+	"Requests served from this socket's memory\0"
 	"REMOTE_DRAM\0"
-	"from another socket's memory\0"
+	"Requests served from another socket's memory\0"
 	"L3_HIT.SNOOP_HIT_WITH_FWD\0"
-	"from another core, clean\0"
+	"Requests served from another core, clean\0"
 	"L3_HIT.SNOOP_HITM\0"
-	"from another core, modified\0"
+	"Requests served from another core, modified\0"
 	"OCR\0"
 	"OCR_0\0"
 	"OCR_1\0"
@@ -521,7 +521,7 @@ static const struct group groups[] = {
 	{ 14016, 232, 232, 1, 0x0 }, /* LBR_INSERTS */
 	{ 14173, 233, 233, 1, 0x0 }, /* BACLEARS */
 	{ 14237, 234, 234, 1, 0x0 }, /* MS_DECODED */
-	{ 14603, 235, 0, 1, 0x0 }, /* OCR */
+	{ 14697, 235, 0, 1, 0x0 }, /* OCR */
 };
 
 static const struct mask_row rows[] = {
@@ -768,11 +768,11 @@ static const struct part parts[] = {
 	{ 0x2, 0x118, 14333, 14344, 3, 0 }, /* DEMAND_RFO */
 	{ 0x800, 0x8, 14358, 14371, 3, 0 }, /* STREAMING_WR */
 	{ 0x10000, 0x0, 14388, 14401, 3, PART_DEFAULT | PART_EXCLUSIVE }, /* ANY_RESPONSE */
-	{ 0x3fbfc00000, 0x0, 14412, 14420, 3, 0 }, /* L3_MISS */
-	{ 0x184000000, 0x0, 13272, 14439, 1, 0 }, /* LOCAL_DRAM */
-	{ 0x730000000, 0x0, 14465, 14477, 1, 0 }, /* REMOTE_DRAM */
-	{ 0x8003c0000, 0x0, 14506, 14532, 3, 0 }, /* L3_HIT.SNOOP_HIT_WITH_FWD */
-	{ 0x10003c0000, 0x0, 14557, 14575, 3, 0 }, /* L3_HIT.SNOOP_HITM */
+	{ 0x3fbfc00000, 0x0, 14426, 14434, 3, 0 }, /* L3_MISS */
+	{ 0x184000000, 0x0, 13272, 14469, 1, 0 }, /* LOCAL_DRAM */
+	{ 0x730000000, 0x0, 14511, 14523, 1, 0 }, /* REMOTE_DRAM */
+	{ 0x8003c0000, 0x0, 14568, 14594, 3, 0 }, /* L3_HIT.SNOOP_HIT_WITH_FWD */
+	{ 0x10003c0000, 0x0, 14635, 14653, 3, 0 }, /* L3_HIT.SNOOP_HITM */
 };
 
 static const struct key keys[1024] = {
@@ -810,7 +810,7 @@ static const struct key keys[1024] = {
 	[100] = { 12311, 203, 20, 36, KEY_ROW }, /* LOAD_LATENCY_GT_2048 */
 	[102] = { 191, 6, 6, 2, KEY_ROW }, /* THREAD */
 	[105] = { 7494, 109, 11, 0, KEY_GROUP }, /* ITLB_MISSES */
-	[107] = { 14613, 235, 5, 0, KEY_SECOND_OFFCORE }, /* OCR_1 */
+	[107] = { 14707, 235, 5, 0, KEY_SECOND_OFFCORE }, /* OCR_1 */
 	[109] = { 14358, 2, 12, 46, KEY_PART }, /* STREAMING_WR */
 	[116] = { 14182, 234, 7, 45, KEY_ROW }, /* MS_BUSY */
 	[126] = { 11030, 183, 4, 34, KEY_ROW }, /* FP32 */
@@ -820,8 +820,8 @@ static const struct key keys[1024] = {
 	[149] = { 9020, 149, 10, 30, KEY_ROW }, /* NEAR_TAKEN */
 	[153] = { 2587, 39, 4, 9, KEY_ROW }, /* MISS */
 	[158] = { 2033, 31, 17, 6, KEY_ROW }, /* WALK_COMPLETED_4K */
-	[159] = { 14619, 235, 16, 0, KEY_GROUP }, /* OFFCORE_RESPONSE */
-	[160] = { 14693, 8, 10, 46, KEY_PART }, /* SNOOP_HITM */
+	[159] = { 14713, 235, 16, 0, KEY_GROUP }, /* OFFCORE_RESPONSE */
+	[160] = { 14787, 8, 10, 46, KEY_PART }, /* SNOOP_HITM */
 	[172] = { 8867, 159, 12, 31, KEY_ROW }, /* ALL_BRANCHES */
 	[179] = { 1428, 24, 15, 5, KEY_ROW }, /* WCB_FULL_AT_RET */
 	[180] = { 13127, 218, 7, 37, KEY_ROW }, /* WCB_HIT */
@@ -892,7 +892,7 @@ static const struct key keys[1024] = {
 	[406] = { 8474, 138, 9, 29, KEY_ROW }, /* FP_ASSIST */
 	[422] = { 10686, 178, 7, 33, KEY_ROW }, /* 128B_SP */
 	[423] = { 10753, 179, 7, 33, KEY_ROW }, /* 128B_DP */
-	[424] = { 14607, 235, 5, 0, KEY_GROUP }, /* OCR_0 */
+	[424] = { 14701, 235, 5, 0, KEY_GROUP }, /* OCR_0 */
 	[425] = { 7506, 115, 3, 26, KEY_ROW }, /* STD */
 	[427] = { 8363, 136, 3, 29, KEY_ROW }, /* SMC */
 	[439] = { 7920, 123, 7, 27, KEY_ROW }, /* STD_JMP */
@@ -920,7 +920,7 @@ static const struct key keys[1024] = {
 	[505] = { 10887, 176, 15, 0, KEY_GROUP }, /* FP_INST_RETIRED */
 	[507] = { 2198, 33, 14, 6, KEY_ROW }, /* WALK_COMPLETED */
 	[508] = { 3833, 67, 7, 16, KEY_ROW }, /* L2_MISS */
-	[511] = { 14557, 8, 17, 46, KEY_PART }, /* L3_HIT.SNOOP_HITM */
+	[511] = { 14635, 8, 17, 46, KEY_PART }, /* L3_HIT.SNOOP_HITM */
 	[513] = { 2570, 37, 16, 0, KEY_GROUP }, /* MISALIGN_MEM_REF */
 	[515] = { 6910, 106, 12, 23, KEY_ROW }, /* COLOR_STALLS */
 	[516] = { 11473, 190, 10, 35, KEY_ROW }, /* DIV_ACTIVE */
@@ -933,7 +933,7 @@ static const struct key keys[1024] = {
 	[543] = { 7568, 116, 2, 26, KEY_ROW }, /* P0 */
 	[544] = { 9176, 163, 12, 31, KEY_ROW }, /* INDIRECT_JMP */
 	[545] = { 5053, 169, 13, 32, KEY_ROW }, /* BRANCH_DETECT */
-	[546] = { 14655, 235, 18, 0, KEY_SECOND_OFFCORE }, /* OFFCORE_RESPONSE_1 */
+	[546] = { 14749, 235, 18, 0, KEY_SECOND_OFFCORE }, /* OFFCORE_RESPONSE_1 */
 	[548] = { 5053, 78, 13, 19, KEY_ROW }, /* BRANCH_DETECT */
 	[557] = { 5642, 85, 16, 19, KEY_ROW }, /* FRONTEND_LATENCY */
 	[560] = { 3672, 65, 17, 16, KEY_ROW }, /* LLC_MISS_LOCALMEM */
@@ -942,7 +942,7 @@ static const struct key keys[1024] = {
 	[570] = { 3330, 63, 15, 16, KEY_ROW }, /* LLC_HIT_NOSNOOP */
 	[574] = { 8209, 132, 3, 28, KEY_ROW }, /* X87 */
 	[575] = { 5150, 170, 9, 32, KEY_ROW }, /* PREDECODE */
-	[576] = { 14465, 6, 11, 46, KEY_PART }, /* REMOTE_DRAM */
+	[576] = { 14511, 6, 11, 46, KEY_PART }, /* REMOTE_DRAM */
 	[577] = { 9119, 162, 8, 31, KEY_ROW }, /* INDIRECT */
 	[579] = { 5150, 79, 9, 19, KEY_ROW }, /* PREDECODE */
 	[580] = { 2198, 112, 14, 25, KEY_ROW }, /* WALK_COMPLETED */
@@ -1023,7 +1023,7 @@ static const struct key keys[1024] = {
 	[846] = { 8408, 137, 15, 29, KEY_ROW }, /* MEMORY_ORDERING */
 	[847] = { 813, 68, 3, 16, KEY_ROW }, /* ALL */
 	[848] = { 10962, 182, 2, 34, KEY_ROW }, /* DP */
-	[859] = { 14636, 235, 18, 0, KEY_GROUP }, /* OFFCORE_RESPONSE_0 */
+	[859] = { 14730, 235, 18, 0, KEY_GROUP }, /* OFFCORE_RESPONSE_0 */
 	[864] = { 14064, 231, 12, 0, KEY_GROUP }, /* MISC_RETIRED */
 	[870] = { 1042, 18, 7, 5, KEY_ROW }, /* ST_ADDR */
 	[871] = { 2928, 47, 10, 11, KEY_ROW }, /* NON_SILENT */
@@ -1032,11 +1032,11 @@ static const struct key keys[1024] = {
 	[880] = { 11408, 189, 12, 35, KEY_ROW }, /* FPDIV_ACTIVE */
 	[881] = { 13768, 226, 26, 0, KEY_GROUP }, /* MEM_LOAD_UOPS_MISC_RETIRED */
 	[882] = { 3769, 58, 8, 15, KEY_ROW }, /* LLC_MISS */
-	[886] = { 14603, 235, 3, 0, KEY_GROUP }, /* OCR */
+	[886] = { 14697, 235, 3, 0, KEY_GROUP }, /* OCR */
 	[890] = { 6018, 93, 8, 21, KEY_ROW }, /* FASTNUKE */
 	[892] = { 8938, 147, 5, 30, KEY_ROW }, /* TAKEN */
 	[893] = { 1963, 30, 10, 5, KEY_ROW }, /* ANY_AT_RET */
-	[894] = { 14412, 4, 7, 46, KEY_PART }, /* L3_MISS */
+	[894] = { 14426, 4, 7, 46, KEY_PART }, /* L3_MISS */
 	[900] = { 2993, 46, 12, 0, KEY_GROUP }, /* L2_LINES_OUT */
 	[905] = { 28, 233, 3, 44, KEY_ROW }, /* ANY */
 	[908] = { 8147, 121, 17, 0, KEY_GROUP }, /* INT_UOPS_EXECUTED */
@@ -1065,8 +1065,8 @@ static const struct key keys[1024] = {
 	[1003] = { 6342, 99, 13, 22, KEY_ROW }, /* MEM_SCHEDULER */
 	[1005] = { 813, 60, 3, 15, KEY_ROW }, /* ALL */
 	[1007] = { 5547, 174, 14, 32, KEY_ROW }, /* BRANCH_RESTEER */
-	[1008] = { 14506, 7, 25, 46, KEY_PART }, /* L3_HIT.SNOOP_HIT_WITH_FWD */
-	[1009] = { 14674, 7, 18, 46, KEY_PART }, /* SNOOP_HIT_WITH_FWD */
+	[1008] = { 14568, 7, 25, 46, KEY_PART }, /* L3_HIT.SNOOP_HIT_WITH_FWD */
+	[1009] = { 14768, 7, 18, 46, KEY_PART }, /* SNOOP_HIT_WITH_FWD */
 	[1010] = { 8294, 134, 4, 28, KEY_ROW }, /* IDIV */
 	[1011] = { 5547, 84, 14, 19, KEY_ROW }, /* BRANCH_RESTEER */
 	[1014] = { 11956, 198, 18, 36, KEY_ROW }, /* LOAD_LATENCY_GT_64 */

@@ -46,13 +46,13 @@ int p4pmu_intel_decode(struct parser *parser)
 				  (unsigned long long)reserved);
 	event->extra = (uint32_t)(event->config & ~(EVTSEL_CODE | EVTSEL_MODIFIERS));
 	event->config ^= event->extra;
-	if (event->config2 ||
-	    (event->config1 && extra_of(model_of(event->pmu), event->config) == NO_EXTRA)) {
+
+	bool has_extra = extra_of(model_of(event->pmu), event->config) != NO_EXTRA;
+	if (event->config2 || (event->config1 && !has_extra))
 		event->recipe |= NOTE_WORD_DROPPED;
-		event->config2 = 0;
-	}
-	if (extra_of(model_of(event->pmu), event->config) == NO_EXTRA)
-		event->config1 = 0;
+	event->config1 = has_extra ? event->config1 : 0;
+	event->config2 = 0;
+	parser->seen |= event->config1 ? SEEN_VALUE : 0;
 	return 0;
 }
 
@@ -100,15 +100,8 @@ static int take_default_mask(struct parser *parser)
 	const struct group *group = group_of(event);
 	const char *separator = " ";
 
-	if (group->default_row) {
-		const struct mask_row *row = &catalogue->rows[group->default_row];
-
-		if (!(row->models & model_of(event->pmu)->member))
-			return p4pmu_intel_other_model(parser, parser->whole);
-		event->row = group->default_row;
-		event->config = (event->config & ~EVTSEL_CODE) | (row->config & EVTSEL_CODE);
-		return 0;
-	}
+	if (group->default_row)
+		return p4pmu_intel_take_row(parser, group->default_row, parser->whole);
 	p4pmu_error_set(parser->why, P4PMU_E_AMBIGUOUS, "%s needs a mask; add one of",
 			catalogue->text + group->name);
 	for (unsigned i = group->first_row; i < group->first_row + group->row_count; i++) {

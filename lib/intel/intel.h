@@ -174,7 +174,8 @@ static inline unsigned log_counters(const struct p4pmu_machine *machine)
 extern const struct family p4pmu_intel_family;
 
 /* names.c */
-int p4pmu_intel_other_model(const struct parser *parser, struct token name) COLD;
+/* Apply a mask, blaming `name` for a failure. Returns 1 or that failure. */
+int p4pmu_intel_take_row(struct parser *parser, unsigned number, struct token name);
 int p4pmu_intel_lookup(struct parser *parser, struct token name);
 int p4pmu_intel_modify(struct parser *parser, const struct modifier *modifier);
 const char *p4pmu_intel_choice(const struct event *event, size_t index);

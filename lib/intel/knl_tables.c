@@ -204,45 +204,45 @@ static const char text[] =
 	"ANY_PF_L2\0"
 	"All L2 prefetches\0"
 	"ANY_RESPONSE\0"
-	"any answer\0"
+	"Requests with any answer\0"
 	"OUTSTANDING\0"
-	"cycles spent waiting, summed over the requests\0"
+	"Cycles that requests waited, summed\0"
 	"DDR\0"
-	"from DDR\0"
+	"Requests served from DDR\0"
 	"DDR_NEAR\0"
-	"from this cluster's DDR\0"
+	"Requests served from this cluster's DDR\0"
 	"DDR_FAR\0"
-	"from another cluster's DDR\0"
+	"Requests served from another cluster's DDR\0"
 	"MCDRAM\0"
-	"from MCDRAM\0"
+	"Requests served from MCDRAM\0"
 	"MCDRAM_NEAR\0"
-	"from this cluster's MCDRAM\0"
+	"Requests served from this cluster's MCDRAM\0"
 	"MCDRAM_FAR\0"
-	"from another cluster's MCDRAM\0"
+	"Requests served from another cluster's MCDRAM\0"
 	"L2_HIT_THIS_TILE_M\0"
-	"from this tile's L2, modified\0"
+	"Requests served from this tile's L2, modified\0"
 	"L2_HIT_THIS_TILE_E\0"
-	"from this tile's L2, exclusive\0"
+	"Requests served from this tile's L2, exclusive\0"
 	"L2_HIT_THIS_TILE_S\0"
-	"from this tile's L2, shared\0"
+	"Requests served from this tile's L2, shared\0"
 	"L2_HIT_THIS_TILE_F\0"
-	"from this tile's L2, in forward state\0"
+	"Requests served from this tile's L2, in forward state\0"
 	"L2_HIT_NEAR_TILE\0"
-	"from a near tile's L2\0"
+	"Requests served from a near tile's L2\0"
 	"L2_HIT_NEAR_TILE_M\0"
-	"from a near tile's L2, modified\0"
+	"Requests served from a near tile's L2, modified\0"
 	"L2_HIT_NEAR_TILE_E_F\0"
-	"from a near tile's L2, clean\0"
+	"Requests served from a near tile's L2, clean\0"
 	"L2_HIT_FAR_TILE\0"
-	"from a far tile's L2 (SNC4 mode only)\0"
+	"Requests served from a far tile's L2 (SNC4 mode only)\0"
 	"L2_HIT_FAR_TILE_M\0"
-	"from a far tile's L2, modified\0"
+	"Requests served from a far tile's L2, modified\0"
 	"L2_HIT_FAR_TILE_E_F\0"
-	"from a far tile's L2, clean (SNC4 mode only)\0"
+	"Requests served from a far tile's L2, clean (SNC4 mode only)\0"
 	"L2_MISS\0"
-	"from beyond this tile's L2\0"
+	"Requests served from beyond this tile's L2\0"
 	"NON_DRAM\0"
-	"from an address that is not memory\0"
+	"Requests served from an address that is not memory\0"
 	"OFFCORE_RESPONSE\0"
 	"INSTRUCTION_RETIRED\0"
 	"INSTRUCTIONS_RETIRED\0"
@@ -289,7 +289,7 @@ static const struct group groups[] = {
 	{ 4093, 72, 72, 1, 0x0 }, /* CYCLES_DIV_BUSY */
 	{ 4301, 73, 73, 3, 0x0 }, /* BACLEARS */
 	{ 4343, 76, 76, 1, 0x0 }, /* MS_DECODED */
-	{ 5924, 77, 0, 1, 0x0 }, /* OFFCORE_RESPONSE */
+	{ 6215, 77, 0, 1, 0x0 }, /* OFFCORE_RESPONSE */
 };
 
 static const struct mask_row rows[] = {
@@ -395,25 +395,25 @@ static const struct part parts[] = {
 	{ 0x32e7, 0x3ffff00000, 5024, 5033, 1, 0 }, /* ANY_READ */
 	{ 0x60, 0x3fbfb00000, 5043, 5053, 1, 0 }, /* ANY_PF_L2 */
 	{ 0x10000, 0x0, 5071, 5084, 1, PART_DEFAULT | PART_EXCLUSIVE }, /* ANY_RESPONSE */
-	{ 0x4000000000, 0x0, 5095, 5107, 1, PART_EXCLUSIVE }, /* OUTSTANDING */
-	{ 0x181800000, 0x0, 5154, 5158, 1, 0 }, /* DDR */
-	{ 0x80800000, 0x0, 5167, 5176, 1, 0 }, /* DDR_NEAR */
-	{ 0x101000000, 0x0, 5200, 5208, 1, 0 }, /* DDR_FAR */
-	{ 0x180600000, 0x0, 5235, 5242, 1, 0 }, /* MCDRAM */
-	{ 0x80200000, 0x0, 5254, 5266, 1, 0 }, /* MCDRAM_NEAR */
-	{ 0x100400000, 0x0, 5293, 5304, 1, 0 }, /* MCDRAM_FAR */
-	{ 0x2000000, 0x0, 5334, 5353, 1, 0 }, /* L2_HIT_THIS_TILE_M */
-	{ 0x4000000, 0x0, 5383, 5402, 1, 0 }, /* L2_HIT_THIS_TILE_E */
-	{ 0x8000000, 0x0, 5433, 5452, 1, 0 }, /* L2_HIT_THIS_TILE_S */
-	{ 0x10000000, 0x0, 5480, 5499, 1, 0 }, /* L2_HIT_THIS_TILE_F */
-	{ 0x1800180000, 0x0, 5537, 5554, 1, 0 }, /* L2_HIT_NEAR_TILE */
-	{ 0x1000080000, 0x0, 5576, 5595, 1, 0 }, /* L2_HIT_NEAR_TILE_M */
-	{ 0x800080000, 0x0, 5627, 5648, 1, 0 }, /* L2_HIT_NEAR_TILE_E_F */
-	{ 0x1800400000, 0x0, 5677, 5693, 1, 0 }, /* L2_HIT_FAR_TILE */
-	{ 0x1000400000, 0x0, 5731, 5749, 1, 0 }, /* L2_HIT_FAR_TILE_M */
-	{ 0x800400000, 0x0, 5780, 5800, 1, 0 }, /* L2_HIT_FAR_TILE_E_F */
-	{ 0x1981f80000, 0x0, 5845, 5853, 1, 0 }, /* L2_MISS */
-	{ 0x2000020000, 0x0, 5880, 5889, 1, 0 }, /* NON_DRAM */
+	{ 0x4000000000, 0x0, 5109, 5121, 1, PART_EXCLUSIVE }, /* OUTSTANDING */
+	{ 0x181800000, 0x0, 5157, 5161, 1, 0 }, /* DDR */
+	{ 0x80800000, 0x0, 5186, 5195, 1, 0 }, /* DDR_NEAR */
+	{ 0x101000000, 0x0, 5235, 5243, 1, 0 }, /* DDR_FAR */
+	{ 0x180600000, 0x0, 5286, 5293, 1, 0 }, /* MCDRAM */
+	{ 0x80200000, 0x0, 5321, 5333, 1, 0 }, /* MCDRAM_NEAR */
+	{ 0x100400000, 0x0, 5376, 5387, 1, 0 }, /* MCDRAM_FAR */
+	{ 0x2000000, 0x0, 5433, 5452, 1, 0 }, /* L2_HIT_THIS_TILE_M */
+	{ 0x4000000, 0x0, 5498, 5517, 1, 0 }, /* L2_HIT_THIS_TILE_E */
+	{ 0x8000000, 0x0, 5564, 5583, 1, 0 }, /* L2_HIT_THIS_TILE_S */
+	{ 0x10000000, 0x0, 5627, 5646, 1, 0 }, /* L2_HIT_THIS_TILE_F */
+	{ 0x1800180000, 0x0, 5700, 5717, 1, 0 }, /* L2_HIT_NEAR_TILE */
+	{ 0x1000080000, 0x0, 5755, 5774, 1, 0 }, /* L2_HIT_NEAR_TILE_M */
+	{ 0x800080000, 0x0, 5822, 5843, 1, 0 }, /* L2_HIT_NEAR_TILE_E_F */
+	{ 0x1800400000, 0x0, 5888, 5904, 1, 0 }, /* L2_HIT_FAR_TILE */
+	{ 0x1000400000, 0x0, 5958, 5976, 1, 0 }, /* L2_HIT_FAR_TILE_M */
+	{ 0x800400000, 0x0, 6023, 6043, 1, 0 }, /* L2_HIT_FAR_TILE_E_F */
+	{ 0x1981f80000, 0x0, 6104, 6112, 1, 0 }, /* L2_MISS */
+	{ 0x2000020000, 0x0, 6155, 6164, 1, 0 }, /* NON_DRAM */
 };
 
 static const struct key keys[512] = {
@@ -430,7 +430,7 @@ static const struct key keys[512] = {
 	[41] = { 3035, 54, 8, 14, KEY_ROW }, /* REL_CALL */
 	[42] = { 2372, 39, 2, 12, KEY_ROW }, /* MS */
 	[43] = { 2810, 58, 10, 15, KEY_ROW }, /* FAR_BRANCH */
-	[44] = { 5731, 36, 17, 21, KEY_PART }, /* L2_HIT_FAR_TILE_M */
+	[44] = { 5958, 36, 17, 21, KEY_PART }, /* L2_HIT_FAR_TILE_M */
 	[47] = { 2770, 57, 3, 15, KEY_ROW }, /* JCC */
 	[49] = { 574, 10, 9, 3, KEY_ROW }, /* ST_SPLITS */
 	[50] = { 4675, 8, 9, 21, KEY_PART }, /* BUS_LOCKS */
@@ -441,24 +441,24 @@ static const struct key keys[512] = {
 	[57] = { 4711, 9, 21, 21, KEY_PART }, /* FULL_STREAMING_STORES */
 	[59] = { 1297, 20, 15, 4, KEY_ROW }, /* UTLB_MISS_LOADS */
 	[60] = { 3893, 65, 15, 0, KEY_GROUP }, /* NO_ALLOC_CYCLES */
-	[68] = { 5334, 28, 18, 21, KEY_PART }, /* L2_HIT_THIS_TILE_M */
+	[68] = { 5433, 28, 18, 21, KEY_PART }, /* L2_HIT_THIS_TILE_M */
 	[72] = { 970, 15, 6, 3, KEY_ROW }, /* ANY_ST */
 	[73] = { 2954, 61, 4, 15, KEY_ROW }, /* CALL */
 	[74] = { 2416, 41, 11, 12, KEY_ROW }, /* SCALAR_SIMD */
 	[75] = { 1843, 31, 9, 6, KEY_ROW }, /* REFERENCE */
 	[76] = { 1449, 22, 9, 4, KEY_ROW }, /* ALL_LOADS */
-	[79] = { 5924, 77, 16, 0, KEY_GROUP }, /* OFFCORE_RESPONSE */
+	[79] = { 6215, 77, 16, 0, KEY_GROUP }, /* OFFCORE_RESPONSE */
 	[80] = { 1366, 21, 4, 4, KEY_ROW }, /* HITM */
 	[81] = { 1550, 24, 13, 5, KEY_ROW }, /* D_SIDE_CYCLES */
 	[86] = { 1872, 30, 11, 0, KEY_GROUP }, /* L2_REQUESTS */
 	[99] = { 4825, 12, 24, 21, KEY_PART }, /* PARTIAL_STREAMING_STORES */
 	[100] = { 2916, 74, 6, 19, KEY_ROW }, /* RETURN */
 	[102] = { 28, 68, 3, 16, KEY_ROW }, /* ANY */
-	[106] = { 6257, 0, 12, 21, KEY_PART }, /* DMND_DATA_RD */
+	[106] = { 6548, 0, 12, 21, KEY_PART }, /* DMND_DATA_RD */
 	[109] = { 1884, 32, 3, 7, KEY_ROW }, /* ALL */
-	[110] = { 6086, 30, 23, 0, KEY_ROW }, /* LAST_LEVEL_CACHE_MISSES */
-	[111] = { 5235, 25, 6, 21, KEY_PART }, /* MCDRAM */
-	[113] = { 6039, 16, 11, 4, KEY_ROW }, /* LD_DCU_MISS */
+	[110] = { 6377, 30, 23, 0, KEY_ROW }, /* LAST_LEVEL_CACHE_MISSES */
+	[111] = { 5286, 25, 6, 21, KEY_PART }, /* MCDRAM */
+	[113] = { 6330, 16, 11, 4, KEY_ROW }, /* LD_DCU_MISS */
 	[120] = { 2810, 49, 10, 14, KEY_ROW }, /* FAR_BRANCH */
 	[126] = { 1628, 26, 13, 5, KEY_ROW }, /* I_SIDE_CYCLES */
 	[127] = { 2770, 48, 3, 14, KEY_ROW }, /* JCC */
@@ -466,16 +466,16 @@ static const struct key keys[512] = {
 	[133] = { 4343, 76, 10, 0, KEY_GROUP }, /* MS_DECODED */
 	[134] = { 1595, 25, 12, 5, KEY_ROW }, /* D_SIDE_WALKS */
 	[136] = { 1113, 17, 12, 4, KEY_ROW }, /* L2_HIT_LOADS */
-	[138] = { 5254, 26, 11, 21, KEY_PART }, /* MCDRAM_NEAR */
+	[138] = { 5321, 26, 11, 21, KEY_PART }, /* MCDRAM_NEAR */
 	[143] = { 3538, 65, 8, 16, KEY_ROW }, /* ROB_FULL */
-	[144] = { 5433, 30, 18, 21, KEY_PART }, /* L2_HIT_THIS_TILE_S */
+	[144] = { 5564, 30, 18, 21, KEY_PART }, /* L2_HIT_THIS_TILE_S */
 	[147] = { 4875, 13, 16, 21, KEY_PART }, /* STREAMING_STORES */
 	[148] = { 1884, 46, 3, 13, KEY_ROW }, /* ALL */
 	[150] = { 2574, 44, 15, 13, KEY_ROW }, /* MEMORY_ORDERING */
-	[151] = { 5480, 31, 18, 21, KEY_PART }, /* L2_HIT_THIS_TILE_F */
+	[151] = { 5627, 31, 18, 21, KEY_PART }, /* L2_HIT_THIS_TILE_F */
 	[152] = { 2954, 52, 4, 14, KEY_ROW }, /* CALL */
-	[154] = { 5961, 2, 20, 0, KEY_ROW }, /* INSTRUCTIONS_RETIRED */
-	[155] = { 5880, 39, 8, 21, KEY_PART }, /* NON_DRAM */
+	[154] = { 6252, 2, 20, 0, KEY_ROW }, /* INSTRUCTIONS_RETIRED */
+	[155] = { 6155, 39, 8, 21, KEY_PART }, /* NON_DRAM */
 	[168] = { 4997, 17, 11, 21, KEY_PART }, /* ANY_CODE_RD */
 	[174] = { 4965, 16, 7, 21, KEY_PART }, /* ANY_RFO */
 	[180] = { 1681, 27, 12, 5, KEY_ROW }, /* I_SIDE_WALKS */
@@ -486,44 +486,44 @@ static const struct key keys[512] = {
 	[187] = { 1884, 73, 3, 19, KEY_ROW }, /* ALL */
 	[190] = { 122, 1, 12, 0, KEY_GROUP }, /* INST_RETIRED */
 	[191] = { 1, 1, 5, 1, KEY_ROW }, /* ANY_P */
-	[201] = { 6051, 18, 10, 4, KEY_ROW }, /* LD_L2_MISS */
+	[201] = { 6342, 18, 10, 4, KEY_ROW }, /* LD_L2_MISS */
 	[202] = { 4938, 15, 11, 21, KEY_PART }, /* ANY_DATA_RD */
-	[204] = { 5167, 23, 8, 21, KEY_PART }, /* DDR_NEAR */
+	[204] = { 5186, 23, 8, 21, KEY_PART }, /* DDR_NEAR */
 	[220] = { 280, 7, 7, 2, KEY_ROW }, /* REF_TSC */
 	[221] = { 4604, 6, 14, 21, KEY_PART }, /* PARTIAL_WRITES */
-	[225] = { 5293, 27, 10, 21, KEY_PART }, /* MCDRAM_FAR */
+	[225] = { 5376, 27, 10, 21, KEY_PART }, /* MCDRAM_FAR */
 	[227] = { 1884, 40, 3, 12, KEY_ROW }, /* ALL */
 	[228] = { 2725, 43, 14, 0, KEY_GROUP }, /* MACHINE_CLEARS */
 	[231] = { 4310, 76, 8, 20, KEY_ROW }, /* MS_ENTRY */
 	[237] = { 1796, 24, 10, 0, KEY_GROUP }, /* PAGE_WALKS */
-	[239] = { 5677, 35, 15, 21, KEY_PART }, /* L2_HIT_FAR_TILE */
+	[239] = { 5888, 35, 15, 21, KEY_PART }, /* L2_HIT_FAR_TILE */
 	[247] = { 3708, 67, 9, 16, KEY_ROW }, /* RAT_STALL */
-	[248] = { 6185, 56, 27, 0, KEY_ROW }, /* MISPREDICTED_BRANCH_RETIRED */
-	[249] = { 5576, 33, 18, 21, KEY_PART }, /* L2_HIT_NEAR_TILE_M */
+	[248] = { 6476, 56, 27, 0, KEY_ROW }, /* MISPREDICTED_BRANCH_RETIRED */
+	[249] = { 5755, 33, 18, 21, KEY_PART }, /* L2_HIT_NEAR_TILE_M */
 	[255] = { 237, 6, 3, 2, KEY_ROW }, /* REF */
 	[260] = { 28, 47, 3, 14, KEY_ROW }, /* ANY */
 	[262] = { 28, 2, 3, 1, KEY_ROW }, /* ANY */
 	[263] = { 4644, 7, 13, 21, KEY_PART }, /* UC_CODE_READS */
-	[264] = { 5537, 32, 16, 21, KEY_PART }, /* L2_HIT_NEAR_TILE */
+	[264] = { 5700, 32, 16, 21, KEY_PART }, /* L2_HIT_NEAR_TILE */
 	[265] = { 2988, 53, 8, 14, KEY_ROW }, /* IND_CALL */
 	[266] = { 1884, 72, 3, 18, KEY_ROW }, /* ALL */
-	[267] = { 5154, 22, 3, 21, KEY_PART }, /* DDR */
+	[267] = { 5157, 22, 3, 21, KEY_PART }, /* DDR */
 	[271] = { 1533, 16, 16, 0, KEY_GROUP }, /* MEM_UOPS_RETIRED */
-	[272] = { 6238, 77, 18, 0, KEY_SECOND_OFFCORE }, /* OFFCORE_RESPONSE_1 */
+	[272] = { 6529, 77, 18, 0, KEY_SECOND_OFFCORE }, /* OFFCORE_RESPONSE_1 */
 	[273] = { 2122, 35, 3, 10, KEY_ROW }, /* HIT */
-	[275] = { 5982, 5, 20, 0, KEY_ROW }, /* UNHALTED_CORE_CYCLES */
+	[275] = { 6273, 5, 20, 0, KEY_ROW }, /* UNHALTED_CORE_CYCLES */
 	[276] = { 4093, 72, 15, 0, KEY_GROUP }, /* CYCLES_DIV_BUSY */
 	[279] = { 4494, 3, 9, 21, KEY_PART }, /* PF_L2_RFO */
-	[280] = { 5095, 21, 11, 21, KEY_PART }, /* OUTSTANDING */
-	[289] = { 5200, 24, 7, 21, KEY_PART }, /* DDR_FAR */
-	[292] = { 6125, 31, 27, 0, KEY_ROW }, /* LAST_LEVEL_CACHE_REFERENCES */
+	[280] = { 5109, 21, 11, 21, KEY_PART }, /* OUTSTANDING */
+	[289] = { 5235, 24, 7, 21, KEY_PART }, /* DDR_FAR */
+	[292] = { 6416, 31, 27, 0, KEY_ROW }, /* LAST_LEVEL_CACHE_REFERENCES */
 	[296] = { 1722, 28, 6, 5, KEY_ROW }, /* CYCLES */
-	[297] = { 6062, 20, 12, 4, KEY_ROW }, /* LD_UTLB_MISS */
+	[297] = { 6353, 20, 12, 4, KEY_ROW }, /* LD_UTLB_MISS */
 	[298] = { 2853, 59, 14, 15, KEY_ROW }, /* NON_RETURN_IND */
-	[304] = { 5627, 34, 20, 21, KEY_PART }, /* L2_HIT_NEAR_TILE_E_F */
+	[304] = { 5822, 34, 20, 21, KEY_PART }, /* L2_HIT_NEAR_TILE_E_F */
 	[305] = { 2046, 34, 8, 9, KEY_ROW }, /* ALLOC_XQ */
-	[308] = { 5383, 29, 18, 21, KEY_PART }, /* L2_HIT_THIS_TILE_E */
-	[311] = { 6003, 6, 5, 2, KEY_ROW }, /* REF_P */
+	[308] = { 5498, 29, 18, 21, KEY_PART }, /* L2_HIT_THIS_TILE_E */
+	[311] = { 6294, 6, 5, 2, KEY_ROW }, /* REF_P */
 	[312] = { 1229, 19, 15, 4, KEY_ROW }, /* DTLB_MISS_LOADS */
 	[313] = { 1807, 30, 4, 6, KEY_ROW }, /* MISS */
 	[317] = { 743, 12, 4, 3, KEY_ROW }, /* LOCK */
@@ -534,24 +534,24 @@ static const struct key keys[512] = {
 	[322] = { 1490, 23, 10, 4, KEY_ROW }, /* ALL_STORES */
 	[324] = { 2740, 56, 12, 15, KEY_ROW }, /* ALL_BRANCHES */
 	[329] = { 1957, 32, 18, 0, KEY_GROUP }, /* L2_REQUESTS_REJECT */
-	[331] = { 6075, 30, 10, 0, KEY_ROW }, /* LLC_MISSES */
-	[334] = { 6270, 1, 8, 21, KEY_PART }, /* DMND_RFO */
+	[331] = { 6366, 30, 10, 0, KEY_ROW }, /* LLC_MISSES */
+	[334] = { 6561, 1, 8, 21, KEY_PART }, /* DMND_RFO */
 	[339] = { 28, 46, 3, 13, KEY_ROW }, /* ANY */
 	[341] = { 2267, 35, 6, 0, KEY_GROUP }, /* ICACHE */
-	[343] = { 6009, 6, 3, 2, KEY_ROW }, /* BUS */
+	[343] = { 6300, 6, 3, 2, KEY_ROW }, /* BUS */
 	[344] = { 1884, 71, 3, 17, KEY_ROW }, /* ALL */
 	[360] = { 4044, 70, 13, 0, KEY_GROUP }, /* RS_FULL_STALL */
 	[363] = { 4411, 0, 14, 21, KEY_PART }, /* DEMAND_DATA_RD */
 	[365] = { 5043, 19, 9, 21, KEY_PART }, /* ANY_PF_L2 */
-	[366] = { 6110, 31, 14, 0, KEY_ROW }, /* LLC_REFERENCES */
+	[366] = { 6401, 31, 14, 0, KEY_ROW }, /* LLC_REFERENCES */
 	[370] = { 135, 4, 8, 2, KEY_ROW }, /* THREAD_P */
-	[371] = { 5845, 38, 7, 21, KEY_PART }, /* L2_MISS */
+	[371] = { 6104, 38, 7, 21, KEY_PART }, /* L2_MISS */
 	[375] = { 2853, 50, 14, 14, KEY_ROW }, /* NON_RETURN_IND */
 	[376] = { 470, 9, 21, 3, KEY_ROW }, /* LD_BLOCK_STD_NOTREADY */
 	[377] = { 28, 73, 3, 19, KEY_ROW }, /* ANY */
 	[388] = { 71, 3, 6, 1, KEY_ROW }, /* ANY_PS */
 	[390] = { 2108, 34, 13, 0, KEY_GROUP }, /* L2_PREFETCHER */
-	[391] = { 6181, 49, 3, 14, KEY_ROW }, /* FAR */
+	[391] = { 6472, 49, 3, 14, KEY_ROW }, /* FAR */
 	[394] = { 659, 11, 9, 3, KEY_ROW }, /* LD_SPLITS */
 	[401] = { 2177, 36, 6, 10, KEY_ROW }, /* MISSES */
 	[402] = { 2360, 38, 11, 0, KEY_GROUP }, /* FETCH_STALL */
@@ -559,18 +559,18 @@ static const struct key keys[512] = {
 	[404] = { 2740, 47, 12, 14, KEY_ROW }, /* ALL_BRANCHES */
 	[416] = { 2916, 60, 6, 15, KEY_ROW }, /* RETURN */
 	[423] = { 1884, 68, 3, 16, KEY_ROW }, /* ALL */
-	[425] = { 6013, 7, 25, 0, KEY_ROW }, /* UNHALTED_REFERENCE_CYCLES */
+	[425] = { 6304, 7, 25, 0, KEY_ROW }, /* UNHALTED_REFERENCE_CYCLES */
 	[426] = { 4913, 14, 11, 21, KEY_PART }, /* ANY_REQUEST */
-	[429] = { 6219, 77, 18, 0, KEY_GROUP }, /* OFFCORE_RESPONSE_0 */
+	[429] = { 6510, 77, 18, 0, KEY_GROUP }, /* OFFCORE_RESPONSE_0 */
 	[432] = { 3080, 64, 9, 15, KEY_ROW }, /* TAKEN_JCC */
 	[441] = { 2640, 45, 9, 13, KEY_ROW }, /* FP_ASSIST */
 	[443] = { 5024, 18, 8, 21, KEY_PART }, /* ANY_READ */
-	[449] = { 6213, 76, 5, 20, KEY_ROW }, /* ENTRY */
+	[449] = { 6504, 76, 5, 20, KEY_ROW }, /* ENTRY */
 	[452] = { 2529, 43, 3, 13, KEY_ROW }, /* SMC */
-	[457] = { 6279, 2, 12, 21, KEY_PART }, /* DMND_CODE_RD */
+	[457] = { 6570, 2, 12, 21, KEY_PART }, /* DMND_CODE_RD */
 	[459] = { 4760, 10, 11, 21, KEY_PART }, /* PF_SOFTWARE */
 	[461] = { 806, 13, 8, 3, KEY_ROW }, /* STA_FULL */
-	[462] = { 6153, 47, 27, 0, KEY_ROW }, /* BRANCH_INSTRUCTIONS_RETIRED */
+	[462] = { 6444, 47, 27, 0, KEY_ROW }, /* BRANCH_INSTRUCTIONS_RETIRED */
 	[469] = { 5071, 20, 12, 21, KEY_PART }, /* ANY_RESPONSE */
 	[470] = { 340, 4, 16, 0, KEY_GROUP }, /* CPU_CLK_UNHALTED */
 	[473] = { 908, 22, 6, 4, KEY_ROW }, /* ANY_LD */
@@ -579,10 +579,10 @@ static const struct key keys[512] = {
 	[481] = { 4566, 5, 13, 21, KEY_PART }, /* PARTIAL_READS */
 	[488] = { 2238, 37, 8, 10, KEY_ROW }, /* ACCESSES */
 	[495] = { 2916, 51, 6, 14, KEY_ROW }, /* RETURN */
-	[496] = { 5780, 37, 19, 21, KEY_PART }, /* L2_HIT_FAR_TILE_E_F */
+	[496] = { 6023, 37, 19, 21, KEY_PART }, /* L2_HIT_FAR_TILE_E_F */
 	[502] = { 4222, 75, 4, 19, KEY_ROW }, /* COND */
 	[505] = { 970, 23, 6, 4, KEY_ROW }, /* ANY_ST */
-	[507] = { 5941, 2, 19, 0, KEY_ROW }, /* INSTRUCTION_RETIRED */
+	[507] = { 6232, 2, 19, 0, KEY_ROW }, /* INSTRUCTION_RETIRED */
 	[511] = { 3080, 55, 9, 14, KEY_ROW }, /* TAKEN_JCC */
 };
 

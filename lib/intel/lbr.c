@@ -184,6 +184,9 @@ void p4pmu_lbr_emit(const struct pass *pass, struct writes *writes)
 		p4pmu_lbr_selection(model, p4pmu_lbr_levels(filter, pass->items[0]->event.flags));
 	if (model->arch_lbr) {
 		add_write(writes, P4PMU_WRITE_SETUP, MSR_LBR_CTL, ~LBR_ON, kept);
+		/* An interrupt that nobody served would keep it frozen. */
+		add_write(writes, P4PMU_WRITE_STROBE, MSR_GLOBAL_OVF_CTRL, UINT64_MAX,
+			  STATUS_LBR_FROZEN);
 	} else {
 		add_write(writes, P4PMU_WRITE_SETUP, MSR_LBR_SELECT, UINT64_MAX, kept ^ SELECT_ALL);
 		for (unsigned i = 0; i < P4PMU_KNL_LBR_DEPTH; i++) {

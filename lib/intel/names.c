@@ -45,7 +45,7 @@ static const struct key *find_key(const struct catalogue *catalogue, unsigned sc
 	}
 }
 
-int p4pmu_intel_other_model(const struct parser *parser, struct token name)
+static int refuse_other_model(const struct parser *parser, struct token name)
 {
 	return PARSE_FAIL(
 		parser, name, P4PMU_E_NAME,
@@ -59,17 +59,18 @@ static bool has_mask(const struct parser *parser)
 }
 
 /* Modifiers in the text win over those that a row has built in. */
-static int take_row(struct parser *parser, unsigned number, struct token name)
+int p4pmu_intel_take_row(struct parser *parser, unsigned number, struct token name)
 {
 	struct event *event = parser->event;
 	const struct mask_row *row = &catalogue_of(event)->rows[number];
 	uint64_t kept = parser->seen & EVTSEL_MODIFIERS;
 
 	if (!(row->models & model_of(event->pmu)->member))
-		return p4pmu_intel_other_model(parser, name);
+		return refuse_other_model(parser, name);
 	if (has_mask(parser) && group_of(event)->combines)
 		kept |= event->config & EVTSEL_UMASK;
-	else if (has_mask(parser) && number != event->row)
+	else if (has_mask(parser) &&
+		 (number != event->row || (event->config ^ row->config) & EVTSEL_CODE))
 		return PARSE_FAIL(
 			parser, name, P4PMU_E_INVALID,
 			"the masks of %s do not combine; count each as an event of its own",
@@ -136,9 +137,9 @@ static int take_mask(struct parser *parser, struct token name)
 	if (!key)
 		return take_number(parser, name);
 	if (key->kind == KEY_ROW)
-		return take_row(parser, key->target, name);
+		return p4pmu_intel_take_row(parser, key->target, name);
 	if (!(catalogue->parts[key->target].models & model_of(parser->event->pmu)->member))
-		return p4pmu_intel_other_model(parser, name);
+		return refuse_other_model(parser, name);
 	return p4pmu_offcore_add(parser, &catalogue->parts[key->target], name);
 }
 
@@ -158,10 +159,11 @@ int p4pmu_intel_lookup(struct parser *parser, struct token name)
 		return 0;
 	parser->seen |= SEEN_GROUP | (key->kind == KEY_SECOND_OFFCORE ? SEEN_SECOND_OFFCORE : 0);
 	event->row = key->target;
-	event->config = catalogue->rows[key->target].config;
-	if (key->kind == KEY_ROW)
-		parser->seen |= SEEN_MASK;
-	int status = masks.at ? p4pmu_parse_modifiers(parser, masks) : 0;
+	event->config = catalogue->rows[key->target].config & EVTSEL_CODE;
+
+	int status = key->kind == KEY_ROW ? p4pmu_intel_take_row(parser, key->target, name) : 0;
+	if (status >= 0 && masks.at)
+		status = p4pmu_parse_modifiers(parser, masks);
 	return status < 0 ? status : 1;
 }
 
@@ -247,7 +249,7 @@ const char *p4pmu_intel_choice(const struct event *event, size_t index)
 	return extra != NO_EXTRA && !index ? p4pmu_intel_extras[extra].term : NULL;
 }
 
-/* The pairs that Intel lists, described by their response. */
+/* The pairs that Intel lists. A pair is described by its response, unless that is "any". */
 static bool offcore_entry(const struct model *model, size_t index, struct p4pmu_entry *entry,
 			  struct text *name)
 {
@@ -262,7 +264,9 @@ static bool offcore_entry(const struct model *model, size_t index, struct p4pmu_
 				continue;
 			p4pmu_print(name, ".%s.%s", catalogue->text + request->name,
 				    catalogue->text + response->name);
-			entry->description = catalogue->text + response->description;
+			entry->description =
+				catalogue->text +
+				(response->flags & PART_DEFAULT ? request : response)->description;
 			return true;
 		}
 	}

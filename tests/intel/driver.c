@@ -118,6 +118,7 @@ static void assert_restored(const struct snapshot *before)
 	struct snapshot after;
 
 	take(&after);
+	after.values[STATUS] &= ~(ONE << 58); /* frozen by an interrupt that was never served */
 	assert_memory_equal(&after, before, sizeof after);
 }
 
@@ -324,7 +325,11 @@ TEST(an_interrupt_freezes_the_stack_until_it_is_served)
 		assert_int_equal(branch.from, 3);
 	}
 	power_on(p4pmu_srf(), 0);
+	start("branches:period=10", P4PMU_DRIVER_INTERRUPTS, P4PMU_BRANCH_ANY);
+	run(10, 0);
+	assert_ok(p4pmu_driver_close(rig.driver, &rig.why), rig.why);
 	start("branches:period=10", P4PMU_DRIVER_INTERRUPTS, P4PMU_BRANCH_CALL_STACK);
+	assert_int_equal(peek(STATUS), 0);
 	assert_int_equal(peek(DEBUGCTL), 0);
 }
 

@@ -33,6 +33,7 @@ TEST(knights_landing_spellings)
 		{ "ICACHE.HIT:c12:e1:i1", 0xc840180, 0, "ICACHE.HIT:edge:inv:cmask=12" },
 		{ "ICACHE:0x2", 0x280, 0, "ICACHE.MISSES" },
 		{ "ICACHE:0x7", 0x780, 0, "r780" },
+		{ "MACHINE_CLEARS:SMC:t", 0x2001c3, 0, "MACHINE_CLEARS.SMC:any=1" },
 		{ "BACLEARS:ANY:any", 0x2001e6, 0, "BACLEARS.ALL:any" },
 		{ "UNHALTED_REFERENCE_CYCLES:t", 0x200300, 0, "CPU_CLK_UNHALTED.REF_TSC:any" },
 		{ "MACHINE_CLEARS:FP_ASSIST:SMC", 0x5c3, 0, "MACHINE_CLEARS.SMC:FP_ASSIST" },
@@ -104,6 +105,9 @@ TEST(refusals_name_cause_and_cure)
 	} cases[] = {
 		{ "knl", "ICACHE.HIT:MISSES", P4PMU_E_INVALID, "do not combine" },
 		{ "knl", "MACHINE_CLEARS:SMC:ANY", P4PMU_E_AMBIGUOUS, "ALL or any=1" },
+		{ "knl", "ICACHE:0x2:HIT", P4PMU_E_INVALID, "do not combine" },
+		{ "knl", "cpu/config=0x1b7,config1=1/offcore_rsp=2", P4PMU_E_INVALID,
+		  "already has a value" },
 		{ "knl", "ICACHE.HIT:0x2", P4PMU_E_INVALID, "stands alone" },
 		{ "knl", "ICACHE:0x100", P4PMU_E_INVALID, "at most 0xff" },
 		{ "knl", "ICACHE:c=256", P4PMU_E_INVALID, "255" },
