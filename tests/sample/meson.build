@@ -3,6 +3,8 @@ unit_tests += {
   'record': {'sources': files('test_record.c')},
   'blocks': {'sources': files('test_blocks.c')},
   'sampler': {'sources': files('test_sampler.c'), 'suite': 'host'},
+  'sampler-requests': {'sources': files('test_requests.c', 'scripted.c'), 'suite': 'host'},
+  'sampler-replies': {'sources': files('test_replies.c', 'scripted.c'), 'suite': 'host'},
 }
 
 # Its faults are counted and its frames walked, so it is built plainly whatever the project uses.

@@ -219,7 +219,7 @@ static int make_groups(struct p4pmu_sampler *sampler, struct p4pmu_error *why)
 				       sampler->event_count, &plan, LAYOUT_KEEP_BRACES,
 				       &sampler->layout, why);
 
-	if (status == P4PMU_E_CONFLICT && netburst)
+	if (status == P4PMU_E_CONFLICT && netburst && sampler->event_count > 1)
 		p4pmu_error_append(why, "; NetBurst events cannot take turns to sample, because "
 					"Linux would give each the other's period");
 	if (status < 0) {
