@@ -140,6 +140,7 @@ TEST(counts_and_values_come_in_the_order_asked_for_whatever_the_order_of_opening
 		words[24] |= asked << 2 * slot;
 		page = event->page ? event->page : page;
 	}
+	assert_int_not_equal(words[24], 0xe4); /* 3, 2, 1, 0: the order asked for */
 	write_record(page, PERF_RECORD_SAMPLE, words, LENGTH(words));
 
 	struct p4pmu_record record = next_record(sampler);
