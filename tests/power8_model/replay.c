@@ -25,6 +25,8 @@ struct operation {
 struct cpu {
 	struct p4pmu_sim *sim;
 	uint64_t now_ns, msr;
+	uint64_t cut_ns; /* where QEMU will cut a block, if that is still to come */
+	bool timer_set;
 };
 
 static _Noreturn void reject(unsigned long line, const char *problem, const char *word)
@@ -134,12 +136,26 @@ static size_t parse_scenario(struct operation operations[MAX_OPERATIONS + 1])
 	return count;
 }
 
-/* One translation block. QEMU cuts it where a cycle overflow falls due. */
+/* QEMU cuts a block where a cycle overflow falls due, even one that has been called off since. */
+static uint64_t until_cut(struct cpu *cpu)
+{
+	uint64_t due = p4pmu_power8_sim_ns_to_overflow(cpu->sim);
+	bool passed = cpu->cut_ns <= cpu->now_ns;
+
+	if (due != UINT64_MAX && (passed || !cpu->timer_set || cpu->now_ns + due < cpu->cut_ns))
+		cpu->cut_ns = cpu->now_ns + due;
+	else if (passed)
+		cpu->cut_ns = UINT64_MAX;
+	cpu->timer_set = due != UINT64_MAX;
+	return cpu->cut_ns - cpu->now_ns;
+}
+
+/* One translation block. */
 static void run_block(struct cpu *cpu, uint64_t length)
 {
 	while (length) {
-		uint64_t due = p4pmu_power8_sim_ns_to_overflow(cpu->sim);
-		uint64_t part = due < length ? due : length;
+		uint64_t room = until_cut(cpu);
+		uint64_t part = room < length ? room : length;
 
 		cpu->now_ns += part;
 		p4pmu_power8_sim_advance(cpu->sim, cpu->now_ns, part);

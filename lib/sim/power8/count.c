@@ -258,9 +258,12 @@ void p4pmu_power8_model_reach(struct model *model, uint64_t now_ns)
 
 void p4pmu_power8_model_begin_block(struct model *model)
 {
-	if (!model->qemu || model->block != BLOCK_FRESH || model->instruction_counters != BIT(PMC5))
+	if (!model->qemu || model->block != BLOCK_FRESH || !model->instruction_counters)
 		return;
-	model->block = model->translated_mmcr0 & MMCR0_PMCJCE ? BLOCK_PMC5_ALERTS : BLOCK_PMC5;
+	if (model->instruction_counters != BIT(PMC5))
+		model->block = BLOCK_GENERAL;
+	else
+		model->block = model->translated_mmcr0 & MMCR0_PMCJCE ? BLOCK_PMC5_ALERTS : BLOCK_PMC5;
 }
 
 static void add_to_each(struct model *model, unsigned counters, uint64_t count)
@@ -283,7 +286,7 @@ static unsigned instruction_takers(const struct model *model)
 static void add_instructions(struct model *model, uint64_t count)
 {
 	p4pmu_power8_model_begin_block(model);
-	if (model->block == BLOCK_FRESH) {
+	if (model->block <= BLOCK_GENERAL) {
 		add_to_each(model, instruction_takers(model), count);
 		return;
 	}

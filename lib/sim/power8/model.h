@@ -53,7 +53,7 @@ struct MAY_ALIAS model {
 	 * PMC5 as the only instruction counter. */
 	uint64_t user_sier;
 	uint64_t translated_mmcr0;
-	enum { BLOCK_FRESH, BLOCK_PMC5, BLOCK_PMC5_ALERTS } block;
+	enum { BLOCK_FRESH, BLOCK_GENERAL, BLOCK_PMC5, BLOCK_PMC5_ALERTS } block;
 };
 
 _Static_assert(sizeof(struct model) <= SIM_SIZE, "it must fit");
