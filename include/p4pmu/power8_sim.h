@@ -2,7 +2,7 @@
  * A model of one POWER8 thread's PMU, for an emulator to embed.
  *
  * The emulator passes its clock with each call, and a nanosecond is a cycle. A time earlier than
- * the last one counts as the last one. The port of p4pmu_sim_port() is privileged access at the
+ * the last one counts as the last one. The port of p4pmu_sim_port() has every privilege, and acts at the
  * last time given. Every @c sim here must come from p4pmu_power8_sim_init().
  */
 #ifndef P4PMU_POWER8_SIM_H
@@ -43,7 +43,8 @@ enum p4pmu_power8_fault {
 };
 
 /** Do an @c mfspr at @p now_ns, in the state that the MSR gives. The model has MMCR0, MMCR1, MMCR2,
- * MMCRA, PMC1-6, SIER, SIAR, SDAR and CTRL, by both of their numbers, and the PVR.
+ * MMCRA, PMC1-6, SIER, SIAR, SDAR and CTRL, by both of their numbers, the PVR, and the
+ * hypervisor's MMCRC, which only holds its value.
  * @return A ::p4pmu_power8_fault. */
 P4PMU_API int p4pmu_power8_sim_mfspr(struct p4pmu_sim *sim, uint64_t now_ns, uint32_t spr,
 				     uint64_t *value);

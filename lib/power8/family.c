@@ -92,6 +92,7 @@ const struct p4pmu_pmu *p4pmu_power8(void)
 		.max_period = BIT(31) - 1,
 		.width = 32,
 		.max_rate = 40, /* eight instructions a cycle at 5 GHz */
+		.traits = PMU_HYPERVISOR,
 	};
 
 	return &pmu;

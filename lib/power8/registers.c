@@ -12,7 +12,6 @@ enum {
 
 #define MMCR0_FC BIT(31)
 #define MMCR0_PMAE BIT(26)
-#define MMCR0_FCECE BIT(25)
 #define MMCR0_BHRBA BIT(21)
 #define MMCR0_EBE BIT(20)
 #define MMCR0_PMCC_USER_WRITES BIT(19)
@@ -202,8 +201,9 @@ void p4pmu_power8_emit(const struct pass *pass, struct writes *writes)
 		mmcr1_mask &= ~(MMCR1_L1_QUALIFIER | MMCR1_FABRIC_MATCH);
 	if (setting.ebb)
 		mmcr->mmcr0 |= MMCR0_EBE | MMCR0_BHRBA | MMCR0_PMCC_USER_WRITES;
+	/* Without FCECE, nothing is lost while the interrupt waits. */
 	if (pass->interrupts)
-		mmcr->mmcr0 |= MMCR0_PMAE | MMCR0_FCECE;
+		mmcr->mmcr0 |= MMCR0_PMAE;
 	else
 		mmcr->mmcr0 &= ~(MMCR0_PMC1CE | MMCR0_PMCJCE);
 
@@ -223,8 +223,9 @@ void p4pmu_power8_emit(const struct pass *pass, struct writes *writes)
 
 void p4pmu_power8_wire(const struct pass *pass, const struct item *item, struct wiring *wiring)
 {
-	(void)pass;
 	wiring->read_address = wiring->load_address = SPR_PMC1 + item->counter - 1;
+	wiring->flag_address = SPR_MMCR0;
+	wiring->alert_bits = pass->interrupts ? MMCR0_PMAE | MMCR0_PMAO : 0;
 }
 
 int p4pmu_power8_rearm(const struct pass *pass, const struct bus *bus)

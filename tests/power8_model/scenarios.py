@@ -1,11 +1,15 @@
 #!/usr/bin/env python3
-"""Seeded random register scenarios. `scenarios.py SEED` prints one."""
+"""Seeded random register scenarios. SEED prints one; --record prints QEMU's answers to all."""
 
 from __future__ import annotations
 
 import random
+import subprocess
 import sys
+from pathlib import Path
 
+RECORDED_SEEDS = range(208)
+FAULTS = {"exception 0x700 srr1=0x40000": "P", "exception 0xf60 cause=3": "F"}
 FC, PMAE, FCECE, PMC1CE, PMCJCE = 1 << 31, 1 << 26, 1 << 25, 1 << 15, 1 << 14
 PMCS = [f"PMC{n}" for n in range(1, 7)]
 OTHERS = ["MMCR2", "MMCRA", "SIER", "SIAR", "SDAR", "CTRL"]
@@ -93,5 +97,27 @@ def scenario(seed: int, length: int = 150) -> str:
     return "\n".join(lines) + "\n"
 
 
+def compact(output: str) -> str:
+    """Each value in hex, and each fault as its line number and a letter."""
+    answers = []
+    for line in output.splitlines():
+        number, _, _, result = line.split(" ", 3)
+        answers.append(number + FAULTS[result] if result in FAULTS else result.split()[1][2:])
+    return " ".join(answers)
+
+
+def record() -> None:
+    print("# For each seed of scenarios.py, the values that QEMU 7.2.22 read, and its faults.")
+    for seed in RECORDED_SEEDS:
+        output = subprocess.check_output([Path(__file__).resolve().with_name("run-on-qemu")],
+                                         input=scenario(seed), text=True)
+        print(seed, compact(output))
+
+
 if __name__ == "__main__":
-    sys.stdout.write(scenario(int(sys.argv[1])))
+    if sys.argv[1:] == ["--record"]:
+        record()
+    elif len(sys.argv) == 2 and sys.argv[1].isdigit():
+        sys.stdout.write(scenario(int(sys.argv[1])))
+    else:
+        sys.exit(__doc__)

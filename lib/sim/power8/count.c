@@ -340,6 +340,9 @@ uint64_t p4pmu_power8_sim_instructions_to_overflow(const struct p4pmu_sim *sim)
 	const struct model *model = (const struct model *)sim;
 	uint64_t least = NEVER;
 
+	if (model->qemu && model->instruction_counters == BIT(PMC5) &&
+	    (model->translated_mmcr0 & MMCR0_PMCJCE) && (model->mmcr0 & (MMCR0_FCECE | MMCR0_PMAE)))
+		return MAX(until_negative(model, PMC5), 1);
 	for (unsigned left = instruction_takers(model); left; left &= left - 1) {
 		uint64_t headroom = p4pmu_power8_model_headroom(model, lowest_bit(left));
 

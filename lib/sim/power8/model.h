@@ -43,7 +43,7 @@ struct MAY_ALIAS model {
 	struct p4pmu_sim base;
 	bool qemu;
 	uint64_t pmc[PMCS];
-	uint64_t mmcr0, mmcr1, mmcr2, mmcra, sier, siar, sdar, ctrl, msr;
+	uint64_t mmcr0, mmcr1, mmcr2, mmcra, mmcrc, sier, siar, sdar, ctrl, msr;
 	uint64_t credited_ns; /* the cycle counters are up to date until then */
 	uint64_t due_ns[PMCS];
 	unsigned cycle_counters, instruction_counters, other_counters;

@@ -16,6 +16,7 @@ enum {
 	SPR_SIAR,
 	SPR_SDAR,
 	SPR_MMCR1,
+	SPR_MMCRC = 851, /* the hypervisor's, with no other number */
 	USER_OFFSET = 16,
 };
 
@@ -27,7 +28,7 @@ struct access {
 	uint64_t *storage;
 	uint64_t mask; /* the bits that it sees */
 	uint32_t spr;  /* the privileged number */
-	bool by_user_number, problem_state, write;
+	bool by_user_number, problem_state, guest, write;
 };
 
 static bool is_pmc(uint32_t spr)
@@ -76,13 +77,17 @@ static int judge_problem_state(const struct model *model, const struct access *a
 	return access->write && pmcc == PMCC_READ ? P4PMU_POWER8_ASSISTANCE : P4PMU_POWER8_NO_FAULT;
 }
 
-/* Fill in the rest of an access that has spr, problem_state and write, or give its fault. */
+/* Find where an access goes and which bits it sees, or give its fault. */
 static int resolve(struct model *model, struct access *access)
 {
+	access->mask = UINT64_MAX;
+	if (access->spr == SPR_MMCRC && !model->qemu) {
+		access->storage = &model->mmcrc;
+		return access->guest || access->problem_state ? P4PMU_POWER8_PRIVILEGED : 0;
+	}
 	access->by_user_number = !find_storage(model, access->spr);
 	access->spr += access->by_user_number ? USER_OFFSET : 0;
 	access->storage = find_storage(model, access->spr);
-	access->mask = UINT64_MAX;
 	if (!access->storage)
 		return P4PMU_POWER8_NOT_MINE;
 	/* CTRL is written by one number and read by the other. */
@@ -149,23 +154,26 @@ static int perform(struct model *model, struct access access, uint64_t *value)
 	return P4PMU_POWER8_NO_FAULT;
 }
 
+static struct access in_current_state(const struct model *model, uint32_t spr, bool write)
+{
+	return (struct access){ .spr = spr, .problem_state = model->msr & MSR_PR, .guest = !(model->msr & MSR_HV), .write = write };
+}
+
 int p4pmu_power8_sim_mfspr(struct p4pmu_sim *sim, uint64_t now_ns, uint32_t spr, uint64_t *value)
 {
 	struct model *model = model_of(sim);
-	struct access read = { .spr = spr, .problem_state = model->msr & MSR_PR };
 
 	p4pmu_power8_model_reach(model, now_ns);
-	return perform(model, read, value);
+	return perform(model, in_current_state(model, spr, false), value);
 }
 
 int p4pmu_power8_sim_mtspr(struct p4pmu_sim *sim, uint64_t now_ns, uint32_t spr, uint64_t value)
 {
 	struct model *model = model_of(sim);
-	struct access write = { .spr = spr, .problem_state = model->msr & MSR_PR, .write = true };
 
 	p4pmu_power8_model_reach(model, now_ns);
 	p4pmu_power8_model_begin_block(model);
-	return perform(model, write, &value);
+	return perform(model, in_current_state(model, spr, true), &value);
 }
 
 void p4pmu_power8_sim_set_msr(struct p4pmu_sim *sim, uint64_t now_ns, uint64_t msr)
