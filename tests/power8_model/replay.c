@@ -12,7 +12,7 @@
 
 enum { MAX_OPERATIONS = 20000, MAX_INSTRUCTIONS = 200000000, BAD_INPUT = 2 };
 enum { CTRL = 152, PVR = 287, PMC1 = 787, PMC6 = 792, MMCR0 = 795, MMCR1 = 798, USER_OFFSET = 16 };
-enum { MSR_PROBLEM = 0x4000 };
+enum { MSR_PROBLEM = 0x4000, MMCR0_PMCJCE = 0x4000 };
 
 struct operation {
 	enum { READ, WRITE, EXEC, STATE } kind;
@@ -26,7 +26,7 @@ struct cpu {
 	struct p4pmu_sim *sim;
 	uint64_t now_ns, msr;
 	uint64_t cut_ns; /* where QEMU will cut a block, if that is still to come */
-	bool timer_set;
+	bool timer_set, pmcjce;
 };
 
 static _Noreturn void reject(unsigned long line, const char *problem, const char *word)
@@ -136,7 +136,8 @@ static size_t parse_scenario(struct operation operations[MAX_OPERATIONS + 1])
 	return count;
 }
 
-/* QEMU cuts a block where a cycle overflow falls due, even one that has been called off since. */
+/* QEMU cuts a block where a cycle overflow falls due, even one that has been called off since.
+ * Only a new first timer makes it think again. */
 static uint64_t until_cut(struct cpu *cpu)
 {
 	uint64_t due = p4pmu_power8_sim_ns_to_overflow(cpu->sim);
@@ -215,6 +216,12 @@ static void run_access(struct cpu *cpu, const struct operation *operation)
 	if (operation->kind == READ)
 		printf("%lu: %s = 0x%" PRIx64 " (%" PRIu64 ")\n", operation->line, operation->label,
 		       value, value);
+	if (operation->kind == WRITE && operation->spr == MMCR0) {
+		bool pmcjce = operation->operand & MMCR0_PMCJCE;
+
+		cpu->timer_set &= cpu->pmcjce || !pmcjce; /* their timers are new ones */
+		cpu->pmcjce = pmcjce;
+	}
 	if (alone)
 		p4pmu_power8_sim_advance(cpu->sim, ++cpu->now_ns, counted);
 	run_block(cpu, alone ? 3 : 4);
