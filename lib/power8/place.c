@@ -39,6 +39,8 @@ int p4pmu_power8_admit(const struct request *request, const struct item *item,
 		       struct p4pmu_error *why)
 {
 	(void)item;
+	if (holds_resource(&request->reserved, SHARED_EBB))
+		return FAIL(why, P4PMU_E_CONFLICT, "MMCR0 starts and stops every counter, and it is reserved; free it");
 	if (request->branch_filter && request->target != P4PMU_TARGET_PERF)
 		return FAIL(why, P4PMU_E_UNSUPPORTED,
 			    "POWER8's branch history is read by an instruction, not through a "
@@ -54,6 +56,9 @@ unsigned p4pmu_power8_place(const struct request *request, const struct item *it
 					      !(request->flags & P4PMU_PLAN_NO_ALIAS), codes);
 
 	p4pmu_power8_needs(codes[choice], placement);
+	/* MMCR1 also holds the selectors of PMC1-4. */
+	if (holds_resource(&request->reserved, SHARED_L1_QUALIFIER))
+		placement->counters &= ~BITS(LAST_PROGRAMMABLE_PMC, 1);
 	return (unsigned)count;
 }
 

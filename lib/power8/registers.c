@@ -197,8 +197,6 @@ void p4pmu_power8_emit(const struct pass *pass, struct writes *writes)
 			mmcr->mmcr0 &= ~MMCR0_FC56;
 		mmcr2_mask &= ~MMCR2_FREEZES(pmc, EVERY_FREEZE);
 	}
-	if (holds_resource(reserved, SHARED_L1_QUALIFIER))
-		mmcr1_mask &= ~(MMCR1_L1_QUALIFIER | MMCR1_FABRIC_MATCH);
 	if (setting.ebb)
 		mmcr->mmcr0 |= MMCR0_EBE | MMCR0_BHRBA | MMCR0_PMCC_USER_WRITES;
 	/* Without FCECE, nothing is lost while the interrupt waits. */
@@ -216,7 +214,8 @@ void p4pmu_power8_emit(const struct pass *pass, struct writes *writes)
 		add_write(writes, P4PMU_WRITE_SETUP, SPR_MMCRC, setting.mmcrc_mask, mmcr->mmcrc);
 	if (!holds_resource(reserved, SHARED_THRESHOLD))
 		add_write(writes, P4PMU_WRITE_SETUP, SPR_MMCRA, UINT64_MAX, mmcr->mmcra);
-	add_write(writes, P4PMU_WRITE_SETUP, SPR_MMCR1, mmcr1_mask, mmcr->mmcr1);
+	if (!holds_resource(reserved, SHARED_L1_QUALIFIER))
+		add_write(writes, P4PMU_WRITE_SETUP, SPR_MMCR1, mmcr1_mask, mmcr->mmcr1);
 	add_write(writes, P4PMU_WRITE_SETUP, SPR_MMCR2, mmcr2_mask, mmcr->mmcr2);
 	add_write(writes, P4PMU_WRITE_ENABLE, SPR_MMCR0, MMCR0_FC, 0);
 }

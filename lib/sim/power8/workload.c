@@ -22,6 +22,7 @@ static const struct {
 	{ 0x400fc, 0, 1 },	   /* instruction TLB misses */
 	{ 0x200fd, 0, 5 },	   /* instruction cache misses */
 	{ 0x04080, 0, 300 },	   /* fetches from L1 */
+	{ 0x100f4, 0, 100 }, /* floating-point operations */
 	{ 0x100f8, 0, 90 },	   /* front-end stalls */
 	{ 0x4000a, 0x1e054, 350 }, /* completion stalls */
 	{ 0x200f2, 0x300f2, 1500 },
