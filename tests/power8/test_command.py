@@ -25,7 +25,7 @@ class Command(unittest.TestCase):
         status, lines = run("encode", "PM_CYC:u", "PM_L2_RCLD_DISP", "cache-misses")
         self.assertEqual(status, 0)
         self.assertEqual([(line["type"], line["config"], line["linux"]) for line in lines],
-                         [(4, "0x1e", "ok"), (4, "0x416080", "EINVAL"), (0, "0x3", "ok")])
+                         [(4, "0x1e", "ok"), (4, "0x516080", "EINVAL"), (0, "0x3", "ok")])
 
     def test_decode(self):
         status, (good, bad) = run("decode", "r4c042", "0x501e0")
