@@ -43,7 +43,8 @@ static inline void add_write(struct writes *writes, enum p4pmu_write_kind kind, 
 /* Where one counter and its overflow flag are. */
 struct wiring {
 	uint64_t flag;	       /* the sticky overflow bit; 0 if there is none */
-	uint32_t flag_address; /* the register that holds it */
+	uint64_t alert_bits;   /* bits beside it that an overflow changes until rearm() */
+	uint32_t flag_address; /* the register that holds them */
 	uint32_t ack_address;  /* writing the bit here clears it; 0: clear it in place */
 	uint32_t read_address, load_address;
 	bool flags_every_count; /* so the flag says nothing about wraps */

@@ -330,6 +330,9 @@ int p4pmu_driver_reset(struct p4pmu_driver *driver, struct p4pmu_error *why)
 	driver->started = false;
 	for (unsigned i = 0; i < driver->pass.count && !status; i++)
 		status = p4pmu_gauge_load(driver, &driver->gauges[i], driver->gauges[i].period);
+	/* An overflow that was waiting to be served is gone with the counts. */
+	if (!status && driver->pmu->family->rearm)
+		status = driver->pmu->family->rearm(&driver->pass, &driver->bus);
 	return status || !was_running ? status : start(driver);
 }
 

@@ -127,7 +127,7 @@ struct family {
 	void (*emit)(const struct pass *pass, struct writes *writes);
 	/* Fill a zeroed wiring. */
 	void (*wire)(const struct pass *pass, const struct item *item, struct wiring *wiring);
-	/* Optional. After an interrupt that was ours, just before the counters start again. */
+	/* Optional. After a reset, or an interrupt that was ours, before the counters start. */
 	int (*rearm)(const struct pass *pass, const struct bus *bus);
 	/* Optional. Read the branch stack, newest first; returns how many. */
 	int (*branches)(const struct pass *pass, const struct bus *bus,

@@ -134,7 +134,7 @@ static uint64_t moving_bits(const struct p4pmu_driver *driver, uint32_t address)
 			bits |= driver->writes[i].mask;
 	for (unsigned i = 0; i < driver->pass.count; i++)
 		if (driver->gauges[i].wiring.flag_address == address)
-			bits |= driver->gauges[i].wiring.flag;
+			bits |= driver->gauges[i].wiring.flag | driver->gauges[i].wiring.alert_bits;
 	return bits;
 }
 
