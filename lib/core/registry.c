@@ -1,6 +1,7 @@
 /* The one file that names every family, so that a static link can leave it out. */
 #include <p4pmu/intel.h>
 #include <p4pmu/netburst.h>
+#include <p4pmu/power8.h>
 
 #include "core/family.h"
 
@@ -17,6 +18,8 @@ const struct p4pmu_pmu *p4pmu_pmu_at(size_t index)
 		p4pmu_knl(), //
 		p4pmu_srf(), //
 		p4pmu_grr(), //
+
+		p4pmu_power8(), //
 
 		p4pmu_generic(),
 	};
