@@ -21,6 +21,7 @@
 #include <p4pmu/netburst_sim.h>
 #include <p4pmu/plan.h>
 #include <p4pmu/port.h>
+#include <p4pmu/power8.h>
 #include <p4pmu/power8_sim.h>
 #include <p4pmu/record.h>
 #include <p4pmu/scope.h>

@@ -2,8 +2,8 @@
  * A model of one POWER8 thread's PMU, for an emulator to embed.
  *
  * The emulator passes its clock with each call, and a nanosecond is a cycle. A time earlier than
- * the last one counts as the last one. The port of p4pmu_sim_port() has every privilege, and acts at the
- * last time given. Every @c sim here must come from p4pmu_power8_sim_init().
+ * the last one counts as the last one. The port of p4pmu_sim_port() has every privilege, and acts
+ * at the last time given. Every @c sim here must come from p4pmu_power8_sim_init().
  */
 #ifndef P4PMU_POWER8_SIM_H
 #define P4PMU_POWER8_SIM_H

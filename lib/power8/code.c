@@ -55,7 +55,8 @@ int p4pmu_power8_validate(uint64_t code, struct p4pmu_error *why)
 		return FAIL(why, P4PMU_E_INVALID,
 			    "PMC%u counts only %s (%#x), with no other field; use that, or PMC1-4",
 			    pmc, pmc == 5 ? "PM_RUN_INST_CMPL" : "PM_RUN_CYC", fixed);
-	if (is_l2_or_l3(code) && field_get(code, CODE_UNIT) >= 8 && field_get(code, CODE_CACHE) > 11)
+	if (is_l2_or_l3(code) && field_get(code, CODE_UNIT) >= 8 &&
+	    field_get(code, CODE_CACHE) > 11)
 		return FAIL(why, P4PMU_E_INVALID,
 			    "the second L3 bank has four groups; use a cache_sel of 0 to 11");
 	if (!is_fabric_match(code) && compare >> 7 && !(compare & 0x60))
@@ -67,8 +68,9 @@ int p4pmu_power8_validate(uint64_t code, struct p4pmu_error *why)
 		return FAIL(why, P4PMU_E_INVALID,
 			    "an EBB event must name its counter; add pmc=1, 2, 3 or 4");
 	if ((code & CODE_BHRB) && !(code & CODE_EBB))
-		return FAIL(why, P4PMU_E_INVALID,
-			    "only an EBB event can ask for the branch history; add ebb or drop bhrb");
+		return FAIL(
+			why, P4PMU_E_INVALID,
+			"only an EBB event can ask for the branch history; add ebb or drop bhrb");
 	return 0;
 }
 

@@ -67,9 +67,10 @@ int p4pmu_power8_linux_open(const struct p4pmu_machine *machine, const struct p4
 	if (p4pmu_power8_validate(code, why))
 		return P4PMU_LINUX_EINVAL;
 	if (is_l2_or_l3(code) && (code & CODE_CACHE_GROUP))
-		return VERDICT(why, P4PMU_LINUX_EINVAL,
-			       "its L2 or L3 group is chosen in MMCRC, which Linux leaves at 0; only "
-			       "a hypervisor can count it, with the driver");
+		return VERDICT(
+			why, P4PMU_LINUX_EINVAL,
+			"its L2 or L3 group is chosen in MMCRC, which Linux leaves at 0; only "
+			"a hypervisor can count it, with the driver");
 	return P4PMU_LINUX_OK;
 }
 
@@ -164,8 +165,9 @@ int p4pmu_power8_linux_group(const struct p4pmu_machine *machine,
 	for (size_t last = 0; last < count; last++) {
 		kept[last] = code_of(&configs[last]);
 		if (!leads && (kept[last] & CODE_EBB))
-			return VERDICT(why, P4PMU_LINUX_EINVAL,
-				       "an EBB event needs an EBB leader; open it in another group");
+			return VERDICT(
+				why, P4PMU_LINUX_EINVAL,
+				"an EBB event needs an EBB leader; open it in another group");
 		memcpy(trial, kept, (last + 1) * sizeof kept[0]);
 		if (!choose(&empty, trial, last + 1))
 			return explain_refusal(kept, last + 1, why);

@@ -12,7 +12,8 @@ static const struct {
 	[SHARED_THRESHOLD] = { "MMCRA", "events on PMC1-4 must agree on the threshold fields, even "
 					"where those are 0" },
 	[SHARED_L2_GROUP] = { "MMCRC", "L2 events must agree on cache_sel" },
-	[SHARED_L3_BANK0_GROUP] = { "MMCRC", "events of the first L3 bank must agree on cache_sel" },
+	[SHARED_L3_BANK0_GROUP] = { "MMCRC",
+				    "events of the first L3 bank must agree on cache_sel" },
 	[SHARED_L3_BANK1_GROUP] = { "MMCRC",
 				    "events of the second L3 bank must agree on cache_sel" },
 };
@@ -40,7 +41,8 @@ int p4pmu_power8_admit(const struct request *request, const struct item *item,
 {
 	(void)item;
 	if (holds_resource(&request->reserved, SHARED_EBB))
-		return FAIL(why, P4PMU_E_CONFLICT, "MMCR0 starts and stops every counter, and it is reserved; free it");
+		return FAIL(why, P4PMU_E_CONFLICT,
+			    "MMCR0 starts and stops every counter, and it is reserved; free it");
 	if (request->branch_filter && request->target != P4PMU_TARGET_PERF)
 		return FAIL(why, P4PMU_E_UNSUPPORTED,
 			    "POWER8's branch history is read by an instruction, not through a "

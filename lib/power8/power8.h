@@ -25,7 +25,8 @@
 #define CODE_LINUX (CODE_EBB | CODE_BHRB | CODE_IFM)
 #define CODE_THRESH_CONTROL (CODE_THRESH_START | CODE_THRESH_STOP)
 #define CODE_THRESHOLD (CODE_THRESH_CMP | CODE_THRESH_CONTROL | CODE_THRESH_SEL)
-/* The cache field of an L2 or L3 event is a bank and a group; of another, a flag and a qualifier. */
+/* The cache field of an L2 or L3 event is a bank and a group; of another, a flag and a qualifier.
+ */
 #define CODE_L3_BANK BIT(23)
 #define CODE_CACHE_GROUP BITS(22, 20)
 #define CODE_IS_L1 BIT(22)

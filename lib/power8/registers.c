@@ -123,9 +123,10 @@ static void add_event(struct setting *setting, uint64_t asked, unsigned excludes
 		setting->mmcr.mmcr1 |= move(code, CODE_UNIT, MMCR1_UNIT(pmc)) |
 				       move(code, CODE_COMBINE, MMCR1_COMBINE(pmc)) |
 				       move(code, CODE_SELECTOR, MMCR1_SELECTOR(pmc));
-	setting->mmcr.mmcr2 |= MMCR2_FREEZES(pmc, (excludes & P4PMU_EXCLUDE_USER ? FCP : 0) |
-							  (excludes & P4PMU_EXCLUDE_KERNEL ? FCS : 0) |
-							  (excludes & P4PMU_EXCLUDE_HV ? FCH : 0));
+	setting->mmcr.mmcr2 |=
+		MMCR2_FREEZES(pmc, (excludes & P4PMU_EXCLUDE_USER ? FCP : 0) |
+					   (excludes & P4PMU_EXCLUDE_KERNEL ? FCS : 0) |
+					   (excludes & P4PMU_EXCLUDE_HV ? FCH : 0));
 	p4pmu_power8_needs(code, &needs);
 	for (unsigned i = 0; i < needs.claims; i++)
 		set_shared_field(setting, needs.resource[i], code);
@@ -209,7 +210,8 @@ void p4pmu_power8_emit(const struct pass *pass, struct writes *writes)
 	if (pass->interrupts)
 		park_spare_counters(&setting, ALL_PMCS & ~setting.counters & ~reserved->counters,
 				    writes);
-	/* Like Linux, rely on the hypervisor to keep MMCRC at 0, so that a guest never writes it. */
+	/* Like Linux, rely on the hypervisor to keep MMCRC at 0, so that a guest never writes it.
+	 */
 	if (mmcr->mmcrc)
 		add_write(writes, P4PMU_WRITE_SETUP, SPR_MMCRC, setting.mmcrc_mask, mmcr->mmcrc);
 	if (!holds_resource(reserved, SHARED_THRESHOLD))

@@ -3,9 +3,9 @@
 
 /* The fields that qualify an event. The others say which event it is. */
 static const uint8_t modifiers[] = {
-	P4PMU_POWER8_PMC,	  P4PMU_POWER8_SAMPLE_MODE, P4PMU_POWER8_THRESH_SEL,
+	P4PMU_POWER8_PMC,	  P4PMU_POWER8_SAMPLE_MODE,  P4PMU_POWER8_THRESH_SEL,
 	P4PMU_POWER8_THRESH_STOP, P4PMU_POWER8_THRESH_START, P4PMU_POWER8_THRESH_CMP,
-	P4PMU_POWER8_EBB,	  P4PMU_POWER8_BHRB,	    P4PMU_POWER8_IFM,
+	P4PMU_POWER8_EBB,	  P4PMU_POWER8_BHRB,	     P4PMU_POWER8_IFM,
 };
 
 /* A name, and the code that it stands for. */
@@ -51,8 +51,9 @@ int p4pmu_power8_lookup(struct parser *parser, struct token name)
 		return p4pmu_parser_expand(parser, "PM_LSU_L1_PREF");
 	if (!p4pmu_token_skip(&name, "PM_"))
 		return 0;
-	bool alternative = name.length > SUFFIX &&
-			   token_is((struct token){ name.at + name.length - SUFFIX, SUFFIX }, "_ALT");
+	bool alternative =
+		name.length > SUFFIX &&
+		token_is((struct token){ name.at + name.length - SUFFIX, SUFFIX }, "_ALT");
 
 	name.length -= alternative ? SUFFIX : 0;
 	unsigned row = p4pmu_power8_row_named(name);
@@ -78,15 +79,11 @@ static int apply_field(struct parser *parser, const struct modifier *modifier, u
 
 	if (status)
 		return status;
-	if ((parser->seen >> field & 1) && value != now)
-		return PARSE_FAIL(parser, modifier->whole, P4PMU_E_AMBIGUOUS,
-				  "%s is given two values; keep one", layout->name);
 	if (field == P4PMU_POWER8_PMC && now && value != now)
 		return PARSE_FAIL(parser, modifier->whole, P4PMU_E_INVALID,
 				  "this event belongs to PMC%u, and elsewhere its selector means "
 				  "another; drop pmc=",
 				  now);
-	parser->seen |= 1U << field;
 	*code = field_set(*code, layout->mask, value);
 	return 1;
 }

@@ -9,7 +9,8 @@
 
 enum { HARDWARE = 0, CACHE = 3, RAW = 4, MOST_EVENTS = 8 };
 
-#define POWER8 (&(struct p4pmu_machine){ .size = sizeof(struct p4pmu_machine), .pmu = p4pmu_power8() })
+#define POWER8                                                                                     \
+	(&(struct p4pmu_machine){ .size = sizeof(struct p4pmu_machine), .pmu = p4pmu_power8() })
 
 static inline size_t parse_events(const char *text, struct p4pmu_event events[MOST_EVENTS])
 {

@@ -58,7 +58,7 @@ class Command(unittest.TestCase):
         done = support.p4pmu("stat", "--pmu", "power8", "--backend", "msr", "-C", "0", "-e",
                              "cycles", "--", "true")
         self.assertEqual(done.returncode, 1)
-        self.assertIn("msr", done.stderr)
+        self.assertIn("mock backend", done.stderr)
 
 
 if __name__ == "__main__":

@@ -60,8 +60,8 @@ static int open_driver(const char *text, uint32_t flags, const char *reserved)
 
 	if (reserved)
 		assert_ok(p4pmu_registers_add(p4pmu_power8(), &plan.reserved, reserved, &why), why);
-	return p4pmu_driver_open(&driver, driver_memory, sizeof driver_memory, POWER8, &port, events,
-				 parse_events(text, events), &options, &why);
+	return p4pmu_driver_open(&driver, driver_memory, sizeof driver_memory, POWER8, &port,
+				 events, parse_events(text, events), &options, &why);
 }
 
 static void start(const char *text, uint32_t flags)
@@ -82,7 +82,8 @@ static void assert_counts(const uint64_t *expected, size_t count)
 }
 
 #define ASSERT_COUNTS(...)                                                                         \
-	assert_counts((const uint64_t[]){ __VA_ARGS__ }, LENGTH(((const uint64_t[]){ __VA_ARGS__ })))
+	assert_counts((const uint64_t[]){ __VA_ARGS__ },                                           \
+		      LENGTH(((const uint64_t[]){ __VA_ARGS__ })))
 
 TEST(six_events_across_wraps)
 {
@@ -147,7 +148,8 @@ TEST(interrupts_keep_the_period_and_lose_nothing)
 	uint32_t overflowed[P4PMU_MAX_COUNTERS];
 	unsigned served[2] = { 0 };
 
-	start("branches:period=240000000,PM_RUN_CYC", P4PMU_DRIVER_INTERRUPTS | P4PMU_DRIVER_VERIFY);
+	start("branches:period=240000000,PM_RUN_CYC",
+	      P4PMU_DRIVER_INTERRUPTS | P4PMU_DRIVER_VERIFY);
 	assert_int_equal(p4pmu_driver_interrupt(driver, overflowed, &why), 0);
 	/* Each interrupt is served late, and PMC5 has no event to reload it. */
 	for (unsigned i = 0; i < 50; i++) {
@@ -185,7 +187,8 @@ TEST(a_failure_at_any_access_leaves_nothing)
 
 	for (;; nth++) {
 		p4pmu_sim_fail_access(sim, nth);
-		int status = open_driver("cycles:u,r516080,mem_access", P4PMU_DRIVER_INTERRUPTS, NULL);
+		int status =
+			open_driver("cycles:u,r516080,mem_access", P4PMU_DRIVER_INTERRUPTS, NULL);
 
 		p4pmu_sim_fail_access(sim, 0);
 		if (!status)
@@ -204,7 +207,7 @@ TEST(a_running_pmu_is_busy_until_reset)
 	static const struct {
 		uint64_t mmcr0, mmcr1;
 		bool busy;
-	} cases[] = { { 0x10, 0, false }, { 0x30, 2, false }, { FC, 2, false },
+	} cases[] = { { 0x10, 0, false }, { 0x30, 2, false },	  { FC, 2, false },
 		      { 0x20, 0, true },  { FC | 0x80, 0, true }, { 0x10, 2, true } };
 
 	for (size_t i = 0; i < LENGTH(cases); i++) {
@@ -215,7 +218,8 @@ TEST(a_running_pmu_is_busy_until_reset)
 		set_spr(MMCR1, cases[i].mmcr1);
 		assert_ok(p4pmu_port_survey(POWER8, &port, &busy, &why), why);
 		p4pmu_registers_format(p4pmu_power8(), &busy, text, sizeof text);
-		assert_string_equal(text, cases[i].busy ? "PMC1, PMC2, PMC3, PMC4, PMC5, PMC6" : "");
+		assert_string_equal(text,
+				    cases[i].busy ? "PMC1, PMC2, PMC3, PMC4, PMC5, PMC6" : "");
 	}
 	assert_int_equal(open_driver("cycles", 0, NULL), P4PMU_E_CONFLICT);
 	assert_ok(p4pmu_port_reset(POWER8, &port, &why), why);

@@ -79,9 +79,11 @@ TEST(spellings)
 		  "thresh_cmp=318" },
 		{ "PM_L1MISS_LAT_EXC_32:thresh_cmp=0x20", 0x2067200201e6,
 		  "PM_L1MISS_LAT_EXC_32:thresh_cmp=32" },
-		{ "PM_CYC:ifm=2:bhrb:ebb:pmc=4", 0xe00000000004001e, "PM_CYC:pmc=4:ebb:bhrb:ifm=2" },
+		{ "PM_CYC:ifm=2:bhrb:ebb:pmc=4", 0xe00000000004001e,
+		  "PM_CYC:pmc=4:ebb:bhrb:ifm=2" },
 		{ "cpu/event=0x600f4/", 0x600f4, "PM_RUN_CYC" },
-		{ "cpu/pmcxsel=0x42,unit=12,pmc=4,cache_sel=6/u", 0x64c042, "PM_DATA_ALL_FROM_L3:u" },
+		{ "cpu/pmcxsel=0x42,unit=12,pmc=4,cache_sel=6/u", 0x64c042,
+		  "PM_DATA_ALL_FROM_L3:u" },
 		{ "cpu/pmcxsel=1,mark,combine,sample_mode=3,thresh_sel=4,thresh_stop=5,"
 		  "thresh_start=6,thresh_cmp=7/",
 		  0x76583000901, "r76583000901" },
@@ -108,7 +110,7 @@ TEST(refusals_give_the_reason)
 		{ "PM_CYC_ALT", P4PMU_E_NAME, "PM_CYC_ALT" },
 		{ "PM_CYC:thresh_cnp=1", P4PMU_E_NAME, "thresh_cmp" },
 		{ "PM_CYC:sample_mode=32", P4PMU_E_INVALID, "31" },
-		{ "PM_CYC:ifm=1:ifm=2", P4PMU_E_AMBIGUOUS, "two values" },
+		{ "PM_CYC:ifm=1:ifm=2", P4PMU_E_INVALID, "contradicts" },
 		{ "PM_BRU_FIN:pmc=2", P4PMU_E_INVALID, "belongs to PMC1" },
 		{ "r14242", P4PMU_E_INVALID, "0x200 of" },
 		{ "r1340000001c040", P4PMU_E_INVALID, "0x10000000000000 of" },
@@ -146,7 +148,7 @@ TEST(odd_events_get_a_warning)
 		{ "PM_BRU_FIN:ebb", "pinned and exclusive" },
 		{ "mem_access", "" },
 		{ "PM_DATA_ALL_FROM_L3", "" },
-		{ "r84918f", "" },
+		{ "PM_L2_RCLD_DISP", "" },
 	};
 	char text[512];
 
@@ -278,8 +280,9 @@ TEST(generic_verdicts)
 					      "U.IIII", "..IIII", "IIIIII", "IIIIII" };
 
 	for (unsigned id = 0; id < 11; id++)
-		assert_int_equal(verdict_of((struct p4pmu_config){ .type = HARDWARE, .config = id }),
-				 id == 6 || id > 8 ? P4PMU_LINUX_EOPNOTSUPP : P4PMU_LINUX_OK);
+		assert_int_equal(
+			verdict_of((struct p4pmu_config){ .type = HARDWARE, .config = id }),
+			id == 6 || id > 8 ? P4PMU_LINUX_EOPNOTSUPP : P4PMU_LINUX_OK);
 	for (unsigned i = 0; i < 6 * LENGTH(caches); i++) {
 		struct p4pmu_config config = { .type = CACHE,
 					       .config = i / 6 | i % 6 / 2 << 8 | i % 2 << 16 };

@@ -33,7 +33,8 @@ static int plan_events(const struct p4pmu_event *events, size_t count,
 		       struct p4pmu_plan_options options)
 {
 	options.size = sizeof options;
-	return p4pmu_plan_build(&plan, memory, sizeof memory, POWER8, events, count, &options, &why);
+	return p4pmu_plan_build(&plan, memory, sizeof memory, POWER8, events, count, &options,
+				&why);
 }
 
 static int plan_group(const struct group *group, struct p4pmu_plan_options options)
@@ -90,17 +91,43 @@ static void assert_fits(const char *text, bool fits)
 TEST(selftest_groups)
 {
 	static const char *const valid[] = {
-		"1001a 200fc 30080 40054", "21c040 22c040", "35340401e0 35340101ec",
-		"13e35340401e0 13e35340101ec", "500fa 600f4 22c040", "1100fc 23e054", "26080",
-		"50401e0", "90401e0", "d0401e0", "190401e0", "1d0401e0", "1a0401e0", "1e0401e0",
-		"f0340401e0", "f340401e0", "84918f", "800000000001001e",
+		"1001a 200fc 30080 40054",
+		"21c040 22c040",
+		"35340401e0 35340101ec",
+		"13e35340401e0 13e35340101ec",
+		"500fa 600f4 22c040",
+		"1100fc 23e054",
+		"26080",
+		"50401e0",
+		"90401e0",
+		"d0401e0",
+		"190401e0",
+		"1d0401e0",
+		"1a0401e0",
+		"1e0401e0",
+		"f0340401e0",
+		"f340401e0",
+		"84918f",
+		"800000000001001e",
 		"800000000001001e 8000000000020002",
 	};
 	static const char *const invalid[] = {
-		"2500fa", "2600f4", "501e0", "6001e", "501fa", "35340500fa",
-		"1001a 200fc 30080 40054 2c", "21c040 21c040", "35340401e0 353c0101ec",
-		"35340401e0 34340101ec", "35340401e0 35540101ec", "13e35340401e0 17d34340101ec",
-		"1340000001c040", "14242", "f00000000000001e", "800000000000001e",
+		"2500fa",
+		"2600f4",
+		"501e0",
+		"6001e",
+		"501fa",
+		"35340500fa",
+		"1001a 200fc 30080 40054 2c",
+		"21c040 21c040",
+		"35340401e0 353c0101ec",
+		"35340401e0 34340101ec",
+		"35340401e0 35540101ec",
+		"13e35340401e0 17d34340101ec",
+		"1340000001c040",
+		"14242",
+		"f00000000000001e",
+		"800000000000001e",
 		"800000000001001e 20002",
 	};
 
@@ -133,7 +160,8 @@ TEST(selftest_alternatives)
 		struct p4pmu_slot slot = slot_at(0);
 		assert_int_equal(code_of(&slot.event), group.configs[slot.index].config);
 
-		assert_int_equal(plan_group(&group, NO_ALIAS), group.count == 2 ? 0 : P4PMU_E_CONFLICT);
+		assert_int_equal(plan_group(&group, NO_ALIAS),
+				 group.count == 2 ? 0 : P4PMU_E_CONFLICT);
 		assert_int_equal(plan_group(&group, DEFAULTS), 0);
 		slot = slot_at(0);
 		assert_int_equal(code_of(&slot.event), cases[i].leader_becomes);
@@ -152,7 +180,8 @@ static size_t plan_like_linux(const struct group *group, const char *counters)
 	for (size_t i = 0; i < group->count; i++) {
 		if (counters[i] == '-')
 			continue;
-		assert_ok(p4pmu_event_decode(POWER8, &group->configs[i], &events[count], &why), why);
+		assert_ok(p4pmu_event_decode(POWER8, &group->configs[i], &events[count], &why),
+			  why);
 		int length = p4pmu_event_format(&events[count], text, sizeof text);
 		snprintf(text + length, sizeof text - length, ":counter=%c", counters[i]);
 		assert_ok(p4pmu_event_parse(POWER8, text, &events[count++], &why), why);
@@ -245,9 +274,10 @@ TEST(conflicts_name_the_register_and_the_rule)
 		assert_int_equal(why.events[0], 0);
 		assert_int_equal(why.events[1], 2);
 	}
-	assert_int_equal(plan_text("cycles", (struct p4pmu_plan_options){ .branch_filter =
-										  P4PMU_BRANCH_ANY }),
-			 P4PMU_E_UNSUPPORTED);
+	assert_int_equal(
+		plan_text("cycles",
+			  (struct p4pmu_plan_options){ .branch_filter = P4PMU_BRANCH_ANY }),
+		P4PMU_E_UNSUPPORTED);
 	assert_contains(why.message, "perf backend");
 }
 
@@ -255,12 +285,18 @@ TEST(conflicts_name_the_register_and_the_rule)
 
 /* One event a row, by the code that counts it on PMC1-6. */
 static const uint64_t equivalents[][6] = {
-	{ 0x1e, 0x1e, 0x1e, 0x1e, 0, 0x600f4 }, { 0x1e, 0x200f4, 0x1e, 0x1e, 0, 0x600f4 },
-	{ 0x2, 0x2, 0x2, 0x2, 0x500fa },	{ 0x2, 0x2, 0x2, 0x400fa, 0x500fa },
-	{ 0x10134, 0, 0x301e2 },		{ 0x10138, 0, 0, 0x40138 },
-	{ 0x18082, 0, 0x3e05e },		{ 0x1d14e, 0, 0, 0x401e8 },
-	{ 0x1e054, 0, 0, 0x4000a },		{ 0, 0x20036, 0, 0x40036 },
-	{ 0, 0x200f2, 0x300f2 },		{ 0, 0x2013c, 0x3012e },
+	{ 0x1e, 0x1e, 0x1e, 0x1e, 0, 0x600f4 },
+	{ 0x1e, 0x200f4, 0x1e, 0x1e, 0, 0x600f4 },
+	{ 0x2, 0x2, 0x2, 0x2, 0x500fa },
+	{ 0x2, 0x2, 0x2, 0x400fa, 0x500fa },
+	{ 0x10134, 0, 0x301e2 },
+	{ 0x10138, 0, 0, 0x40138 },
+	{ 0x18082, 0, 0x3e05e },
+	{ 0x1d14e, 0, 0, 0x401e8 },
+	{ 0x1e054, 0, 0, 0x4000a },
+	{ 0, 0x20036, 0, 0x40036 },
+	{ 0, 0x200f2, 0x300f2 },
+	{ 0, 0x2013c, 0x3012e },
 	{ 0, 0, 0x3e054, 0x400f0 },
 };
 
@@ -286,7 +322,9 @@ static bool agree(uint64_t a, uint64_t b)
 		if ((pair[i] >> 16 & 15) > 4)
 			return true;
 		fabric += (pair[i] & 0xff0fe) == 0x30056 || (pair[i] & 0xff0fe) == 0x4f052;
-		cache[i] = unit == 6 || unit == 7 ? 1 : unit == 8 || unit == 9 ? 2 + (pair[i] >> 23 & 1) : 0;
+		cache[i] = unit == 6 || unit == 7   ? 1
+			   : unit == 8 || unit == 9 ? 2 + (pair[i] >> 23 & 1)
+						    : 0;
 		l1 += !cache[i] && pair[i] >> 22 & 1;
 	}
 	return !(l1 == 2 && differ >> 20 & 3) && !(a & b & 0x100 && differ >> 24 & 31) &&
@@ -366,14 +404,20 @@ TEST(solver_against_brute_force)
 
 		for (size_t i = 0; i < group.count; i++) {
 			unsigned kind = random_below(&seed, 8);
-			uint64_t code = kind < 4 ? equivalents[random_below(&seed, LENGTH(equivalents))]
-							      [random_below(&seed, 6)]
-						 : codes[random_below(&seed, kind == 4 ? 5 : known)];
+			uint64_t code =
+				kind < 4 ? equivalents[random_below(&seed, LENGTH(equivalents))]
+						      [random_below(&seed, 6)]
+					 : codes[random_below(&seed, kind == 4 ? 5 : known)];
 
-			group.configs[i] = (struct p4pmu_config){ .type = RAW, .config = code ? code : i % 2 ? 0x2 : 0x1e };
+			group.configs[i] = (struct p4pmu_config){ .type = RAW,
+								  .config = code    ? code
+									    : i % 2 ? 0x2
+										    : 0x1e };
 		}
 		if (reserved)
-			assert_ok(p4pmu_registers_add(p4pmu_power8(), &options.reserved, name, &why), why);
+			assert_ok(
+				p4pmu_registers_add(p4pmu_power8(), &options.reserved, name, &why),
+				why);
 		int status = plan_group(&group, options);
 
 		check_against_brute_force(&group, 1U << reserved, status);

@@ -202,10 +202,10 @@ static void run_access(struct cpu *cpu, const struct operation *operation)
 	bool alone = ends_block(cpu, operation);
 	bool counted = p4pmu_power8_sim_counts_instructions(cpu->sim);
 	uint64_t when = cpu->now_ns + alone, value = 0;
-	int fault = operation->kind == WRITE
-			    ? p4pmu_power8_sim_mtspr(cpu->sim, when, operation->spr,
-						     operation->operand)
-			    : p4pmu_power8_sim_mfspr(cpu->sim, when, operation->spr, &value);
+	int fault =
+		operation->kind == WRITE
+			? p4pmu_power8_sim_mtspr(cpu->sim, when, operation->spr, operation->operand)
+			: p4pmu_power8_sim_mfspr(cpu->sim, when, operation->spr, &value);
 
 	if (fault) {
 		printf("%lu: %s exception %s\n", operation->line, operation->label,
@@ -255,7 +255,8 @@ int main(int argc, char **argv)
 		bool asked = argc == 2 && !strcmp(argv[1], "--help");
 
 		fputs("usage: power8-replay [--architecture] < SCENARIO\n"
-		      "Plays on the model of QEMU 7.2, or with --architecture on the default one.\n",
+		      "Plays on the model of QEMU 7.2, or with --architecture on the default "
+		      "one.\n",
 		      asked ? stdout : stderr);
 		return asked ? EXIT_SUCCESS : BAD_INPUT;
 	}

@@ -275,7 +275,12 @@ TEST(trigger_waits_for_pmc1)
 
 TEST(problem_state_by_pmcc)
 {
-	enum { OK, P = P4PMU_POWER8_PRIVILEGED, F = P4PMU_POWER8_FACILITY, A = P4PMU_POWER8_ASSISTANCE };
+	enum {
+		OK,
+		P = P4PMU_POWER8_PRIVILEGED,
+		F = P4PMU_POWER8_FACILITY,
+		A = P4PMU_POWER8_ASSISTANCE
+	};
 	enum { NONE = P4PMU_POWER8_NOT_MINE };
 	static const struct {
 		uint32_t spr;

@@ -263,7 +263,8 @@ void p4pmu_power8_model_begin_block(struct model *model)
 	if (model->instruction_counters != BIT(PMC5))
 		model->block = BLOCK_GENERAL;
 	else
-		model->block = model->translated_mmcr0 & MMCR0_PMCJCE ? BLOCK_PMC5_ALERTS : BLOCK_PMC5;
+		model->block =
+			model->translated_mmcr0 & MMCR0_PMCJCE ? BLOCK_PMC5_ALERTS : BLOCK_PMC5;
 }
 
 static void add_to_each(struct model *model, unsigned counters, uint64_t count)

@@ -156,7 +156,10 @@ static int perform(struct model *model, struct access access, uint64_t *value)
 
 static struct access in_current_state(const struct model *model, uint32_t spr, bool write)
 {
-	return (struct access){ .spr = spr, .problem_state = model->msr & MSR_PR, .guest = !(model->msr & MSR_HV), .write = write };
+	return (struct access){ .spr = spr,
+				.problem_state = model->msr & MSR_PR,
+				.guest = !(model->msr & MSR_HV),
+				.write = write };
 }
 
 int p4pmu_power8_sim_mfspr(struct p4pmu_sim *sim, uint64_t now_ns, uint32_t spr, uint64_t *value)

@@ -22,15 +22,11 @@ static const struct {
 	{ 0x400fc, 0, 1 },	   /* instruction TLB misses */
 	{ 0x200fd, 0, 5 },	   /* instruction cache misses */
 	{ 0x04080, 0, 300 },	   /* fetches from L1 */
-	{ 0x100f4, 0, 100 }, /* floating-point operations */
+	{ 0x100f4, 0, 100 },	   /* floating-point operations */
 	{ 0x100f8, 0, 90 },	   /* front-end stalls */
 	{ 0x4000a, 0x1e054, 350 }, /* completion stalls */
-	{ 0x200f2, 0x300f2, 1500 },
-	{ 0x10034, 0x300e2, 3 },
-	{ 0x10038, 0x40038, 2 },
-	{ 0x18082, 0x3e05e, 2 },
-	{ 0x1d04e, 0x400e8, 1 },
-	{ 0x20036, 0x40036, 60 },
+	{ 0x200f2, 0x300f2, 1500 }, { 0x10034, 0x300e2, 3 }, { 0x10038, 0x40038, 2 },
+	{ 0x18082, 0x3e05e, 2 },    { 0x1d04e, 0x400e8, 1 }, { 0x20036, 0x40036, 60 },
 	{ 0x2003c, 0x3002e, 4 },
 };
 
