@@ -5,6 +5,7 @@ unit_tests += {
   'intel-plan': {'sources': files('plan.c')},
   'intel-lbr': {'sources': files('lbr.c')},
   'intel-driver': {'sources': files('driver.c')},
+  'intel-mock': {'sources': files('mock.c'), 'suite': 'host'},
   'intel-libpfm': {'sources': files('libpfm.c'), 'libpfm': true},
 }
 script_tests += {
