@@ -18,7 +18,7 @@ const char *p4pmu_intel_counter_name(unsigned counter)
 						      "PMC4", "PMC5", "PMC6", "PMC7" };
 	static const char fixed[FIXED_COUNT][11] = { "FIXED_CTR0", "FIXED_CTR1", "FIXED_CTR2" };
 
-	return counter < FIXED_BASE ? general[counter] : fixed[counter - FIXED_BASE];
+	return counter < MAX_GENERAL ? general[counter] : fixed[counter - FIXED_BASE];
 }
 
 const char *p4pmu_intel_resource_name(const struct p4pmu_pmu *pmu, unsigned resource)

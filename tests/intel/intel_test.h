@@ -43,7 +43,7 @@ struct words {
 
 static inline struct words name_of(const struct p4pmu_event *event)
 {
-	struct words name;
+	struct words name = { "" };
 
 	assert_in_range(p4pmu_event_format(event, name.text, sizeof name.text), 1,
 			sizeof name.text - 1);
@@ -53,7 +53,7 @@ static inline struct words name_of(const struct p4pmu_event *event)
 static inline struct words warnings_of(const struct p4pmu_machine *machine,
 				       const struct p4pmu_event *event)
 {
-	struct words lines;
+	struct words lines = { "" };
 
 	assert_in_range(p4pmu_event_warnings(machine, event, lines.text, sizeof lines.text), 0,
 			sizeof lines.text - 1);

@@ -7,17 +7,20 @@ static size_t read_group(const char *text, struct p4pmu_config *configs)
 
 	for (; *text; count++) {
 		uint64_t words[4] = { 0 };
-		char *end = NULL;
+		size_t used = 0;
 
-		for (size_t i = 0; i < LENGTH(words) && (!i || *end == ':'); i++)
-			words[i] = strtoull(i ? end + 1 : text, &end, 16);
+		do {
+			char *end;
+
+			words[used] = strtoull(text + (used != 0), &end, 16);
+			text = end;
+		} while (++used < LENGTH(words) && *text == ':');
 		configs[count] =
 			(struct p4pmu_config){ .type = (uint32_t)words[0],
 					       .flags = P4PMU_EXCLUDE_KERNEL | P4PMU_CONFIG_SAMPLES,
 					       .config = words[1],
 					       .config1 = words[2],
 					       .branch_filter = words[3] };
-		text = end;
 	}
 	return count;
 }

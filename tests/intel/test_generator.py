@@ -13,8 +13,8 @@ DATA = support.SOURCE / "lib" / "intel"
 
 
 def generate(*arguments):
-    return subprocess.run([sys.executable, support.SOURCE / "tools" / "intel_tables.py", *arguments],
-                          capture_output=True, text=True)
+    tool = support.SOURCE / "tools" / "intel_tables.py"
+    return subprocess.run([sys.executable, tool, *arguments], capture_output=True, text=True)
 
 
 class Generator(unittest.TestCase):
