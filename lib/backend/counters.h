@@ -31,6 +31,7 @@ struct p4pmu_counters {
 	uint64_t safe_ns;	       /* starts as UINT64_MAX */
 	unsigned passes;	       /* starts as 1 */
 	unsigned pass;		       /* starts as 0; first_pass is selected after the open */
+	bool split;		       /* the backend itself had to part events in braces */
 
 	/* Set before it, and in place until the close. */
 	const struct os *os;

@@ -6,7 +6,9 @@
 #include <linux/capability.h>
 #include <stdlib.h>
 
+#include <p4pmu/intel.h>
 #include <p4pmu/netburst.h>
+#include <p4pmu/power8.h>
 
 #include "core/event.h"
 #include "core/family.h"
@@ -34,11 +36,11 @@ static const struct p4pmu_pmu *intel_pmu(uint32_t signature)
 	switch (model) {
 	case 0x57:
 	case 0x85:
-		return p4pmu_pmu_find("knl", NULL);
+		return p4pmu_knl();
 	case 0xaf:
-		return p4pmu_pmu_find("srf", NULL);
+		return p4pmu_srf();
 	case 0xb6:
-		return p4pmu_pmu_find("grr", NULL);
+		return p4pmu_grr();
 	default:
 		return NULL;
 	}
@@ -55,13 +57,10 @@ static void detect_branch_stack(const struct os *os, struct p4pmu_machine *machi
 	if (depth > 0) {
 		machine->lbr_depth = (uint32_t)depth;
 		machine->lbr_log_counters = logging > 0 && logging < 32 ? (1U << logging) - 1 : 0;
-	} else if (leaf[EAX] & 0xff) {
-		machine->lbr_depth = 8 * (32 - (uint32_t)__builtin_clz(leaf[EAX] & 0xff));
-		machine->lbr_log_counters = leaf[ECX] >> 16 & 0xf;
-	} else {
-		return;
+		machine->flags |= P4PMU_MACHINE_LBR_KNOWN;
+	} else if (leaf[EAX]) {
+		p4pmu_arch_lbr_enumerate(machine, leaf[EAX], leaf[ECX]);
 	}
-	machine->flags |= P4PMU_MACHINE_LBR_KNOWN;
 }
 
 static bool runs_threads(const struct os *os)
@@ -90,7 +89,7 @@ void p4pmu_host_detect(const struct os *os, struct p4pmu_machine *machine)
 		machine->pmu = intel_pmu(leaf[EAX]);
 		detect_branch_stack(os, machine);
 	} else if (!strcmp(os->platform(os), "power8")) {
-		machine->pmu = p4pmu_pmu_find("power8", NULL);
+		machine->pmu = p4pmu_power8();
 	}
 	if (!machine->pmu)
 		machine->pmu = p4pmu_generic();

@@ -17,17 +17,19 @@ static void note_warnings(const struct p4pmu_counters *counters, const struct p4
 	}
 }
 
-static void note_plan(const struct p4pmu_plan *plan, struct text *text)
+static void note_groups(const struct p4pmu_counters *counters, struct text *text)
 {
+	const struct p4pmu_plan *plan = counters->plan;
 	struct p4pmu_plan_info info = { .size = sizeof info };
 	struct p4pmu_slot slot = { .size = sizeof slot };
 	char name[P4PMU_MAX_EVENT_TEXT];
 
-	p4pmu_plan_describe(plan, &info);
-	if (info.flags & P4PMU_PLAN_GROUP_SPLIT)
+	if (plan)
+		p4pmu_plan_describe(plan, &info);
+	if (counters->split || info.flags & P4PMU_PLAN_GROUP_SPLIT)
 		p4pmu_print(text, "a group was too large for the PMU and was split, so its events "
 				  "take turns\n");
-	for (size_t i = 0; p4pmu_plan_slot(plan, i, &slot) > 0; i++) {
+	for (size_t i = 0; plan && p4pmu_plan_slot(plan, i, &slot) > 0; i++) {
 		if (!(slot.flags & P4PMU_SLOT_SWAPPED))
 			continue;
 		p4pmu_event_format(&slot.event, name, sizeof name);
@@ -93,8 +95,7 @@ int p4pmu_counters_notes(const struct p4pmu_counters *counters, const struct p4p
 			    p4pmu_pmu_name(counters->machine.pmu));
 	for (size_t i = 0; i < counters->count; i++)
 		note_warnings(counters, &counters->events[i], &out);
-	if (counters->plan)
-		note_plan(counters->plan, &out);
+	note_groups(counters, &out);
 	if (counters->ops->notes)
 		counters->ops->notes(counters, &out);
 	if (counts)

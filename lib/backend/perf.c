@@ -112,12 +112,7 @@ static int perf_close(struct p4pmu_counters *counters, struct p4pmu_error *why)
 
 static void perf_notes(const struct p4pmu_counters *counters, struct text *text)
 {
-	const struct perf_state *state = counters->state;
-
-	if (state->split)
-		p4pmu_print(text, "a group was too large for the PMU and was split, so its events "
-				  "take turns\n");
-	if (state->unsettled)
+	if (((const struct perf_state *)counters->state)->unsettled)
 		p4pmu_print(text, "the process kept starting threads while the events were opened, "
 				  "so some of those may not be counted\n");
 }
@@ -130,6 +125,11 @@ static bool takes_turns_unsafely(const struct p4pmu_counters *counters,
 	return group->kind == GROUP_PLANNED && p4pmu_is_netburst(&counters->machine);
 }
 
+static bool needs_core_counters(const struct perf_group *group)
+{
+	return group->cpus ? !group->needs_cpu : perf_type_is_core(group->members->attr.type);
+}
+
 /* Give passes to the groups that the caller rotates, and each event its flags. */
 static void assign_passes(struct p4pmu_counters *counters, struct perf_state *state)
 {
@@ -137,12 +137,9 @@ static void assign_passes(struct p4pmu_counters *counters, struct perf_state *st
 
 	for (size_t g = 0; g < state->layout.group_count; g++) {
 		const struct perf_group *group = &state->layout.groups[g];
-		bool rotated = takes_turns_unsafely(counters, group) ||
-			       (counters->flags & P4PMU_COUNTERS_BY_PASS &&
-				(group->kind == GROUP_PLANNED ||
-				 (group->kind == GROUP_UNPLANNED && !group->cpus &&
-				  perf_type_is_core(group->members->attr.type)) ||
-				 (group->cpus && !group->needs_cpu)));
+		bool rotated =
+			takes_turns_unsafely(counters, group) ||
+			(counters->flags & P4PMU_COUNTERS_BY_PASS && needs_core_counters(group));
 
 		passes += rotated && !group->copy;
 		for (size_t i = 0; i < group->count; i++) {
@@ -180,7 +177,7 @@ static int open_attr(const struct p4pmu_counters *counters, const struct perf_gr
 	return counters->os->perf_open(counters->os, attr, target.pid, target.cpu, leader);
 }
 
-static int open_group(const struct p4pmu_counters *counters, const struct perf_group *group,
+static int open_group(struct p4pmu_counters *counters, const struct perf_group *group,
 		      struct target target, struct p4pmu_error *why)
 {
 	struct perf_state *state = counters->state;
@@ -197,7 +194,7 @@ static int open_group(const struct p4pmu_counters *counters, const struct perf_g
 		if (open && (fd == -EINVAL || fd == -ENOSPC || fd == -E2BIG) &&
 		    !takes_turns_unsafely(counters, group)) {
 			fd = open_attr(counters, group, &attr, target, pass, -1);
-			state->split |= group->kind != GROUP_SOFTWARE;
+			counters->split |= group->kind != GROUP_SOFTWARE;
 			open = NULL;
 		}
 		if (fd < 0)
@@ -228,8 +225,8 @@ static int open_group(const struct p4pmu_counters *counters, const struct perf_g
 	return 0;
 }
 
-static int open_targets(const struct p4pmu_counters *counters, const struct target *targets,
-			size_t count, struct p4pmu_error *why)
+static int open_targets(struct p4pmu_counters *counters, const struct target *targets, size_t count,
+			struct p4pmu_error *why)
 {
 	struct perf_state *state = counters->state;
 	const struct perf_layout *layout = &state->layout;
@@ -274,7 +271,7 @@ static bool any_new(const struct target *before, int before_count, const struct 
 }
 
 /* A thread that starts meanwhile may or may not have inherited the events, so begin again. */
-static int open_scope(const struct p4pmu_counters *counters, struct p4pmu_error *why)
+static int open_scope(struct p4pmu_counters *counters, struct p4pmu_error *why)
 {
 	struct perf_state *state = counters->state;
 	struct target *targets, *later;
@@ -385,6 +382,7 @@ int p4pmu_perf_open(struct p4pmu_counters *counters, struct p4pmu_error *why)
 		return out_of_memory(why);
 	counters->ops = &ops;
 	counters->state = state;
+	state->real_os = counters->os == p4pmu_os();
 	int status = set_up(counters, state, why);
 	if (status)
 		perf_close(counters, NULL);

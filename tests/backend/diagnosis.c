@@ -18,7 +18,8 @@ TEST(a_denial_names_the_level_and_never_narrows_the_scope)
 	assert_contains(fake->why.message, "perf_event_paranoid=2");
 	assert_int_equal(fake->why.os_error, EACCES);
 	fake_unprivileged(fake, "2\n");
-	fake_refuses(fake, "cs", DEFAULTS, P4PMU_E_PERMISSION, "is 2, which forbids measuring kernel");
+	fake_refuses(fake, "cs", DEFAULTS, P4PMU_E_PERMISSION,
+		     "is 2, which forbids measuring kernel");
 	assert_contains(fake->why.message, "add :u");
 	fake_refuses(fake, "cs:u", WITH(.scope = SCOPE(.kind = P4PMU_SCOPE_CPUS)),
 		     P4PMU_E_PERMISSION, "perf_event_paranoid=0");
@@ -81,10 +82,16 @@ TEST(each_errno_has_its_own_cause)
 
 TEST(a_refusal_names_the_settings_in_play)
 {
-	static const char *const hints[] = { ":p", "branch filter", ":u and :k", "sampled", "5.13" };
-	struct perf_event_attr attr = { .type = 20, .exclude_kernel = 1, .precise_ip = 1,
-					.branch_sample_type = 8, .sample_type = 1,
-					.inherit_thread = 1, .freq = 1, .sample_freq = 1000 };
+	static const char *const hints[] = { ":p", "branch filter", ":u and :k", "sampled",
+					     "5.13" };
+	struct perf_event_attr attr = { .type = 20,
+					.exclude_kernel = 1,
+					.precise_ip = 1,
+					.branch_sample_type = 8,
+					.sample_type = 1,
+					.inherit_thread = 1,
+					.freq = 1,
+					.sample_freq = 1000 };
 	struct fake *fake = fake_new(SKYLAKE);
 	struct target self = { 0, -1 };
 
@@ -111,7 +118,8 @@ TEST(bad_options_are_refused)
 		     "whole CPUs");
 	fake_refuses(fake, "cs", WITH(.scope = SCOPE(.kind = 3)), P4PMU_E_ARGUMENT, "unknown kind");
 	fake_refuses(fake, "cs", WITH(.scope = SCOPE(.cpus = "0")), P4PMU_E_ARGUMENT, "mixes");
-	fake_refuses(fake, "cs", WITH(.scope = &(struct p4pmu_scope){ 0 }), P4PMU_E_ARGUMENT, "size");
+	fake_refuses(fake, "cs", WITH(.scope = &(struct p4pmu_scope){ 0 }), P4PMU_E_ARGUMENT,
+		     "size");
 	fake_refuses(fake, "cs", WITH(.scope = SCOPE(.kind = P4PMU_SCOPE_CPUS, .cpus = "1-2")),
 		     P4PMU_E_NO_DEVICE, "CPU 2");
 	fake_refuses(fake, "cs", WITH(.scope = SCOPE(.kind = P4PMU_SCOPE_CPUS, .cpus = "all")),

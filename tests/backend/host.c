@@ -18,9 +18,9 @@ TEST(a_signature_names_its_pmu)
 	static const struct {
 		uint32_t signature;
 		const char *pmu;
-	} hosts[] = { { 0xf29, "netburst" },   { 0xf41, "netburst_p" }, { 0x50671, "knl" },
-		      { 0x80650, "knl" },      { 0xa06f3, "srf" },	{ 0xb0664, "grr" },
-		      { 0x506e3, "generic" },  { 0x543, "generic" },	{ 0x300f21, "generic" },
+	} hosts[] = { { 0xf29, "netburst" },  { 0xf41, "netburst_p" }, { 0x50671, "knl" },
+		      { 0x80650, "knl" },     { 0xa06f3, "srf" },      { 0xb0664, "grr" },
+		      { 0x506e3, "generic" }, { 0x543, "generic" },    { 0x300f21, "generic" },
 		      { 0x10f21, "generic" } };
 
 	for (size_t i = 0; i < LENGTH(hosts); i++) {
@@ -123,14 +123,22 @@ TEST(sysfs_and_tracefs_give_events_that_parse_back)
 	} cases[] = {
 		{ "imc/reads/", "imc/reads/", { .type = 17, .config = 0x300040004 } },
 		{ " READS ", "imc/reads/", { .type = 17, .config = 0x300040004 } },
-		{ "IMC/ Reads , EDGE = 0 /", "imc/reads,edge=0x0/", { .type = 17, .config = 0x300000004 } },
-		{ "imc/slots,core=3/", "imc/slots,core=0x3/", { .type = 17, .config = 1, .config1 = 0x300 } },
-		{ "imc/config=9,config2=0x10/", "imc/config=0x9,config2=0x10/", { .type = 17, .config = 9, .config2 = 16 } },
+		{ "IMC/ Reads , EDGE = 0 /",
+		  "imc/reads,edge=0x0/",
+		  { .type = 17, .config = 0x300000004 } },
+		{ "imc/slots,core=3/",
+		  "imc/slots,core=0x3/",
+		  { .type = 17, .config = 1, .config1 = 0x300 } },
+		{ "imc/config=9,config2=0x10/",
+		  "imc/config=0x9,config2=0x10/",
+		  { .type = 17, .config = 9, .config2 = 16 } },
 		{ "ring//", "ring//", { .type = 18 } },
 		{ "ring/slots/k", NULL, { .type = 18, .config = 2, .flags = P4PMU_EXCLUDE_USER } },
 		{ "ring/slots,period=9/", NULL, { .type = 18, .config = 2 } },
 		{ "Sched : Sched_Switch", "sched:sched_switch", { .type = 2, .config = 321 } },
-		{ "sched:sched_switch:k", "sched:sched_switch:k", { .type = 2, .config = 321, .flags = P4PMU_EXCLUDE_USER } },
+		{ "sched:sched_switch:k",
+		  "sched:sched_switch:k",
+		  { .type = 2, .config = 321, .flags = P4PMU_EXCLUDE_USER } },
 		{ "cpu/config=5/", "r5", { .type = 4, .config = 5 } },
 	};
 	struct fake *fake = rich_host();

@@ -22,8 +22,8 @@ static struct p4pmu_counters *open_faults(uint32_t kind, uint32_t flags, int pid
 	struct p4pmu_counters *counters;
 
 	need_perf_events();
-	assert_ok(p4pmu_counters_open(&counters, "{page-faults,minor-faults,task-clock}:u", &options,
-				      &why),
+	assert_ok(p4pmu_counters_open(&counters, "{page-faults,minor-faults,task-clock}:u",
+				      &options, &why),
 		  why);
 	return counters;
 }
@@ -162,7 +162,8 @@ TEST(the_mock_counts_a_simulated_workload)
 	char notes[512];
 
 	for (int round = 0; round < 2; round++, options.machine = &machine) {
-		assert_ok(p4pmu_counters_open(&counters, "cycles,instructions", &options, &why), why);
+		assert_ok(p4pmu_counters_open(&counters, "cycles,instructions", &options, &why),
+			  why);
 		p4pmu_counters_start(counters, NULL);
 		p4pmu_sim_play(p4pmu_counters_sim(counters), 5000);
 		assert_ok(p4pmu_counters_read(counters, &count, 1, &why), why);

@@ -32,7 +32,8 @@ static unsigned dry_runs(const struct fake *fake, int ran_on, int cpu)
 		assert_int_equal(event->attr.sample_period, UINT64_C(1) << 62);
 		count += !event->open && event->enabled && event->attr.pinned &&
 			 event->attr.exclude_kernel && event->cpu == cpu &&
-			 event->ran_on == ran_on && event->attr.config == fake->events[0].attr.config;
+			 event->ran_on == ran_on &&
+			 event->attr.config == fake->events[0].attr.config;
 	}
 	return count;
 }

@@ -80,8 +80,9 @@ TEST(software_events_never_wait_for_a_counter)
 		fake_counters(fake, "{cycles:pp,page-faults,r1234},branches,task-clock", DEFAULTS);
 	static const struct {
 		uint32_t type, config, leader, event;
-	} opened[] = { { 0, 0, 0, 0 }, { 4, 0x1234, 0, 2 }, { 1, 2, 2, 1 },
-		       { 1, 1, 2, 4 }, { 0, 4, 4, 3 } };
+	} opened[] = {
+		{ 0, 0, 0, 0 }, { 4, 0x1234, 0, 2 }, { 1, 2, 2, 1 }, { 1, 1, 2, 4 }, { 0, 4, 4, 3 }
+	};
 
 	for (size_t i = 0; i < LENGTH(opened); i++) {
 		assert_int_equal(fake->events[i].attr.type, opened[i].type);
@@ -273,8 +274,8 @@ TEST(threads_that_start_or_end_during_the_open_are_handled)
 TEST(a_failed_read_says_why)
 {
 	struct fake *fake = fake_new(SKYLAKE);
-	struct p4pmu_counters *counters = fake_counters(
-		fake, "cs,faults", WITH(.scope = SCOPE(.kind = P4PMU_SCOPE_CPUS)));
+	struct p4pmu_counters *counters =
+		fake_counters(fake, "cs,faults", WITH(.scope = SCOPE(.kind = P4PMU_SCOPE_CPUS)));
 
 	fake->fail_in = 1;
 	fake->fail_with = ECHILD;

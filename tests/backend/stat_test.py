@@ -125,6 +125,15 @@ class OnTheKernel(Stat):
         self.refused(1, "cannot write", "-o", "/dev/full", *FAULTS, "true")
         self.refused(1, "no process", "-p", str(2**31 - 1), *FAULTS)
 
+    def test_a_set_user_id_command_is_never_an_exact_zero(self):
+        with tempfile.TemporaryDirectory(dir=BUILD) as folder:
+            program = shutil.copy(shutil.which("true"), folder)
+            # Only root can give a file away; for others, the program stays countable.
+            os.chown(program, os.geteuid() or 65534, -1)
+            os.chmod(program, 0o4755)
+            line, = self.stat(*FAULTS, program)
+        self.assertIn((line["state"], bool(line["count"])), [("never-ran", False), ("exact", True)])
+
     def test_a_hardware_event_counts_or_is_explained(self):
         if CHECKS["hardware-events"]["status"] == "ok":
             self.assertGreater(self.stat("-e", "instructions:u", "true")[0]["enabled_ns"], 0)

@@ -1,5 +1,6 @@
-/* touch-pages PAGES: takes PAGES page faults in each of its main thread, a second thread and a child
- * process. With a second argument it starts the thread, says so, and waits for a line first. */
+/* touch-pages PAGES: takes PAGES page faults in each of its main thread, a second thread and a
+ * child process. With a second argument it starts the thread, says so, and waits for a line first.
+ */
 #include <pthread.h>
 #include <stdio.h>
 #include <sys/wait.h>

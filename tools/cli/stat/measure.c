@@ -224,6 +224,18 @@ static void wait_for_command(struct run *run)
 		continue;
 }
 
+/* Linux detaches the events from a program that changes its user, before they can start. */
+static void check_started(struct meter *meter)
+{
+	for (size_t i = 0; i < meter->job->event_count; i++)
+		if (meter->totals[i].enabled_ns)
+			return;
+	for (size_t i = 0; i < meter->job->event_count; i++)
+		meter->totals[i].state = P4PMU_COUNT_NEVER_RAN;
+	message("Linux does not count a set-user-ID or set-group-ID command; run p4pmu as its "
+		"owner, or count whole CPUs");
+}
+
 static bool count(struct meter *meter, struct run *run)
 {
 	struct job *job = meter->job;
@@ -241,6 +253,8 @@ static bool count(struct meter *meter, struct run *run)
 	if (!watch(meter, run) || !for_each_handle(meter, run, p4pmu_counters_stop) ||
 	    !read_totals(meter, run))
 		return false;
+	if (at_exec)
+		check_started(meter);
 	return !job->interval_ns || print_interval(meter, run);
 }
 
