@@ -97,8 +97,9 @@ class OnTheKernel(Stat):
         self.assertEqual(p4pmu("stat", "-o", os.devnull, *FAULTS, *probe).stdout, alone)
 
     def test_a_signal_ends_the_run_with_its_counts(self):
-        for number, script in ((signal.SIGINT, "echo; exec cat"), (signal.SIGTERM, "echo; exec cat"),
-                               (signal.SIGTERM, "trap '' TERM; echo; exec cat")):
+        for number, setup in ((signal.SIGINT, ":"), (signal.SIGTERM, ":"),
+                              (signal.SIGTERM, "trap '' TERM")):
+            script = setup + "; echo; exec cat"
             stat = self.start(COMMAND, "stat", "--json", "-r", "5", *FAULTS, "sh", "-c", script)
             stat.stdout.readline()
             stat.send_signal(number)
@@ -143,7 +144,7 @@ class OnTheKernel(Stat):
 
 class OnTheMock(Stat):
     def test_it_says_that_it_simulates(self):
-        done = p4pmu("stat", "--backend", "mock", "-e", "cycles", "--", "sh", "-c", "echo a; exit 3")
+        done = p4pmu("stat", "--backend", "mock", "-e", "cycles", "sh", "-c", "echo a; exit 3")
         self.assertEqual((done.returncode, done.stdout), (3, "a\n"))
         self.assertRegex(done.stderr, r"(?s)1000000000 +cycles.*counts are simulated")
 

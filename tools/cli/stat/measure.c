@@ -26,7 +26,7 @@ struct meter {
 	unsigned passes;
 	char *notes;
 	int status;
-	bool interrupted;
+	bool interrupted, detached;
 	struct p4pmu_error why;
 };
 
@@ -34,6 +34,7 @@ struct run {
 	struct child child;
 	struct p4pmu_counters *handles[MAX_PIDS]; /* one for each process, or just one */
 	size_t handle_count;
+	struct p4pmu_counters *witness;
 	struct pollfd alive[MAX_PIDS];
 	struct p4pmu_counters_info info;
 	struct p4pmu_sim *sim;
@@ -224,16 +225,29 @@ static void wait_for_command(struct run *run)
 		continue;
 }
 
-/* Linux detaches the events from a program that changes its user, before they can start. */
-static void check_started(struct meter *meter)
+/* Linux silently detaches the events from a program that gains privileges at its exec. Every
+ * program takes page faults as it starts, so a count of none gives that away. */
+static bool open_witness(struct meter *meter, struct run *run)
 {
+	struct p4pmu_scope scope = { .size = sizeof scope,
+				     .flags = P4PMU_SCOPE_AT_EXEC,
+				     .pid = run->child.pid };
+	struct p4pmu_counters_options options = { .size = sizeof options, .scope = &scope };
+
+	return check(meter,
+		     p4pmu_counters_open(&run->witness, "page-faults:u", &options, &meter->why));
+}
+
+static void ask_witness(struct meter *meter, const struct run *run)
+{
+	struct p4pmu_count faults;
+
+	if (!run->witness || p4pmu_counters_read(run->witness, &faults, 1, NULL) || faults.raw)
+		return;
 	for (size_t i = 0; i < meter->job->event_count; i++)
-		if (meter->totals[i].enabled_ns)
-			return;
-	for (size_t i = 0; i < meter->job->event_count; i++)
-		meter->totals[i].state = P4PMU_COUNT_NEVER_RAN;
-	message("Linux does not count a set-user-ID or set-group-ID command; run p4pmu as its "
-		"owner, or count whole CPUs");
+		meter->totals[i] = (struct p4pmu_count){ .state = P4PMU_COUNT_NEVER_RAN };
+	memset(meter->before, 0, meter->job->event_count * sizeof *meter->before);
+	meter->detached = true;
 }
 
 static bool count(struct meter *meter, struct run *run)
@@ -243,7 +257,8 @@ static bool count(struct meter *meter, struct run *run)
 
 	if (!job->out && job->backend == P4PMU_BACKEND_MSR && !job->whole_cpus)
 		message("note: the msr backend counts everything on all CPUs; choose some with -C");
-	if (!open_output(job) || (!at_exec && !for_each_handle(meter, run, p4pmu_counters_start)))
+	if ((at_exec && !open_witness(meter, run)) || !open_output(job) ||
+	    (!at_exec && !for_each_handle(meter, run, p4pmu_counters_start)))
 		return false;
 	run->started_ns = now_ns();
 	if (!child_release(&run->child)) {
@@ -253,8 +268,7 @@ static bool count(struct meter *meter, struct run *run)
 	if (!watch(meter, run) || !for_each_handle(meter, run, p4pmu_counters_stop) ||
 	    !read_totals(meter, run))
 		return false;
-	if (at_exec)
-		check_started(meter);
+	ask_witness(meter, run);
 	return !job->interval_ns || print_interval(meter, run);
 }
 
@@ -283,6 +297,7 @@ static bool run_once(struct meter *meter, unsigned pass, uint64_t *elapsed_ns)
 		if (run.alive[i].fd >= 0)
 			close(run.alive[i].fd);
 	good &= for_each_handle(meter, &run, p4pmu_counters_close);
+	p4pmu_counters_close(run.witness, NULL);
 	child_cancel(&run.child);
 	wait_for_command(&run);
 	/* The mock never waits, so let a signal in here. */
@@ -400,7 +415,10 @@ int measure(struct job *job)
 	setvbuf(stderr, NULL, _IOLBF, 0);
 	bool good = repeat(&meter);
 	good &= close_output(job);
-	if (good)
+	if (good && meter.detached)
+		message("note: Linux does not count a command that gains privileges, as a "
+			"set-user-ID one does; run p4pmu as its owner, or count whole CPUs");
+	else if (good)
 		message_lines("note", meter.notes);
 	free(meter.notes);
 	free(counts);
