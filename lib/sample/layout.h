@@ -56,9 +56,8 @@ struct MAY_ALIAS layout {
 	uint32_t event;
 	bool has_top;
 	uint8_t logged, log_width;
-	/* Linux goes by the order of opening, our callers by the order that they asked in. */
-	uint8_t log_slot[P4PMU_MAX_LOGGED]; /* the slot of each logging event */
-	const uint16_t *value_slot;	    /* the same for `values` values, or NULL */
+	/* Where Linux puts each of the `values` values that the caller asked for, or NULL. */
+	const uint16_t *value_slot;
 	uint32_t values;
 };
 

@@ -52,7 +52,6 @@ int p4pmu_layout_init(struct layout *layout, const struct p4pmu_ring_source *sou
 		.has_top = attr[ATTR_BRANCH_FILTER] & P4PMU_BRANCH_HW_INDEX,
 		.logged = (uint8_t)(source->logged ? source->logged : logs),
 		.log_width = (uint8_t)width,
-		.log_slot = { 0, 1, 2, 3, 4, 5, 6, 7 },
 	};
 	return 0;
 }
@@ -263,7 +262,7 @@ static void decode_log(const struct layout *layout, uint64_t word, struct p4pmu_
 
 	branch->logged = layout->logged;
 	for (unsigned i = 0; i < layout->logged; i++) {
-		branch->counts[i] = word >> layout->log_slot[i] * layout->log_width & most;
+		branch->counts[i] = word >> i * layout->log_width & most;
 		branch->saturated |= (branch->counts[i] == most) << i;
 	}
 }

@@ -92,6 +92,18 @@ class Recording(unittest.TestCase):
         self.assertEqual(len({s["address"] for s in samples if s["ip"] == ip}), 64)
         self.assertTrue(all(s["callchain"][0] == s["ip"] for s in samples))
 
+    def test_values_are_those_of_the_whole_group(self):
+        cpu = str(max(os.sched_getaffinity(0)))
+        arguments = ("--values", "-C", cpu, "-c", "100", "-e", "minor-faults:u,dummy:u,cpu-clock:u",
+                     "--", "taskset", "-c", cpu, WORKLOAD, "1000")
+        done = p4pmu("record", "--json", *arguments)
+        if "whole CPUs" in done.stderr:
+            support.missing(done.stderr)
+        values = [sample["values"] for sample in json_lines(done.stdout)]
+        self.assertEqual([row[:2] for row in values[:10]], [[100 * n, 0] for n in range(1, 11)])
+        self.record(*arguments)
+        self.assertIn("{minor-faults:u,dummy:u,cpu-clock:u}", self.perf("evlist", "--group"))
+
     def test_perf_finds_the_symbols_of_children(self):
         script = '"$0" 700; "$0" 300; exit 3'
         self.record(*EVERY_FAULT, "--", "sh", "-c", script, WORKLOAD, status=3)

@@ -115,45 +115,53 @@ TEST(a_ring_that_never_empties_does_not_starve_the_next)
 	script_close(&script, sampler);
 }
 
-/* The first value fits either offcore register and the second only the first, so Linux's first-come
- * allocation needs them opened the other way round. */
-TEST(counts_and_values_come_in_the_order_asked_for_whatever_the_order_of_opening)
+/* The first offcore value fits either register and the second only the first, so Linux's first-come
+ * allocation wants them opened the other way round. Each event counts its place in the list. */
+static void check_order(uint64_t branch_filter)
 {
 	struct script script = { .signature = SIERRA_FOREST };
-	struct p4pmu_sampler *sampler = script_sampler(
-		&script,
-		"r00c4,cpu/event=0xb7,umask=1,offcore_rsp=0x10001/,"
-		"cpu/event=0xb7,umask=1,offcore_rsp=0x8000000000010001/,r00c5",
-		(struct p4pmu_sampler_options){ .period = 1000,
-						.flags = P4PMU_SAMPLE_VALUES,
-						.branch_filter = P4PMU_BRANCH_COUNTERS });
-	struct perf_event_mmap_page *page = NULL;
-	uint64_t words[] = { SAMPLE, 4, 1, 1, [20] = 1, 0x10, 0x20, 0, 0 };
+	struct p4pmu_sampler *sampler =
+		script_sampler(&script,
+			       "r00c4,cpu/event=0xb7,umask=1,offcore_rsp=0x10001/,"
+			       "cpu/event=0xb7,umask=1,offcore_rsp=0x8000000000010001/,r00c5",
+			       (struct p4pmu_sampler_options){ .period = 1000,
+							       .flags = P4PMU_SAMPLE_VALUES,
+							       .branch_filter = branch_filter });
+	enum { VALUES = 8, BRANCHES = VALUES + 4 * 3, LOG = BRANCHES + 4 };
+	uint64_t words[] = { SAMPLE, 4, 1, 1, [BRANCHES] = 1, 0x10, 0x20, 0, 0 };
 
-	/* Each event counts its own place in the list. */
 	for (size_t slot = 0; slot < 4; slot++) {
-		const struct opened *event = script_event(&script, slot);
-		const struct perf_event_attr *attr = &event->attr;
+		const struct perf_event_attr *attr = &script_event(&script, slot)->attr;
 		uint64_t asked = attr->config1 ? 1 + (attr->config1 >> 63) : 3 * (attr->config & 1);
 
-		words[8 + 3 * slot] = 100 + asked;
-		words[24] |= asked << 2 * slot;
-		page = event->page ? event->page : page;
+		words[VALUES + 3 * slot] = 100 + asked;
+		words[LOG] |= asked << 2 * slot;
 	}
-	assert_int_not_equal(words[24], 0xe4); /* 3, 2, 1, 0: the order asked for */
-	write_record(page, PERF_RECORD_SAMPLE, words, LENGTH(words));
+	write_record(script_event(&script, 0)->page, PERF_RECORD_SAMPLE, words,
+		     branch_filter ? LENGTH(words) : BRANCHES);
 
 	struct p4pmu_record record = next_record(sampler);
 	struct p4pmu_count values[4];
 	struct p4pmu_branch branch;
 
-	assert_int_equal(p4pmu_record_branches(&record, &branch, 1, NULL), 1);
 	assert_int_equal(p4pmu_record_values(&record, values, 4), 4);
 	for (unsigned i = 0; i < 4; i++)
-		assert_true(branch.counts[i] == i && values[i].raw == 100 + i);
-	assert_true(branch.logged == 4 && branch.saturated == 8);
+		assert_int_equal(values[i].raw, 100 + i);
+	if (branch_filter) {
+		assert_int_equal(p4pmu_record_branches(&record, &branch, 1, NULL), 1);
+		assert_memory_equal(branch.counts, "\0\1\2\3", 4);
+		assert_true(branch.logged == 4 && branch.saturated == 8);
+	} else {
+		assert_int_not_equal(words[VALUES + 3], 101);
+	}
 	assert_int_equal(p4pmu_sampler_stop(sampler, NULL), 0);
 	script_close(&script, sampler);
+}
+
+TEST(values_and_logged_counts_come_in_the_order_asked_for)
+{
+	check_order(0);
+	check_order(P4PMU_BRANCH_COUNTERS);
 }
 
 TEST(netburst_periods_that_linux_forgot_are_estimated_from_the_count)
@@ -224,8 +232,7 @@ int main(void)
 		cmocka_unit_test(every_kind_of_loss_is_counted_and_told_apart),
 		cmocka_unit_test(an_old_kernel_and_an_event_that_never_ran_are_told),
 		cmocka_unit_test(a_ring_that_never_empties_does_not_starve_the_next),
-		cmocka_unit_test(
-			counts_and_values_come_in_the_order_asked_for_whatever_the_order_of_opening),
+		cmocka_unit_test(values_and_logged_counts_come_in_the_order_asked_for),
 		cmocka_unit_test(netburst_periods_that_linux_forgot_are_estimated_from_the_count),
 		cmocka_unit_test(each_call_fails_in_turn_and_nothing_is_left_behind),
 	};

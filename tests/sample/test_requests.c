@@ -90,6 +90,18 @@ TEST(netburst_counters_are_primed_with_their_period_on_every_cpu)
 	script_close(&script, sampler);
 }
 
+TEST(odd_events_and_stand_ins_are_told)
+{
+	static const char *const watchdog[] = { "/proc/sys/kernel/nmi_watchdog", "1\n", NULL };
+	struct script script = { .signature = PENTIUM4, .files = watchdog };
+	struct p4pmu_sampler *sampler =
+		script_sampler(&script, "cycles,r4c00000000000000", OPTIONS(.period = 5000));
+
+	assert_notes(sampler, "cycles: another event stands in");
+	assert_notes(sampler, "nothing");
+	script_close(&script, sampler);
+}
+
 TEST(a_netburst_helper_runs_beside_its_event_without_sampling)
 {
 	struct script script = { .signature = PENTIUM4 };
@@ -164,9 +176,11 @@ TEST(a_logging_group_that_cannot_work_is_refused)
 			    other = { .signature = NO_TABLES };
 
 	assert_refused(srf, "r00c4,r00c5,r00c0,r003c,r412e", OPTIONS(.branch_filter = LOGGING),
-		       P4PMU_E_CONFLICT, "");
+		       P4PMU_E_CONFLICT, "too few counters");
 	assert_refused(srf, "cpu-clock,r00c4", OPTIONS(.branch_filter = LOGGING),
 		       P4PMU_E_UNSUPPORTED, "name it first");
+	assert_refused(srf, "r00c4:log", OPTIONS(.branch_filter = P4PMU_BRANCH_ANY),
+		       P4PMU_E_ARGUMENT, "any,counter");
 	assert_refused(other, "r1,r2,r3,r4,r5,r6,r7,r8,r9", OPTIONS(.branch_filter = LOGGING),
 		       P4PMU_E_LIMIT, "at most 8");
 }
@@ -208,6 +222,9 @@ TEST(a_hybrid_host_samples_each_kind_of_core_on_its_own_cpus)
 	}
 	script_close(&script, sampler);
 
+	assert_refused((struct script){ .signature = NO_TABLES, .files = hybrid },
+		       "cpu_atom/config=0xc4/,cpu_core/config=0xc4/",
+		       OPTIONS(.flags = P4PMU_SAMPLE_VALUES), P4PMU_E_CONFLICT, "several PMUs");
 	scope.cpus = "0";
 	assert_refused((struct script){ .signature = NO_TABLES, .files = hybrid },
 		       "cpu_atom/config=0xc4/", OPTIONS(.scope = &scope), P4PMU_E_UNSUPPORTED,
@@ -233,6 +250,7 @@ int main(void)
 		cmocka_unit_test(each_event_gets_its_own_rate_and_precision),
 		cmocka_unit_test(a_clock_period_that_linux_would_lengthen_is_lengthened_openly),
 		cmocka_unit_test(netburst_counters_are_primed_with_their_period_on_every_cpu),
+		cmocka_unit_test(odd_events_and_stand_ins_are_told),
 		cmocka_unit_test(a_netburst_helper_runs_beside_its_event_without_sampling),
 		cmocka_unit_test(what_the_stale_reload_would_spoil_is_refused),
 		cmocka_unit_test(elsewhere_events_that_do_not_fit_take_turns_and_it_is_said),

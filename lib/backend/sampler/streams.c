@@ -324,18 +324,10 @@ void p4pmu_sampler_finish_layout(const struct p4pmu_sampler *sampler, const stru
 				     (size_t)(group - sampler->layout.groups) * layout->values;
 	}
 
-	/* Linux's slots go by the order of opening, which the planner may have changed. */
+	/* Logged counts need no such table: the planner keeps logging events in their order. */
 	layout->logged = 0;
-	for (uint32_t i = 0; i < group->count; i++) {
-		size_t rank = 0;
-
-		if (!(first[i].flags & P4PMU_STREAM_LOGS))
-			continue;
-		for (uint32_t other = 0; other < group->count; other++)
-			rank += first[other].flags & P4PMU_STREAM_LOGS &&
-				first[other].member->index < first[i].member->index;
-		layout->log_slot[rank] = layout->logged++;
-	}
+	for (uint32_t i = 0; i < group->count; i++)
+		layout->logged += (first[i].flags & P4PMU_STREAM_LOGS) != 0;
 }
 
 int p4pmu_sampler_prime(const struct p4pmu_sampler *sampler, struct p4pmu_error *why)
