@@ -184,6 +184,7 @@ class Recording(unittest.TestCase):
         self.assertIn(samples + lost, range(20000, 20000 + STRAY))
         text = self.perf("script", "--show-lost-events", "-F", "tid")
         self.assertEqual(sum(map(int, re.findall(r"LOST lost (\d+)", text))), lost)
+        self.assertIn(f"Total Lost Samples: {lost}\n", self.perf("report", "--stdio"))
 
     def test_a_failed_start_leaves_an_earlier_file_alone_and_makes_no_new_one(self):
         Path("perf.data").write_text("earlier")

@@ -119,11 +119,35 @@ static void write_mapping(struct recording *recording, const struct mapping *map
 			 LENGTH(words), mapping->path);
 }
 
+/* `perf report` totals only this kind of record, so perf too writes one beside Linux's LOST. */
+static void write_lost_samples(FILE *file, const struct p4pmu_record *loss)
+{
+	const struct {
+		struct perf_event_header header;
+		uint64_t lost;
+		uint32_t pid, tid;
+		uint64_t time;
+		uint32_t cpu, reserved;
+		uint64_t id;
+	} own = { { PERF_RECORD_LOST_SAMPLES, 0, sizeof own },
+		  loss->period,
+		  loss->pid,
+		  loss->tid,
+		  loss->time,
+		  loss->cpu,
+		  0,
+		  loss->id };
+
+	put_bytes(file, &own, sizeof own);
+}
+
 static void add(struct recording *recording, const struct p4pmu_record *record)
 {
 	struct perf_data *data = recording->state;
 
 	put_bytes(recording->output.file, record->bytes, record->length);
+	if (record->type == P4PMU_RECORD_LOST && record->event != P4PMU_NO_EVENT)
+		write_lost_samples(recording->output.file, record);
 	data->round_has_records = true;
 }
 
