@@ -16,8 +16,8 @@ enum { MSR_PROBLEM = 0x4000, MMCR0_PMCJCE = 0x4000 };
 
 struct operation {
 	enum { READ, WRITE, EXEC, STATE } kind;
-	unsigned long line;
 	uint32_t spr;
+	unsigned long line;
 	uint64_t operand;
 	char label[32]; /* its first two words */
 };

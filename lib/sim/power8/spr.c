@@ -85,7 +85,7 @@ static int resolve(struct model *model, struct access *access)
 		access->storage = &model->mmcrc;
 		return access->guest || access->problem_state ? P4PMU_POWER8_PRIVILEGED : 0;
 	}
-	access->by_user_number = !find_storage(model, access->spr);
+	access->by_user_number = access->spr < SPR_SIER && access->spr != SPR_CTRL;
 	access->spr += access->by_user_number ? USER_OFFSET : 0;
 	access->storage = find_storage(model, access->spr);
 	if (!access->storage)
