@@ -255,6 +255,42 @@ TEST(ebb_opens_the_counters_to_problem_state)
 	assert_int_equal(spr(MMCR0), 0x380010);
 }
 
+TEST(polling_leaves_alerts_off)
+{
+	start("cycles:period=1000", 0);
+	p4pmu_sim_play(sim, 1500);
+	assert_int_equal(p4pmu_driver_interrupt(driver, NULL, &why), 1);
+	assert_int_equal(spr(MMCR0), 0x10);
+	ASSERT_COUNTS(1500);
+}
+
+/* Each named event, alone, counts something on the workload, and its alternative the same. */
+TEST(every_event_counts)
+{
+	struct p4pmu_entry entry = { .size = sizeof entry };
+
+	for (size_t i = 0; p4pmu_pmu_entry(p4pmu_power8(), i, &entry) == 1; i++) {
+		struct p4pmu_event events[MOST_EVENTS];
+		struct p4pmu_count count;
+		uint64_t codes[P4PMU_POWER8_MAX_ALTERNATIVES], first = 0;
+
+		if (entry.kind != P4PMU_ENTRY_EVENT)
+			continue;
+		parse_events(entry.name, events);
+		for (int n = p4pmu_power8_alternatives(code_of(events), 1, codes); n--;) {
+			snprintf(entry.name, sizeof entry.name, "r%llx",
+				 (unsigned long long)codes[n]);
+			start(entry.name, 0);
+			p4pmu_sim_play(sim, 4000);
+			assert_ok(p4pmu_driver_read(driver, &count, 1, &why), why);
+			assert_ok(p4pmu_driver_close(driver, &why), why);
+			first = first ? first : count.raw;
+			assert_int_equal(count.raw, first);
+			assert_int_equal(count.raw != 0, codes[n] != 0);
+		}
+	}
+}
+
 TEST(metrics_fit_one_pass_and_give_the_workloads_rates)
 {
 	static const double expected[] = { 1.25, 0.8, 2.5, 5, 1.6, 9, 35, 1e8 };
@@ -295,6 +331,8 @@ int main(void)
 		cmocka_unit_test_setup(a_running_pmu_is_busy_until_reset, boot),
 		cmocka_unit_test_setup(reserved_registers_keep_their_fields, boot),
 		cmocka_unit_test_setup(ebb_opens_the_counters_to_problem_state, boot),
+		cmocka_unit_test_setup(polling_leaves_alerts_off, boot),
+		cmocka_unit_test_setup(every_event_counts, boot),
 		cmocka_unit_test_setup(metrics_fit_one_pass_and_give_the_workloads_rates, boot),
 	};
 
