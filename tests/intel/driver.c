@@ -244,8 +244,13 @@ TEST(the_ring_gives_the_newest_eight_that_pass_the_filter)
 	struct p4pmu_branch branches[P4PMU_MAX_BRANCHES];
 
 	power_on(p4pmu_knl(), 0);
-	poke(0x683, 0xdead);
+	for (uint32_t i = 0; i < 8; i++) {
+		poke(0x680 + i, 0xdead);
+		poke(0x6c0 + i, 0xdead);
+	}
 	start("cycles:u", 0, P4PMU_BRANCH_COND);
+	for (uint32_t i = 0; i < 8; i++)
+		assert_int_equal(peek(0x680 + i) | peek(0x6c0 + i), 0);
 	assert_int_equal(p4pmu_driver_branches(rig.driver, branches, 64, &rig.why), 0);
 	for (unsigned i = 1; i <= 11; i++) {
 		jump(i, P4PMU_INTEL_SIM_CONDITIONAL, i % 2 ? P4PMU_INTEL_SIM_MISPREDICTED : 0);
@@ -261,6 +266,36 @@ TEST(the_ring_gives_the_newest_eight_that_pass_the_filter)
 				 age % 2 ? P4PMU_BRANCH_PREDICTED : P4PMU_BRANCH_MISPREDICTED);
 	}
 	assert_int_equal(p4pmu_driver_branches(rig.driver, branches, 3, &rig.why), 3);
+}
+
+TEST(recording_pauses_while_the_stack_is_read)
+{
+	struct p4pmu_access log[8];
+	struct p4pmu_branch branch;
+
+	power_on(p4pmu_srf(), 0);
+	start("cycles", 0, P4PMU_BRANCH_ANY);
+	p4pmu_sim_log(rig.sim, log, LENGTH(log));
+	assert_int_equal(p4pmu_driver_branches(rig.driver, &branch, 1, &rig.why), 0);
+	p4pmu_sim_log(rig.sim, NULL, 0);
+	assert_int_equal(log[1].flags, P4PMU_ACCESS_WRITE);
+	assert_int_equal(log[1].value, 0x7f0006);
+	assert_int_equal(log[2].address, 0x1500);
+	assert_int_equal(peek(0x14ce), 0x7f0007);
+}
+
+TEST(each_fixed_counter_leaves_the_others_alone)
+{
+	static const char *const events[] = { "instructions:k", "cycles:k", "ref-cycles:k" };
+
+	for (unsigned n = 0; n < LENGTH(events); n++) {
+		uint64_t others = 0xfff & ~(0xfU << 4 * n);
+
+		power_on(p4pmu_knl(), 0);
+		poke(FIXED_CTRL, others | 0xcU << 4 * n); /* ours has stale bits, and is off */
+		start(events[n], 0, 0);
+		assert_int_equal(peek(FIXED_CTRL), others | 1U << 4 * n);
+	}
 }
 
 TEST(logged_counts_come_in_the_order_of_the_events)
@@ -409,6 +444,8 @@ int main(void)
 		cmocka_unit_test(linux_rewriting_the_global_control_starts_nothing),
 		cmocka_unit_test(an_overflow_is_served_with_or_without_full_width_writes),
 		cmocka_unit_test(the_ring_gives_the_newest_eight_that_pass_the_filter),
+		cmocka_unit_test(recording_pauses_while_the_stack_is_read),
+		cmocka_unit_test(each_fixed_counter_leaves_the_others_alone),
 		cmocka_unit_test(logged_counts_come_in_the_order_of_the_events),
 		cmocka_unit_test(the_stack_is_flushed_when_a_logging_counter_changes_hands),
 		cmocka_unit_test(an_interrupt_freezes_the_stack_until_it_is_served),

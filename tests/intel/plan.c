@@ -240,6 +240,21 @@ TEST(offcore_registers_pair_with_their_counters)
 
 	plan_list(&plan, KNL, "OFFCORE_RESPONSE.PARTIAL_WRITES", DEFAULTS);
 	assert_int_equal(plan.slots[0].counter, 1);
+
+	/* Sierra Forest has no such pairing, so equal values leave the other register free. */
+	plan_list(&plan, SRF, "OCR.DEMAND_RFO:u,OCR.DEMAND_RFO:k", DEFAULTS);
+	assert_string_equal(plan.slots[0].register_name, "OFFCORE_RSP_0");
+	assert_string_equal(plan.slots[1].register_name, "OFFCORE_RSP_0");
+}
+
+TEST(an_event_select_gets_its_levels_and_its_logging_bit)
+{
+	struct planned plan;
+
+	plan_list(&plan, SRF, "branches:k:counter=7,ICACHE.MISSES:log:u:counter=2", DEFAULTS);
+	assert_int_equal(written(&plan, 0x18d), 0x4200c4);
+	assert_int_equal(written(&plan, 0x188), 0x800410280);
+	assert_int_equal(written(&plan, 0x38f), 0x84);
 }
 
 TEST(a_sampling_leader_stays_first)
@@ -331,6 +346,7 @@ int main(void)
 		cmocka_unit_test(sierra_forest_against_brute_force),
 		cmocka_unit_test(precise_events_keep_to_their_counters),
 		cmocka_unit_test(offcore_registers_pair_with_their_counters),
+		cmocka_unit_test(an_event_select_gets_its_levels_and_its_logging_bit),
 		cmocka_unit_test(a_sampling_leader_stays_first),
 		cmocka_unit_test(a_conflict_names_its_register),
 		cmocka_unit_test(branch_filters_are_refused_with_their_reason),

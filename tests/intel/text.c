@@ -108,6 +108,8 @@ TEST(refusals_name_cause_and_cure)
 		{ "knl", "ICACHE:0x2:HIT", P4PMU_E_INVALID, "do not combine" },
 		{ "knl", "cpu/config=0x1b7,config1=1/offcore_rsp=2", P4PMU_E_INVALID,
 		  "already has a value" },
+		{ "knl", "ICACHE.HIT:t1", P4PMU_E_UNSUPPORTED, "no modifier 't1'" },
+		{ "srf", "OCR:x", P4PMU_E_NAME, "choose from DEMAND_DATA_RD, DEMAND_RFO" },
 		{ "knl", "ICACHE.HIT:0x2", P4PMU_E_INVALID, "stands alone" },
 		{ "knl", "ICACHE:0x100", P4PMU_E_INVALID, "at most 0xff" },
 		{ "knl", "ICACHE:c=256", P4PMU_E_INVALID, "255" },
