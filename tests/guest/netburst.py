@@ -140,7 +140,8 @@ class Watchdog(Boot):
 class Northwood(Boot):
     options = ["--cpu=p4-northwood"]
     steps = {
-        "perf": "perf stat -x, -e instructions:u tick 1000",
+        # On a whole CPU the counter is loaded once; for a task, each switch adds another error.
+        "perf": "perf stat -x, -a -e instructions:u tick 1000",
         "ours": FIRST,
         "six": msr_stat(SIX, "tick 1000"),
     }
