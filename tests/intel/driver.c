@@ -185,11 +185,13 @@ TEST(other_users_keep_their_counters_and_their_bits)
 	assert_ok(p4pmu_driver_close(rig.driver, &rig.why), rig.why);
 	assert_restored(&before);
 
-	run(5, 0);
+	run(ONE << 48, 0);
+	assert_int_not_equal(peek(STATUS), 0);
 	assert_ok(p4pmu_port_reset(&rig.machine, &rig.port, &rig.why), rig.why);
 	assert_ok(p4pmu_port_survey(&rig.machine, &rig.port, &busy, &rig.why), rig.why);
 	assert_int_equal(p4pmu_registers_format(rig.machine.pmu, &busy, names, sizeof names), 0);
-	assert_int_equal(peek(0xc1) | peek(0x30a) | peek(0x1a6) | peek(GLOBAL_CTRL), 0);
+	assert_int_equal(peek(0xc1) | peek(0x30a) | peek(0x1a6) | peek(GLOBAL_CTRL) | peek(STATUS),
+			 0);
 }
 
 TEST(linux_rewriting_the_global_control_starts_nothing)
@@ -340,6 +342,12 @@ TEST(the_stack_is_flushed_when_a_logging_counter_changes_hands)
 	poke(0x1500, 0xdead);
 	start("branches:log", 0, 0);
 	assert_int_equal(peek(0x1500), 0);
+
+	struct p4pmu_plan_info info = { .size = sizeof info };
+	char used[64];
+	assert_int_equal(p4pmu_plan_describe(p4pmu_driver_plan(rig.driver), &info), 0);
+	p4pmu_registers_format(rig.machine.pmu, &info.used, used, sizeof used);
+	assert_string_equal(used, "PMC0, LBR_CTL");
 }
 
 TEST(an_interrupt_freezes_the_stack_until_it_is_served)

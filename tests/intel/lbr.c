@@ -108,11 +108,11 @@ TEST(branch_types_get_perf_s_numbers)
 /* The first two are InstLatx64's dumps of Lunar Lake and of Meteor Lake's Crestmont cores. */
 TEST(cpuid_gives_the_depth_and_the_logging_counters)
 {
-	static const uint32_t cases[][4] = { { 0xc000000b, 0xf0007, 32, 0xf },
-					     { 0xc000000b, 0x7, 32, 0 },
-					     { 0x3, 0x50007, 16, 0x5 },
-					     { 0x80, 0x10000, 64, 0x1 },
-					     { 0, 0xf0007, 0, 0 } };
+	static const uint32_t cases[][4] = {
+		{ 0xc000000b, 0xf0007, 32, 0xf }, { 0xc000000b, 0x7, 32, 0 },
+		{ 0x3, 0x50007, 16, 0x5 },	  { 0x80, 0x10000, 64, 0x1 },
+		{ 0x1, 0x80000, 8, 0x8 },	  { 0, 0xf0007, 0, 0 }
+	};
 	struct p4pmu_machine machine = *SRF;
 
 	for (size_t i = 0; i < LENGTH(cases); i++) {

@@ -129,6 +129,17 @@ TEST(a_cache_event_that_linux_gets_wrong_has_a_cure)
 	assert_int_equal(p4pmu_linux_verdict(KNL, &event, &why), P4PMU_LINUX_OK);
 }
 
+TEST(a_generic_cache_miss_cannot_log)
+{
+	struct p4pmu_config config = { .type = 3,
+				       .config = 0x10001,
+				       .branch_filter = P4PMU_BRANCH_ANY | P4PMU_BRANCH_COUNTERS };
+	struct p4pmu_error why = NEW_ERROR;
+
+	assert_int_equal(p4pmu_linux_group(SRF, &config, 1, 0, NULL, &why), P4PMU_LINUX_EINVAL);
+	assert_contains(why.message, "give its raw config");
+}
+
 TEST(the_machine_decides_whether_branches_are_recorded_and_logged)
 {
 	struct p4pmu_config config = { .type = RAW,
@@ -155,6 +166,7 @@ int main(void)
 		cmocka_unit_test(the_pseudo_code_on_a_general_counter_miscounts),
 		cmocka_unit_test(a_generic_event_of_another_pmu_is_not_there),
 		cmocka_unit_test(a_cache_event_that_linux_gets_wrong_has_a_cure),
+		cmocka_unit_test(a_generic_cache_miss_cannot_log),
 		cmocka_unit_test(the_machine_decides_whether_branches_are_recorded_and_logged),
 	};
 

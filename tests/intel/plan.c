@@ -272,6 +272,9 @@ TEST(a_sampling_leader_stays_first)
 	assert_int_equal(config_of(&plan.slots[0].event).config, 0x2b7);
 	plan_list(&plan, SRF, "OCR.DEMAND_RFO:period=1000,OCR:0x8000000000000001", FOR_PERF);
 	assert_int_equal(plan.slots[0].index, 0);
+	/* So do logging events, whose counts come in the order opened. */
+	plan_list(&plan, SRF, "cycles,OCR_1.DEMAND_RFO:log,branches:log", options);
+	assert_int_equal(plan.slots[1].index, 1);
 }
 
 TEST(a_conflict_names_its_register)
