@@ -136,7 +136,7 @@ TEST(values_chain_raw_data_and_branches_follow_each_other)
 				   PERF_CONTEXT_USER,
 				   0x400,
 				   0x500,
-				   /* raw */ halves(12, 9),
+				   /* raw */ halves(8, 9),
 				   9,
 				   /* branches */ 1,
 				   0x600,

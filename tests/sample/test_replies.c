@@ -76,6 +76,10 @@ TEST(every_kind_of_loss_is_counted_and_told_apart)
 	assert_notes(sampler, "cycles: 28 samples were lost");
 	assert_notes(sampler, "cycles: Linux paused it");
 	assert_notes(sampler, "400 records of mappings");
+
+	/* After a restart Linux writes those last 5 too. */
+	WRITE(cycles->page, PERF_RECORD_LOST, FIRST_ID, 5 + 2, TRAILER);
+	assert_int_equal(next_record(sampler).period, 2);
 	script_close(&script, sampler);
 }
 
@@ -154,7 +158,31 @@ static void check_order(uint64_t branch_filter)
 	} else {
 		assert_int_not_equal(words[VALUES + 3], 101);
 	}
+	script_event(&script, 0)->lost = 6;
 	assert_int_equal(p4pmu_sampler_stop(sampler, NULL), 0);
+	assert_int_equal(next_record(sampler).period, 6);
+	script_close(&script, sampler);
+}
+
+TEST(the_width_of_a_logged_count_comes_from_sysfs)
+{
+	static const char *const wide[] = {
+		"/sys/bus/event_source/devices/cpu/caps/branch_counter_width", "4\n", NULL
+	};
+	struct script script = { .signature = NO_TABLES, .files = wide };
+	struct p4pmu_sampler *sampler =
+		script_sampler(&script, "r00c4:p,r00c5:p",
+			       (struct p4pmu_sampler_options){
+				       .period = 9, .branch_filter = P4PMU_BRANCH_COUNTERS });
+	struct p4pmu_branch branch;
+
+	assert_int_equal(script_event(&script, 0)->attr.precise_ip, 1);
+	assert_int_equal(script_event(&script, 1)->attr.precise_ip, 0);
+	WRITE(script_event(&script, 0)->page, PERF_RECORD_SAMPLE, SAMPLE, 1, 0x10, 0x20, 0, 0x93);
+	struct p4pmu_record record = next_record(sampler);
+
+	assert_int_equal(p4pmu_record_branches(&record, &branch, 1, NULL), 1);
+	assert_true(branch.counts[0] == 3 && branch.counts[1] == 9 && !branch.saturated);
 	script_close(&script, sampler);
 }
 
@@ -232,6 +260,7 @@ int main(void)
 		cmocka_unit_test(every_kind_of_loss_is_counted_and_told_apart),
 		cmocka_unit_test(an_old_kernel_and_an_event_that_never_ran_are_told),
 		cmocka_unit_test(a_ring_that_never_empties_does_not_starve_the_next),
+		cmocka_unit_test(the_width_of_a_logged_count_comes_from_sysfs),
 		cmocka_unit_test(values_and_logged_counts_come_in_the_order_asked_for),
 		cmocka_unit_test(netburst_periods_that_linux_forgot_are_estimated_from_the_count),
 		cmocka_unit_test(each_call_fails_in_turn_and_nothing_is_left_behind),

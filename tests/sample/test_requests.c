@@ -114,6 +114,7 @@ TEST(a_netburst_helper_runs_beside_its_event_without_sampling)
 	assert_null(script_event(&script, helper)->page);
 	assert_int_equal(script_event(&script, helper)->attr.sample_period, UINT64_C(1) << 62);
 	assert_int_equal(script_event(&script, !helper)->attr.sample_period, 5000);
+	assert_int_equal(dry_runs(&script, script_event(&script, helper)), 2);
 	script_close(&script, sampler);
 }
 

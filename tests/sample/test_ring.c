@@ -47,6 +47,15 @@ TEST(only_the_record_that_wraps_is_copied)
 	free_ring(fake);
 }
 
+TEST(a_record_that_ends_with_the_ring_stays_in_place)
+{
+	struct fake_ring fake = new_ring(ip_only, 64, 48);
+
+	WRITE(fake.page, PERF_RECORD_COMM, 1);
+	assert_ptr_equal(read_one(fake).bytes, (const char *)fake.page + CONTROL_BYTES + 48);
+	free_ring(fake);
+}
+
 TEST(records_keep_their_order_over_many_laps_and_past_2_to_the_32)
 {
 	struct fake_ring fake = new_ring(ip_only, 512, (UINT64_C(1) << 32) - 4096);
@@ -202,6 +211,7 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(a_long_record_that_wraps_is_whole_and_freed_only_afterwards),
 		cmocka_unit_test(only_the_record_that_wraps_is_copied),
+		cmocka_unit_test(a_record_that_ends_with_the_ring_stays_in_place),
 		cmocka_unit_test(records_keep_their_order_over_many_laps_and_past_2_to_the_32),
 		cmocka_unit_test(lengths_and_positions_that_cannot_be_are_corruption),
 		cmocka_unit_test(random_records_are_decoded_within_their_bounds_or_refused),
