@@ -62,7 +62,7 @@ struct reader {
 	struct token text;
 	struct host_event *event;
 	struct p4pmu_error *why;
-	const char *pmu;
+	char pmu[NAME_SIZE];
 	uint64_t words[CONFIG_WORDS];
 	uint64_t wanting[CONFIG_WORDS]; /* bits that a named event leaves to the user */
 	struct text label;
@@ -247,7 +247,7 @@ static int read_terms(struct reader *reader, const char *pmu, struct token terms
 	struct event *event = &reader->event->event;
 	long long type = p4pmu_read_number(reader->os, -1, SYSFS_PMUS "/%s/type", pmu);
 
-	reader->pmu = pmu;
+	snprintf(reader->pmu, sizeof reader->pmu, "%s", pmu);
 	if (type < 0 || type > UINT32_MAX)
 		return damaged(reader, "", "type");
 	p4pmu_print(&reader->label, "%s/", pmu);

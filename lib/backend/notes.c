@@ -45,7 +45,8 @@ static void note_never_ran(const struct p4pmu_counters *counters, struct text *t
 		p4pmu_print(
 			text,
 			"the events need %u passes and its own had no turn; measure for longer, "
-			"or split the events and count each pass in a run of its own\n",
+			"or split the events and count each pass in a run of its own (stat "
+			"--rerun)\n",
 			counters->passes);
 	else
 		p4pmu_print(
@@ -72,7 +73,7 @@ static void note_counts(const struct p4pmu_counters *counters, const struct p4pm
 	if (seen[P4PMU_COUNT_SCALED])
 		p4pmu_print(text,
 			    "a scaled count is an estimate from the time that the event had a "
-			    "counter; count one pass at a time for exact ones\n");
+			    "counter; count one pass at a time (stat --rerun) for exact ones\n");
 	if (seen[P4PMU_COUNT_NEVER_RAN])
 		note_never_ran(counters, text);
 	if (seen[P4PMU_COUNT_UNRELIABLE])

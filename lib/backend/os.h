@@ -90,6 +90,7 @@ static inline void cpus_add(struct cpus *cpus, int cpu)
 int p4pmu_cpus_next(const struct cpus *cpus, int after);
 unsigned p4pmu_cpus_count(const struct cpus *cpus);
 
+// NOLINTNEXTLINE(bugprone-macro-parentheses): `cpu` is declared here
 #define FOR_EACH_CPU(cpu, cpus) for (int cpu = -1; ((cpu) = p4pmu_cpus_next(cpus, cpu)) >= 0;)
 
 /* Read a list such as "0-3,8". False if it is malformed or empty. */

@@ -212,7 +212,7 @@ TEST(the_real_table_reads_writes_maps_and_locks)
 	void *memory;
 
 	close(mkstemp(path));
-	int ours = os->open(os, path, O_RDWR), theirs = os->open(os, path, O_RDWR);
+	int ours = os->open(os, path, O_RDWR), theirs = os->open(os, path, O_RDWR | O_NOFOLLOW);
 	unlink(path);
 	assert_int_equal(os->pwrite(os, ours, "ab", 2, 5), 2);
 	assert_int_equal(os->pread(os, theirs, got, 2, 5), 2);

@@ -7,5 +7,7 @@ unit_tests += {
   'threads': {'sources': files('threads.c'), 'suite': 'host'},
 }
 
-touch_pages = executable('touch-pages', 'touch.c', dependencies: threads)
+# A sanitizer would add thousands of page faults.
+touch_pages = executable('touch-pages', 'touch.c', dependencies: threads,
+  override_options: ['b_sanitize=none'])
 script_tests += {'stat': {'script': files('stat_test.py'), 'depends': touch_pages}}

@@ -103,7 +103,7 @@ TEST(a_sampler_can_keep_software_events_in_their_braces)
 	static const uint32_t signatures[] = { SKYLAKE, PRESCOTT };
 	struct p4pmu_event events[4];
 	struct p4pmu_machine machine;
-	struct perf_layout layout;
+	struct perf_layout layout = { 0 };
 
 	for (size_t s = 0; s < LENGTH(signatures); s++) {
 		struct fake *fake = fake_new(signatures[s]);

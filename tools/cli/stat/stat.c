@@ -65,10 +65,12 @@ static void add_pids(struct job *job, char *list)
 
 		while (place < job->pid_count && job->pids[place] != pid)
 			place++;
-		if (place == MAX_PIDS)
+		if (place < job->pid_count)
+			continue;
+		if (job->pid_count < MAX_PIDS)
+			job->pids[job->pid_count++] = pid;
+		else
 			usage_error("-p takes at most %d processes", MAX_PIDS);
-		job->pids[place] = pid;
-		job->pid_count += place == job->pid_count;
 	}
 }
 
