@@ -4,7 +4,7 @@
 
 #include "backend/host.h"
 #include "backend/perf_state.h"
-#include "core/fail.h"
+#include "core/family.h"
 
 static int out_of_memory(struct p4pmu_error *why)
 {
@@ -335,6 +335,10 @@ static int set_up(struct p4pmu_counters *counters, struct perf_state *state,
 	struct perf_layout *layout = &state->layout;
 	/* A copy of a group in a child can get out of step, so join only what is not inherited. */
 	bool inherits = scope->kind == P4PMU_SCOPE_PROCESS || scope->flags & P4PMU_SCOPE_CHILDREN;
+
+	/* Linux moves POWER8's cycles and instructions to PMC5 and PMC6 only for a task. */
+	if (scope->kind == P4PMU_SCOPE_CPUS && counters->machine.pmu->traits & PMU_HYPERVISOR)
+		counters->plan_options.flags |= P4PMU_PLAN_NO_ALIAS;
 	int status = p4pmu_perf_layout(counters->os, &counters->machine, counters->events,
 				       counters->count, &counters->plan_options,
 				       inherits ? 0 : LAYOUT_JOIN_SOFTWARE, layout, why);

@@ -229,6 +229,24 @@ TEST(a_package_pmu_is_counted_once)
 		     P4PMU_E_UNSUPPORTED, "CPU 1 among");
 }
 
+TEST(power8_has_two_more_counters_for_a_task_than_for_a_cpu)
+{
+	static const char six[] = "cycles,instructions,r1001c,r20002,r3001a,r40002";
+	struct fake *fake = fake_new(0);
+
+	fake->intel = false;
+	fake->platform = "power8";
+	struct p4pmu_counters *counters =
+		fake_counters(fake, six, WITH(.flags = P4PMU_COUNTERS_BY_PASS));
+	assert_int_equal(counters->passes, 1);
+	fake_close(fake, counters);
+	counters = fake_counters(
+		fake, six,
+		WITH(.flags = P4PMU_COUNTERS_BY_PASS, .scope = SCOPE(.kind = P4PMU_SCOPE_CPUS)));
+	assert_int_equal(counters->passes, 2);
+	fake_close(fake, counters);
+}
+
 static int threads_come_and_go(struct fake *fake, const struct fake_event *event)
 {
 	fake_file(fake, "/proc/7/task/9/comm", "late");
@@ -440,6 +458,7 @@ int main(void)
 		cmocka_unit_test(a_hybrid_host_counts_on_each_kind_of_core),
 		cmocka_unit_test(each_cpu_of_a_hybrid_host_gets_its_own_kind),
 		cmocka_unit_test(a_package_pmu_is_counted_once),
+		cmocka_unit_test(power8_has_two_more_counters_for_a_task_than_for_a_cpu),
 		cmocka_unit_test(threads_that_start_or_end_during_the_open_are_handled),
 		cmocka_unit_test(a_failed_read_says_why),
 		cmocka_unit_test(a_failed_start_leaves_nothing_running),

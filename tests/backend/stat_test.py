@@ -59,7 +59,7 @@ class OnTheKernel(Stat):
         if not shutil.which("perf"):
             missing("linux-perf")
         theirs = subprocess.run(["perf", "stat", "-x,", *FAULTS, TOUCH, "5000"], check=True,
-                                capture_output=True, text=True).stderr
+                                capture_output=True, text=True).stderr.splitlines()[-1]
         self.assertAlmostEqual(self.faults(TOUCH, "5000"), int(theirs.split(",")[0]), delta=100)
 
     def test_running_processes_are_counted_until_they_end(self):
