@@ -58,10 +58,13 @@ class Boot(unittest.TestCase):
         self.assertEqual([(line["count"], line["state"]) for line in self.objects(step)],
                          [(count, "exact") for count in counts], self.output(step))
 
-    def perf_counts(self, step: str) -> list[int]:
-        """The counts that `perf stat -x,` printed."""
+    def need_perf(self) -> None:
         if not shutil.which("perf"):
             support.missing("linux-perf")
+
+    def perf_counts(self, step: str) -> list[int]:
+        """The counts that `perf stat -x,` printed."""
+        self.need_perf()
         return [int(count) for count in re.findall(r"^(\d+),", self.output(step), re.MULTILINE)]
 
     def assert_restored(self, before: str, after: str) -> None:

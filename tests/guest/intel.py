@@ -55,8 +55,28 @@ class KnightsLanding(Boot):
         self.assertEqual(self.perf_counts("perf itself"), COUNTS)
 
 
-class SierraForest(Boot):
+class Logging(Boot):
     options = ["--cpu=srf"]
+
+    def counter_of(self, code):
+        """Where Linux put a logging event."""
+        (address,) = set(re.findall(rf"wrmsr (0x18.) 0x800[45].00{code:x}$", self.trace, re.M))
+        return int(address, 16) - 0x186
+
+    def pattern(self, *codes):
+        counters = [self.counter_of(code) for code in codes]
+        return [(0x401000 + 16 * i, 0x402000 + 16 * i, i % 2, 10 + i,
+                 [(i + n) % 4 for n in counters]) for i in range(32)]
+
+    def assert_pattern(self, step, *codes):
+        self.assertTrue(self.objects(step))
+        for sample in self.objects(step):
+            self.assertEqual([(int(branch["from"], 16), int(branch["to"], 16),
+                               branch["mispredicted"], branch["cycles"], branch["counts"])
+                              for branch in sample["branches"]], self.pattern(*codes))
+
+
+class SierraForest(Logging):
     steps = {
         "perf": stat(EVENTS, "tick 1000"),
         "msr": msr_stat(EVENTS, "tick 1000"),
@@ -71,21 +91,49 @@ class SierraForest(Boot):
     def test_perf_itself_agrees(self):
         self.assertEqual(self.perf_counts("perf itself"), COUNTS)
 
-    def counter_of(self, code):
-        """Where Linux put a logging event."""
-        (address,) = set(re.findall(rf"wrmsr (0x18.) 0x800[45].00{code:x}$", self.trace, re.M))
-        return int(address, 16) - 0x186
-
     def test_each_logged_count_is_under_its_event(self):
-        counters = [self.counter_of(0xC4), self.counter_of(0xC5)]
-        pattern = [(0x401000 + 16 * i, 0x402000 + 16 * i, i % 2, 10 + i,
-                    [(i + n) % 4 for n in counters]) for i in range(32)]
-        samples = self.objects("logging")
-        self.assertTrue(samples)
-        for sample in samples:
-            self.assertEqual([(int(branch["from"], 16), int(branch["to"], 16),
-                               branch["mispredicted"], branch["cycles"], branch["counts"])
-                              for branch in sample["branches"]], pattern)
+        self.assert_pattern("logging", 0xC4, 0xC5)
+
+
+def record(options):
+    """Sample thrice beside an event that takes counter 0, so no event's place is its counter."""
+    return stat("r10c2", f"p4pmu record -c {0xC5 * 100000} -j any,u,counter {options} "
+                "-e '{r00c5,r00c4}:u' -- tick 100001 3", "-a -o /dev/null")
+
+
+class Recording(Logging):
+    steps = {
+        "logging": record("--json"),
+        "blocks": record("--blocks=40 --json"),
+        "table": record("--blocks"),
+        "file": record("-o logged.data") + " && perf script -i logged.data -F brstack",
+        "tracepoint": "mount -t tracefs nodev /sys/kernel/tracing && p4pmu record -o traced.data "
+                      "-e sched:sched_switch -- sleep 0.1 && perf script -i traced.data",
+    }
+
+    def test_counts_follow_the_group_and_not_the_counters(self):
+        self.assertNotEqual(self.counter_of(0xC5), 0)
+        self.assertEqual(len(self.objects("logging")), 3)
+        self.assert_pattern("logging", 0xC5, 0xC4)
+
+    def test_blocks_add_up_the_samples(self):
+        # A block runs from the target of one branch to the source of the next.
+        self.assertEqual(
+            sorted((int(block["end"], 16), int(block["start"], 16), block["mispredicted"],
+                    block["cycles"], block["counts"]) for block in self.objects("blocks")),
+            [(source, target + 16, 3 * missed, 3 * cycles, [3 * count for count in counts])
+             for source, target, missed, cycles, counts in self.pattern(0xC5, 0xC4)[:-1]])
+        self.assertRegex(self.output("table"), r"block\n.* 3 +40\.0 .*0x4021f0-0x4011e0")
+
+    def test_perf_reads_the_branches(self):
+        self.need_perf()
+        self.assertEqual(re.findall(r"(0x\w+)/(0x\w+)/(\w)/-/-/(\d+)", self.output("file")),
+                         3 * [(hex(source), hex(target), "PM"[missed], str(cycles))
+                              for source, target, missed, cycles, _ in self.pattern()])
+
+    def test_perf_reads_a_tracepoint(self):
+        self.need_perf()
+        self.assertRegex(self.output("tracepoint"), r"sleep .* sched:sched_switch")
 
 
 if __name__ == "__main__":

@@ -33,6 +33,7 @@ class OneThread(Boot):
         "killed": msr_stat(SIX, "sh -c 'tick 1; kill -TERM $PPID; exec sleep 5'"),
         "after": DUMP,
         "record a cpu": f"{RECORD} -a -- tick 1 1005",
+        "frequency": "p4pmu record --json -F 100 -e instructions:u -- tick 1",
         "record a task": f"{RECORD} -- tick 1 1005",
     }
 
@@ -60,6 +61,9 @@ class OneThread(Boot):
     def test_record_takes_a_sample_each_period(self):
         periods = [line["period"] for line in self.objects("record a cpu")]
         self.assertEqual(periods, [10 * INSTRUCTIONS] * 100)
+
+    def test_record_refuses_a_frequency(self):
+        self.assertIn("give a period", self.output("frequency", status=1))
 
     def test_record_owns_up_to_the_periods_that_linux_forgets(self):
         # Each context switch can shift a period, either way.
