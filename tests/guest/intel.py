@@ -59,21 +59,22 @@ class Logging(Boot):
     options = ["--cpu=srf"]
 
     def counter_of(self, code):
-        """Where Linux put a logging event."""
-        (address,) = set(re.findall(rf"wrmsr (0x18.) 0x800[45].00{code:x}$", self.trace, re.M))
+        """Where Linux had a logging event at the last tick."""
+        before = self.trace.rpartition("tick")[0]
+        address = re.findall(rf"wrmsr (0x18.) 0x800[45].00{code:x}$", before, re.MULTILINE)[-1]
         return int(address, 16) - 0x186
 
-    def pattern(self, *codes):
-        counters = [self.counter_of(code) for code in codes]
+    def pattern(self, *counters):
         return [(0x401000 + 16 * i, 0x402000 + 16 * i, i % 2, 10 + i,
                  [(i + n) % 4 for n in counters]) for i in range(32)]
 
     def assert_pattern(self, step, *codes):
+        pattern = self.pattern(*map(self.counter_of, codes))
         self.assertTrue(self.objects(step))
         for sample in self.objects(step):
             self.assertEqual([(int(branch["from"], 16), int(branch["to"], 16),
                                branch["mispredicted"], branch["cycles"], branch["counts"])
-                              for branch in sample["branches"]], self.pattern(*codes))
+                              for branch in sample["branches"]], pattern)
 
 
 class SierraForest(Logging):
@@ -96,19 +97,20 @@ class SierraForest(Logging):
 
 
 def record(options):
-    """Sample thrice beside an event that takes counter 0, so no event's place is its counter."""
-    return stat("r10c2", f"p4pmu record -c {0xC5 * 100000} -j any,u,counter {options} "
-                "-e '{r00c5,r00c4}:u' -- tick 100001 3", "-a -o /dev/null")
+    """Take three samples."""
+    return (f"p4pmu record -j any,u,counter -c {0xC5 * 100000} {options} "
+            "-e '{r00c5,r00c4}:u' -- tick 100001 3")
 
 
 class Recording(Logging):
     steps = {
-        "logging": record("--json"),
         "blocks": record("--blocks=40 --json"),
         "table": record("--blocks"),
         "file": record("-o logged.data") + " && perf script -i logged.data -F brstack",
         "tracepoint": "mount -t tracefs nodev /sys/kernel/tracing && p4pmu record -o traced.data "
                       "-e sched:sched_switch -- sleep 0.1 && perf script -i traced.data",
+        # Another logger takes counter 0, so that no event's place in its group is its counter.
+        "logging": f"p4pmu record -j any,u,counter -c {1 << 40} -e r10c2:u -- {record('--json')}",
     }
 
     def test_counts_follow_the_group_and_not_the_counters(self):
@@ -122,7 +124,7 @@ class Recording(Logging):
             sorted((int(block["end"], 16), int(block["start"], 16), block["mispredicted"],
                     block["cycles"], block["counts"]) for block in self.objects("blocks")),
             [(source, target + 16, 3 * missed, 3 * cycles, [3 * count for count in counts])
-             for source, target, missed, cycles, counts in self.pattern(0xC5, 0xC4)[:-1]])
+             for source, target, missed, cycles, counts in self.pattern(0, 1)[:-1]])
         self.assertRegex(self.output("table"), r"block\n.* 3 +40\.0 .*0x4021f0-0x4011e0")
 
     def test_perf_reads_the_branches(self):
