@@ -19,6 +19,9 @@ enum p4pmu_count_flag {
 	P4PMU_COUNT_THREAD_SHARED = 1, /**< It includes the other threads of the core. */
 	P4PMU_COUNT_SWAPPED = 2,       /**< Another event stood in for the one asked for. */
 	P4PMU_COUNT_SIMULATED = 4,     /**< It comes from a simulator. */
+	/** By an erratum its counter cannot interrupt: call p4pmu_driver_interrupt() from a timer.
+	 */
+	P4PMU_COUNT_POLLED = 8,
 };
 
 /** One event's result. */

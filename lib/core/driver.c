@@ -77,6 +77,8 @@ static int program_counter(struct p4pmu_driver *driver, unsigned index)
 	driver->pmu->family->wire(&driver->pass, item, &gauge->wiring);
 	if (!item->helper)
 		gauge->total = &driver->totals[item->index];
+	if (gauge->total && driver->pass.interrupts && gauge->wiring.cannot_interrupt)
+		gauge->total->flags |= P4PMU_COUNT_POLLED;
 	/* Only a preset counter can tell an overflow that left no flag. */
 	if (!gauge->period && driver->pass.interrupts)
 		gauge->period = driver->pmu->max_period;

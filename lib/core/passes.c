@@ -63,6 +63,8 @@ static void tie_dependents(struct p4pmu_plan *plan)
 		received |= receives;
 		if (plan->members[i].items->awaits)
 			tie(&plan->members[i - 1], &plan->members[i]);
+		if (plan->members[i].provider)
+			tie(plan->members[i].provider, &plan->members[i]);
 	}
 	for (unsigned i = 0; sent & received && i < plan->member_count; i++) {
 		sends = receives = 0;
@@ -301,6 +303,21 @@ static int settle(const struct packing *packing)
 	return 0;
 }
 
+/* Number the passes in the order of their first events. */
+static void renumber(const struct p4pmu_plan *plan)
+{
+	struct member *by_old_number = plan->members;
+	uint16_t next = 0;
+
+	for (unsigned pass = 0; pass < plan->passes; pass++)
+		by_old_number[pass].pass = UINT16_MAX;
+	for (struct item *item = plan->items; item < plan->items + plan->item_count; item++) {
+		if (by_old_number[item->pass].pass == UINT16_MAX)
+			by_old_number[item->pass].pass = next++;
+		item->pass = by_old_number[item->pass].pass;
+	}
+}
+
 int p4pmu_split(struct p4pmu_plan *plan, struct p4pmu_error *why)
 {
 	for (unsigned i = 0; i < plan->member_count; i++) {
@@ -328,6 +345,7 @@ int p4pmu_split(struct p4pmu_plan *plan, struct p4pmu_error *why)
 		units += packing.count;
 		left -= (int)packing.count;
 	}
+	renumber(plan);
 	if (plan->passes > least)
 		plan->flags &= ~(uint32_t)P4PMU_PLAN_FEWEST;
 	return 0;

@@ -68,15 +68,34 @@ static void lay_out(struct p4pmu_plan *plan, size_t count)
 	memset(plan->solver.holder, 0, sizeof plan->solver.holder);
 }
 
-static void add_items(struct p4pmu_plan *plan, const struct event *event, unsigned index,
+/* An event asked for that is this helper already: a second copy might not fit beside it. */
+static struct member *find_provider(const struct p4pmu_plan *plan, const struct p4pmu_event *events,
+				    const struct event *helper)
+{
+	if (helper->recipe || plan->member_count > MAX_PASS_ITEMS)
+		return NULL;
+	for (unsigned i = 0; i < plan->member_count; i++) {
+		const struct event *event = const_event_of(&events[i]);
+
+		if (event->config == helper->config &&
+		    (event->flags & ~EVENT_GROUPED) == helper->flags)
+			return &plan->members[i];
+	}
+	return NULL;
+}
+
+static void add_items(struct p4pmu_plan *plan, const struct p4pmu_event *events, unsigned index,
 		      unsigned threads)
 {
+	const struct event *event = const_event_of(&events[index]);
 	struct event helpers[P4PMU_MAX_HELPERS];
 	struct member *member = plan->queue[index] = &plan->members[index];
 	unsigned tied = (unsigned)field_get(event->flags, EVENT_THREAD0 | EVENT_THREAD1);
+	unsigned helper_count = p4pmu_helpers(event, helpers);
 
+	member->provider = helper_count == 1 ? find_provider(plan, events, helpers) : NULL;
 	member->items = &plan->items[plan->item_count];
-	member->item_count = (uint8_t)(1 + p4pmu_helpers(event, helpers));
+	member->item_count = (uint8_t)(member->provider ? 1 : 1 + helper_count);
 	for (unsigned i = 0; i < member->item_count; i++) {
 		member->items[i] = (struct item){
 			.event = i ? helpers[i - 1] : *event,
@@ -87,6 +106,17 @@ static void add_items(struct p4pmu_plan *plan, const struct event *event, unsign
 		};
 		plan->slots[plan->item_count++] = &member->items[i];
 	}
+}
+
+/* A provider must keep to the registers that the helper would have used. */
+static void brief_providers(const struct p4pmu_plan *plan)
+{
+	struct event helpers[P4PMU_MAX_HELPERS];
+
+	for (unsigned i = 0; i < plan->member_count; i++)
+		if (plan->members[i].provider &&
+		    p4pmu_helpers(&plan->members[i].items->event, helpers))
+			plan->members[i].provider->items->event.extra |= helpers[0].extra;
 }
 
 static int link_cascade(struct p4pmu_plan *plan, unsigned index, unsigned *cascades,
@@ -138,7 +168,7 @@ static int add_events(struct p4pmu_plan *plan, const struct p4pmu_event *events,
 			return FAIL(why, P4PMU_E_ARGUMENT,
 				    "event %u was not parsed for this machine; parse it again", i);
 		if (event->flags & EVENT_NATIVE) {
-			add_items(plan, event, i, threads);
+			add_items(plan, events, i, threads);
 			if (all_log)
 				plan->members[i].items->event.flags |=
 					EVENT_LOGS & event->pmu->family->event_flags;
@@ -158,6 +188,7 @@ static int add_events(struct p4pmu_plan *plan, const struct p4pmu_event *events,
 			return status;
 		}
 	}
+	brief_providers(plan);
 	return 0;
 }
 

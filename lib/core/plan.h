@@ -8,6 +8,7 @@
 struct member {
 	struct item *items;
 	uint8_t item_count;
+	struct member *provider; /* an event asked for that does its helper's job, or NULL */
 	/* Set by p4pmu_measure(). */
 	struct held reach;  /* all that any of its placements wants */
 	uint64_t signature; /* equal for members with the same placements */
