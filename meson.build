@@ -61,5 +61,11 @@ p4pmu_command = executable('p4pmu', cli_sources,
 )
 
 if not meson.is_subproject()
+  subdir('examples')
+  subdir('tools/benchmarks')
   subdir('tests')
+  install_man('docs/p4pmu.1')
+  install_data('tools/cli/completion.bash', rename: 'p4pmu',
+    install_dir: get_option('datadir') / 'bash-completion/completions')
+  install_data('LICENSE', 'NOTICE', install_dir: get_option('datadir') / 'doc/libp4pmu')
 endif

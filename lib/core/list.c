@@ -54,7 +54,6 @@ static int add_group(struct list *list, const char **at, const char *end)
 {
 	const char *open = *at, *close = find_stop(open + 1, end, "{}");
 
-	list->parser.whole = (struct token){ open, (size_t)(end - open) };
 	if (close == end || *close == '{')
 		return PARSE_FAIL(&list->parser, ((struct token){ open, 1 }), P4PMU_E_SYNTAX,
 				  "this group is not closed; end it with '}', and do not nest it");

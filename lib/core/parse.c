@@ -4,13 +4,10 @@
 
 void p4pmu_parser_blame(const struct parser *parser, struct token token)
 {
-	uintptr_t start = (uintptr_t)parser->origin;
-	uintptr_t end = (uintptr_t)parser->whole.at + parser->whole.length;
-
 	if (!parser->origin)
 		return;
 	/* A token from an expansion is not in the user's text. */
-	if ((uintptr_t)token.at < start || (uintptr_t)token.at > end)
+	if ((uintptr_t)token.at < (uintptr_t)parser->origin || (uintptr_t)token.at > (uintptr_t)parser->end)
 		token = parser->whole;
 	p4pmu_error_span(parser->why, (size_t)(token.at - parser->origin), MAX(token.length, 1));
 }
@@ -187,6 +184,7 @@ int p4pmu_parser_start(struct parser *parser, struct p4pmu_machine *ours,
 	if (parser->whole.length > limit)
 		return FAIL(why, P4PMU_E_LIMIT, "the text is longer than %zu bytes; shorten it",
 			    limit);
+	parser->end = text + parser->whole.length;
 	if (text[0] == '\xef')
 		p4pmu_token_skip(&parser->whole, "\xef\xbb\xbf");
 	parser->whole = token_trim(parser->whole);

@@ -1,1 +1,1 @@
-unit_tests += {}
+script_tests += {'cli-contract': {'script': files('test_contract.py')}}

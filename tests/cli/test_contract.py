@@ -1,0 +1,180 @@
+"""The output and exit status of list, encode, decode and plan, which scripts rely on."""
+
+import subprocess
+import tempfile
+import unittest
+from pathlib import Path
+
+import support
+from support import json_lines, p4pmu
+
+P4 = ("--pmu", "netburst")
+
+
+def ask(command, *arguments, status=0, stdin=b""):
+    done = p4pmu(command, *P4, "--json", *arguments, stdin=stdin)
+    assert done.returncode == status, done
+    lines = json_lines(done.stdout)
+    assert len(lines) == done.stdout.count("\n"), done.stdout
+    return lines
+
+
+class Usage(unittest.TestCase):
+    def test_help_and_version(self):
+        self.assertEqual(p4pmu("--version").stdout, "p4pmu 1.0.0\n")
+        for command in ("list", "encode", "decode", "plan", "stat", "record", "doctor"):
+            self.assertIn(f"\n  {command} ", p4pmu("--help").stdout)
+            done = p4pmu(command, "--help")
+            self.assertEqual(done.returncode, 0)
+            self.assertTrue(done.stdout.startswith(f"Usage: p4pmu {command}"))
+            self.assertEqual(p4pmu("help", command).stdout, done.stdout)
+
+    def test_bad_usage_is_status_2_and_names_the_fault(self):
+        for line, says in {
+            "": "Usage", "frob": "frob", "encode": "at least one", "encode --frob x": "--frob",
+            "encode -z x": "-z", "plan --target": "needs a value", "list a b": "one pattern",
+            "encode --pmu netbust x": "did you mean netburst", "plan --target t2 x": "thread1",
+            "encode --paranoid high x": "-1 to 4",
+            "plan --pmu netburst --reserve FSB_ESCR2 cycles": "FSB_ESCR0",
+            "plan --pmu srf --branch-filter al cycles": "any_call",
+        }.items():
+            done = p4pmu(*line.split())
+            self.assertEqual((done.returncode, done.stdout), (2, ""), line)
+            self.assertIn(says, done.stderr)
+
+    def test_a_failed_write_is_an_error(self):
+        with open("/dev/full", "w") as full:
+            done = subprocess.run([support.COMMAND, "list", *P4], stdout=full,
+                                  stderr=subprocess.PIPE, text=True)
+        self.assertEqual(done.returncode, 1)
+        self.assertIn("No space left", done.stderr)
+
+
+class List(unittest.TestCase):
+    def test_patterns(self):
+        def names(pattern):
+            return [line["name"] for line in ask("list", pattern)]
+        self.assertEqual(names("TC_MISC"), ["TC_misc", "TC_misc:FLUSH"])
+        self.assertEqual(names("?tlb_miss_rate"), ["dtlb_miss_rate", "itlb_miss_rate"])
+        self.assertEqual(names("was overwritten"), ["machine_clear:SMCLEAR"])
+        self.assertEqual(ask("list", "instr_completed", status=1), [])
+        self.assertIn("= [instr_retired", p4pmu("list", *P4, "ipc").stdout)
+        self.assertIn("task-clock", p4pmu("list").stdout)
+
+
+class Encode(unittest.TestCase):
+    def test_keys(self):
+        line, = ask("encode", "Split_Store_Retired:U")
+        expected = {
+            "event": "replay_event:NBOGUS:SP_ST_RET:u", "type": 4, "config": "0x4a00020000000009",
+            "config1": "0x0", "exclude_user": False, "exclude_kernel": True, "linux": "ok",
+            "escr": "0x12000204", "cccr": "0x3b000", "pebs_enable": "0x1000400", "warnings": []}
+        self.assertEqual({key: line[key] for key in expected}, expected)
+        self.assertEqual([helper["config"] for helper in line["helpers"]], ["0xc00040000000000"])
+
+    def test_one_line_for_each_input_bad_ones_too(self):
+        good, typo, raw, keyless = ask("decode", "0x4c00020000000000", "cycels",
+                                       "r4c00220000000000", "x87_SIMD_moves_uop:ALLP0:u", status=1)
+        self.assertEqual(good["event"], "instr_retired:NBOGUSNTAG")
+        self.assertEqual((typo["suggestion"], "linux" in typo), ("cycles", False))
+        self.assertEqual((raw["linux"], "bit 4" in raw["error"]), ("EINVAL", True))
+        self.assertEqual((keyless["linux"], keyless["config"], keyless["exclude_kernel"]),
+                         ("inexpressible", None, True))
+
+    def test_linux_s_refusal_does_not_make_an_event_bad(self):
+        for options, verdict in {"": "ok", "--paranoid 2": "ok", "--ht": "EINVAL",
+                                 "--ht --paranoid 1": "EACCES"}.items():
+            line, = ask("encode", *options.split(), "packed_SP_uop:u")
+            self.assertEqual(line["linux"], verdict)
+
+    def test_odd_text_stays_text(self):
+        done = subprocess.run([support.COMMAND, "encode", *P4, "--json",
+                               b'a"\\\n\t\x7f\xc3\xa9\xff\xed\xa0\x80\xe2\x82'], capture_output=True)
+        line, = json_lines(done.stdout.decode())
+        self.assertEqual(line["input"], 'a"\\\n\t\x7f\xe9' + "\ufffd" * 6)
+
+    def test_for_people(self):
+        done = p4pmu("decode", *P4, "0x00039000/0x04000204@12", "r4c00000000000000")
+        self.assertRegex(done.stdout, r"\| event_select \| mask .*\n +\| 2 +\| 1 ")
+        self.assertIn("warning: instr_retired:mask=0: it can count nothing", done.stderr)
+        self.assertIn("helper   uop_type:TAGLOADS", p4pmu("encode", *P4, "memory_loads").stdout)
+        self.assertIn("  tc_misc:flash\n          ^~~~~ column 9\n",
+                      p4pmu("encode", *P4, "tc_misc:flash").stderr)
+
+
+class Files(unittest.TestCase):
+    def test_files_as_people_save_them(self):
+        clean = "cycles:u\nINSTR_RETIRED:6000:0x1\ncpu/escr=0x4c000205,cccr=0x39000/\n"
+        expected = ask("encode", "-f", "-", stdin=clean.encode())
+        self.assertEqual(len(expected), 3)
+        for data in (
+            clean.replace("\n", "\r\n").encode("utf-8-sig"), clean.replace("\n", "\r").encode(),
+            clean.encode("utf-16"), clean.rstrip().upper().encode(),
+            ("# mine\n\n" + clean.replace("\n", " \t# why\n\n\xa0 ")).encode(),
+            "".join(f'"{line}",\n' for line in clean.split()).encode(),
+            (clean + "# caf\xe9\n").encode("latin-1"),
+        ):
+            self.assertEqual(ask("encode", "-f", "-", stdin=data), expected, data)
+
+    def test_files_and_arguments_keep_their_order(self):
+        lines = ask("encode", "cs", "-f", "-", "--", "cycles", stdin=b"faults")
+        self.assertEqual([line["event"] for line in lines],
+                         ["context-switches", "page-faults", "cycles"])
+
+    def test_faults_name_the_file_and_the_line(self):
+        with tempfile.TemporaryDirectory() as folder:
+            path = Path(folder, "events")
+            for data, says in {
+                b"cycles\r\n\r\ncycels\r\n": f"{path}:3: ", b"# none\n": "no events",
+                b"\x7fELF\0": "not text", b"\xff\xfea": "UTF-16", b"x" * 2000: "1024 bytes",
+                b"\n" * (16 << 20) + b"\n": "16 MiB", b"cs\n" * 200001: "200000",
+                b"cycles\n" * 4097: "4096",
+            }.items():
+                path.write_bytes(data)
+                done = p4pmu("plan", *P4, "-f", str(path))
+                self.assertEqual(done.returncode, 1)
+                self.assertIn(says, done.stderr)
+            self.assertIn("Is a directory", p4pmu("encode", "-f", folder).stderr)
+            self.assertIn("No such file", p4pmu("encode", "-f", folder + "/none").stderr)
+
+
+class Plan(unittest.TestCase):
+    def test_a_plan_that_fits(self):
+        plan, = ask("plan", "memory_loads,branches")
+        self.assertEqual((plan["fits"], "conflict" in plan), (True, False))
+        self.assertEqual([(s["event"], s["escr"], s["counter"]) for s in plan["passes"][0]], [
+            ("memory_loads", "CRU_ESCR2", 12), ("branches", "TBPU_ESCR0", 4),
+            ("uop_type:TAGLOADS", "RAT_ESCR0", 13)])
+        self.assertRegex(p4pmu("plan", *P4, "branches").stdout, r"TBPU_ESCR0 +-> counter 4 ")
+
+    def test_a_plan_in_passes_is_a_no(self):
+        plan, = ask("plan", "L1-dcache-load-misses", "cycles", "LLC-load-misses", status=1)
+        self.assertEqual((plan["fits"], len(plan["passes"]), plan["fewest"]), (False, 2, True))
+        self.assertEqual(plan["conflict"]["events"], ["L1-dcache-load-misses", "LLC-load-misses"])
+        self.assertEqual(plan["conflict"]["register"], "PEBS_ENABLE")
+        self.assertIn("2 passes", p4pmu("plan", *P4, "memory_loads,memory_stores").stdout)
+
+    def test_the_swap_is_reported(self):
+        held = ("--target", "thread0", "--reserve", "FSB_ESCR0", "--reserve", "counter0")
+        self.assertTrue(ask("plan", *held, "cycles")[0]["passes"][0][0]["swapped"])
+        self.assertIn("alias", p4pmu("plan", *P4, *held, "cycles").stderr)
+        for refused in (["cycles:u"], ["--no-alias", "cycles"]):
+            plan, = ask("plan", *held, *refused, status=1)
+            self.assertEqual((plan["passes"], plan["conflict"]["register"]), ([], "FSB_ESCR0"))
+
+    def test_targets_and_counter_1(self):
+        plan, = ask("plan", "--target", "perf", "cycles", "cache-misses")
+        self.assertEqual([slot["event"] for slot in plan["passes"][0]], ["cache-misses", "cycles"])
+        self.assertEqual(ask("plan", "--target=Thread1", "branches")[0]["passes"][0][0]["counter"], 6)
+        four = "cache-misses,iTLB-loads,bus-cycles,page_walk_type:DTMISS"
+        self.assertFalse(ask("plan", four, status=1)[0]["fits"])
+        self.assertTrue(ask("plan", "--allow-counter1", four)[0]["fits"])
+
+    def test_failures_are_json_too(self):
+        self.assertIn("cycels", ask("plan", "cycels", status=1)[0]["error"])
+        plan, = ask("plan", "--target", "perf", "split_load_retired", status=1)
+        self.assertIn("msr backend", plan["error"])
+
+
+if __name__ == "__main__":
+    support.main()

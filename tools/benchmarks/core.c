@@ -1,0 +1,218 @@
+/* Encoding and planning, against the time that libpfm4 takes to encode. */
+#include <math.h>
+#include <stdbool.h>
+#include <string.h>
+
+#include <perfmon/pfmlib_perf_event.h>
+
+#include <p4pmu/p4pmu.h>
+
+#include "timing.h"
+
+enum { MOST_EVENTS = 18, POOL = 1200, SETS = 100000, RETIMED = 200 };
+
+static struct p4pmu_error why = { .size = sizeof why };
+
+static int encode_theirs(const char *text)
+{
+	struct perf_event_attr attr = { 0 };
+	pfm_perf_encode_arg_t argument = { .attr = &attr, .size = sizeof argument };
+
+	return pfm_get_os_event_encoding(text, PFM_PLM0 | PFM_PLM3, PFM_OS_PERF_EVENT, &argument);
+}
+
+static int encode_ours(const struct p4pmu_machine *machine, const char *text)
+{
+	struct perf_event_attr attr;
+	struct p4pmu_event event;
+
+	return p4pmu_event_parse(machine, text, &event, &why) ||
+	       p4pmu_event_to_attr(&event, &attr, sizeof attr, &why);
+}
+
+/* Sums of logarithms, for geometric means. */
+struct encoding {
+	double theirs, ours;
+	int strings;
+};
+
+static void time_string(struct encoding *sum, const struct p4pmu_machine *machine, const char *text)
+{
+	double theirs = 0, ours = 0;
+
+	if (encode_theirs(text) || encode_ours(machine, text))
+		return;
+	for (int round = 0; round < 40; round++) {
+		TIME_ROUND(theirs, 10, encode_theirs(text));
+		TIME_ROUND(ours, 150, encode_ours(machine, text));
+	}
+	sum->theirs += log(theirs);
+	sum->ours += log(ours);
+	sum->strings++;
+}
+
+/* Every event of libpfm4's, alone and with each mask. It is told the PMU, which is its fastest. */
+static struct encoding time_encoding(const char *name, pfm_pmu_t id)
+{
+	struct p4pmu_machine machine = { .size = sizeof machine, .pmu = p4pmu_pmu_find(name, NULL) };
+	pfm_pmu_info_t pmu = { .size = sizeof pmu };
+	struct encoding sum = { 0 };
+	char text[256];
+
+	setenv("LIBPFM_FORCE_PMU", name, 1);
+	if (pfm_initialize() || pfm_get_pmu_info(id, &pmu) || !pmu.is_present)
+		give_up("libpfm4 lacks this PMU");
+	for (int index = pmu.first_event; index != -1; index = pfm_get_event_next(index)) {
+		pfm_event_info_t event = { .size = sizeof event };
+
+		pfm_get_event_info(index, PFM_OS_NONE, &event);
+		time_string(&sum, &machine, event.name);
+		for (int i = 0; i < event.nattrs; i++) {
+			pfm_event_attr_info_t mask = { .size = sizeof mask };
+
+			pfm_get_event_attr_info(index, i, PFM_OS_NONE, &mask);
+			snprintf(text, sizeof text, "%s:%s", event.name, mask.name);
+			if (mask.type == PFM_ATTR_UMASK)
+				time_string(&sum, &machine, text);
+		}
+	}
+	pfm_terminate();
+	fprintf(stderr, "# %s: %d strings take %.0f ns, and %.0f ns in libpfm4\n", name, sum.strings,
+		exp(sum.ours / sum.strings), exp(sum.theirs / sum.strings));
+	return sum;
+}
+
+/* Every name that a PMU lists and that can be planned, with the counter that it gets alone. */
+struct pool {
+	struct p4pmu_machine machine;
+	struct p4pmu_event events[POOL];
+	unsigned counter[POOL], count;
+};
+
+struct set {
+	const struct pool *pool;
+	struct p4pmu_event events[MOST_EVENTS];
+	size_t count;
+	double ns;
+};
+
+static struct p4pmu_plan *plan;
+
+/* With an error record, so that a set that does not fit also gets its smallest clash. */
+static int plan_set(const struct set *set)
+{
+	static uint64_t memory[P4PMU_PLAN_SIZE_MAX(MOST_EVENTS) / 8];
+
+	return p4pmu_plan_build(&plan, memory, sizeof memory, &set->pool->machine, set->events,
+				set->count, NULL, &why);
+}
+
+static void fill_pool(struct pool *pool, const char *name)
+{
+	struct p4pmu_entry entry = { .size = sizeof entry };
+	struct p4pmu_slot slot = { .size = sizeof slot };
+	struct set one = { .pool = pool, .count = 1 };
+
+	pool->machine = (struct p4pmu_machine){ .size = sizeof pool->machine, .pmu = p4pmu_pmu_find(name, NULL) };
+	for (size_t i = 0; p4pmu_pmu_entry(pool->machine.pmu, i, &entry) > 0 && pool->count < POOL; i++) {
+		if (p4pmu_event_parse(&pool->machine, entry.name, one.events, NULL) || plan_set(&one))
+			continue;
+		p4pmu_plan_slot(plan, 0, &slot);
+		pool->counter[pool->count] = slot.counter;
+		pool->events[pool->count++] = one.events[0];
+	}
+}
+
+/* Events that start at `first` or above, of which only `kinds` differ. */
+static void draw(struct set *set, const struct pool *pool, size_t count, size_t kinds, unsigned first)
+{
+	static unsigned short seed[3] = { 1, 2, 3 };
+
+	set->pool = pool;
+	set->count = count;
+	set->ns = 0;
+	for (size_t i = 0; i < count; i++) {
+		unsigned pick;
+
+		do
+			pick = (unsigned)nrand48(seed) % pool->count;
+		while (pool->counter[pick] < first);
+		set->events[i] = i < kinds ? pool->events[pick] : set->events[(size_t)nrand48(seed) % kinds];
+	}
+}
+
+static int by_value(const void *a, const void *b)
+{
+	return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
+}
+
+static double median_plan(const struct pool *pool)
+{
+	static double times[2001];
+	size_t fitting = 0;
+	struct set set;
+
+	for (size_t i = 0; i < LENGTH(times); i++) {
+		draw(&set, pool, 6, 6, 0);
+		for (int round = 0; round < 8; round++)
+			TIME_ROUND(times[i], 8, plan_set(&set));
+		fitting += !plan_set(&set);
+	}
+	qsort(times, LENGTH(times), sizeof times[0], by_value);
+	fprintf(stderr, "# six events take %.0f ns; %zu of %zu sets fit\n", times[LENGTH(times) / 2],
+		fitting, LENGTH(times));
+	return times[LENGTH(times) / 2];
+}
+
+/* The slowest of all is timed, which bounds the one with the most steps. Of every ten sets, three
+ * are for other PMUs; five crowd NetBurst's last six counters, mostly with few kinds of event. */
+static double worst_plan(const struct pool pools[4])
+{
+	static struct set slowest[RETIMED];
+	struct set set, *worst = slowest, *least = slowest;
+	char name[P4PMU_MAX_EVENT_TEXT];
+
+	for (size_t i = 0; i < SETS; i++) {
+		size_t style = i % 10, count = MOST_EVENTS - (i / 10 % 2 ? 0 : i / 20 % 17);
+
+		draw(&set, &pools[style < 3 ? style + 1 : 0], count, style > 5 ? 2 + i / 10 % 9 : count, style > 4 ? 12 : 0);
+		int status = plan_set(&set);
+		if (status && (status != P4PMU_E_CONFLICT || strstr(why.message, "cut short")))
+			give_up(why.message);
+		for (int round = 0; round < 3 && (!round || set.ns > least->ns); round++)
+			TIME_ROUND(set.ns, 1, plan_set(&set));
+		if (set.ns <= least->ns)
+			continue;
+		*least = set;
+		for (size_t n = 0; n < RETIMED; n++)
+			least = slowest[n].ns < least->ns ? &slowest[n] : least;
+	}
+	for (size_t n = 0; n < RETIMED; n++) {
+		for (int round = 0; round < 20; round++)
+			TIME_ROUND(slowest[n].ns, 1, plan_set(&slowest[n]));
+		worst = slowest[n].ns > worst->ns ? &slowest[n] : worst;
+	}
+	fprintf(stderr, "# the slowest set takes %.0f ns, on %s:", worst->ns, p4pmu_pmu_name(worst->pool->machine.pmu));
+	for (size_t i = 0; i < worst->count; i++) {
+		p4pmu_event_format(&worst->events[i], name, sizeof name);
+		fprintf(stderr, " %s", name);
+	}
+	fputc('\n', stderr);
+	return worst->ns;
+}
+
+int main(void)
+{
+	static const char *const names[] = { "netburst_p", "knl", "srf", "power8" };
+	static struct pool pools[LENGTH(names)];
+	struct encoding netburst = time_encoding("netburst_p", PFM_PMU_INTEL_NETBURST_P);
+	struct encoding knl = time_encoding("knl", PFM_PMU_INTEL_KNL);
+	double one_encoding = exp(netburst.theirs / netburst.strings);
+
+	printf("encode_vs_libpfm4 %.1f\n", exp((netburst.theirs + knl.theirs - netburst.ours - knl.ours) / (netburst.strings + knl.strings)));
+	for (size_t i = 0; i < LENGTH(names); i++)
+		fill_pool(&pools[i], names[i]);
+	printf("plan_vs_libpfm4 %.2f\n", median_plan(&pools[0]) / one_encoding);
+	printf("plan_worst_vs_libpfm4 %.1f\n", worst_plan(pools) / one_encoding);
+	return 0;
+}
