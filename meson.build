@@ -14,6 +14,10 @@ add_project_arguments(
   language: 'c',
 )
 
+if get_option('fuzzers')
+  add_project_arguments('-fsanitize=fuzzer-no-link', language: 'c')
+endif
+
 public_include = include_directories('include')
 subdir('lib')
 
@@ -57,15 +61,19 @@ subdir('tools/cli')
 p4pmu_command = executable('p4pmu', cli_sources,
   include_directories: include_directories('tools/cli'),
   dependencies: [p4pmu_static_dep, cc.find_library('m', required: false)],
+  build_by_default: not meson.is_subproject(),
   install: not meson.is_subproject(),
 )
 
 if not meson.is_subproject()
-  subdir('examples')
-  subdir('tools/benchmarks')
-  subdir('tests')
+  if not get_option('tests').disabled()
+    subdir('examples')
+    subdir('tools/benchmarks')
+    subdir('tests')
+  endif
   install_man('docs/p4pmu.1')
   install_data('tools/cli/completion.bash', rename: 'p4pmu',
     install_dir: get_option('datadir') / 'bash-completion/completions')
-  install_data('LICENSE', 'NOTICE', install_dir: get_option('datadir') / 'doc/libp4pmu')
+  install_data('LICENSE', 'lib/intel/LICENSE.intel',
+    install_dir: get_option('datadir') / 'doc/libp4pmu')
 endif

@@ -1,5 +1,4 @@
 cmocka = dependency('cmocka', required: get_option('tests'))
-libpfm = cc.find_library('pfm', has_headers: 'perfmon/pfmlib.h', required: false)
 threads = dependency('threads')
 python = find_program('python3', required: get_option('tests'))
 # Exits as a skip, or under CI as a failure, naming the prerequisite given as its argument.
@@ -20,7 +19,7 @@ test_env = environment({
 unit_tests = {}
 script_tests = {}
 foreach folder : ['core', 'netburst', 'intel', 'power8', 'sim', 'power8_model', 'backend', 'sample',
-                  'cli', 'guest', 'fuzz']
+                  'cli', 'package', 'guest', 'fuzz']
   subdir(folder)
 endforeach
 

@@ -22,6 +22,14 @@ def p4pmu(*arguments: str, stdin: bytes = b"") -> subprocess.CompletedProcess[st
         done.args, done.returncode, done.stdout.decode(), done.stderr.decode())
 
 
+def output(*command: str | Path, cwd: Path | None = None) -> str:
+    """Run a program that must succeed."""
+    done = subprocess.run(command, cwd=cwd, capture_output=True, text=True)
+    if done.returncode:
+        raise AssertionError(f"{command} failed:\n{done.stdout}{done.stderr}")
+    return done.stdout
+
+
 def json_lines(text: str) -> list[Any]:
     """The objects among lines of output, which may be mixed with messages."""
     return [json.loads(line) for line in text.split("\n") if line.startswith("{")]

@@ -1,12 +1,12 @@
-/* Events as users hand them over: arguments, and files as editors and spreadsheets save them. */
+/* Events as users hand them over: as arguments and in files. */
 #include <errno.h>
-#include <iconv.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include <p4pmu/host.h>
 
 #include "cli.h"
+#include "lines.h"
 
 enum { MAX_FILE_BYTES = 16 << 20, MAX_INPUTS = 200000 };
 
@@ -42,84 +42,42 @@ void free_inputs(struct inputs *inputs)
 	free(inputs->list);
 }
 
-/* Windows tools save UTF-16, and say so in the first two bytes. */
-static size_t convert_utf16(const char *path, char **bytes, size_t size)
+struct file_inputs {
+	struct inputs *inputs;
+	const char *name;
+};
+
+static void add_line(void *context, unsigned number, const char *line)
 {
-	size_t room = 2 * size, left = room;
-	char *utf8 = resize(NULL, room + 1, 1), *in = *bytes, *out = utf8;
-	iconv_t converter = iconv_open("UTF-8", "UTF-16");
+	const struct file_inputs *file = context;
+	char origin[256];
 
-	if (converter == (iconv_t)-1 || iconv(converter, &in, &size, &out, &left) == (size_t)-1)
-		refuse_file(path, "its UTF-16 cannot be converted; save it as UTF-8");
-	iconv_close(converter);
-	free(*bytes);
-	*bytes = utf8;
-	return room - left;
-}
-
-static char *read_text(const char *path)
-{
-	FILE *file = strcmp(path, "-") != 0 ? fopen(path, "re") : stdin;
-
-	if (!file)
-		refuse_file(path, strerror(errno));
-	char *text = resize(NULL, MAX_FILE_BYTES + 1, 1);
-	size_t size = fread(text, 1, MAX_FILE_BYTES + 1, file);
-
-	if (ferror(file))
-		refuse_file(path, strerror(errno));
-	if (size > MAX_FILE_BYTES)
-		refuse_file(path, "it is larger than the limit of 16 MiB; split it");
-	if (file != stdin)
-		fclose(file);
-	if (size >= 2 && (!memcmp(text, "\xff\xfe", 2) || !memcmp(text, "\xfe\xff", 2)))
-		size = convert_utf16(path, &text, size);
-	if (memchr(text, '\0', size))
-		refuse_file(path, "it is not text; save it as UTF-8, with one event a line");
-	text[size] = '\0';
-	return text;
-}
-
-/* Cut off the comment, the spaces, a spreadsheet's quotes and the ',' or ';' of a pasted list. */
-static char *clean_line(char *line)
-{
-	static const char *const invisible[] = { "\xef\xbb\xbf", "\xc2\xa0", "\xe2\x80\x8b",
-						 "\x1a" };
-
-	line[strcspn(line, "#")] = '\0';
-	for (size_t i = 0; i < LENGTH(invisible); i++)
-		for (char *at = line; (at = strstr(at, invisible[i]));)
-			memset(at, ' ', strlen(invisible[i]));
-	line += strspn(line, " \t\f\v");
-	size_t length = strlen(line);
-	while (length && strchr(" \t\f\v,;", line[length - 1]))
-		length--;
-	if (length >= 2 && line[0] == '"' && line[length - 1] == '"') {
-		line++;
-		length -= 2;
-	}
-	line[length] = '\0';
-	return line;
+	add_input(file->inputs, line);
+	snprintf(origin, sizeof origin, "%.200s:%u", file->name, number);
+	file->inputs->list[file->inputs->count - 1].origin = copy(origin);
 }
 
 void add_input_file(struct inputs *inputs, const char *path)
 {
-	char *text = read_text(path), *rest = text;
+	bool named = strcmp(path, "-") != 0;
+	struct file_inputs context = { inputs, named ? path : "standard input" };
+	FILE *file = named ? fopen(path, "re") : stdin;
 
-	for (unsigned number = 1; *rest; number++) {
-		char *line = rest, *end = line + strcspn(line, "\r\n"), origin[256];
+	if (!file)
+		refuse_file(path, strerror(errno));
+	char *bytes = resize(NULL, MAX_FILE_BYTES + 1, 1);
+	size_t size = fread(bytes, 1, MAX_FILE_BYTES + 1, file);
 
-		rest = end + (*end != '\0') + (end[0] == '\r' && end[1] == '\n');
-		*end = '\0';
-		line = clean_line(line);
-		if (!*line)
-			continue;
-		add_input(inputs, line);
-		snprintf(origin, sizeof origin, "%.200s:%u",
-			 strcmp(path, "-") != 0 ? path : "standard input", number);
-		inputs->list[inputs->count - 1].origin = copy(origin);
-	}
-	free(text);
+	if (ferror(file))
+		refuse_file(context.name, strerror(errno));
+	if (size > MAX_FILE_BYTES)
+		refuse_file(context.name, "it is larger than the limit of 16 MiB; split it");
+	if (named)
+		fclose(file);
+	const char *fault = split_lines(bytes, size, add_line, &context);
+	if (fault)
+		refuse_file(context.name, fault);
+	free(bytes);
 }
 
 void read_inputs(int argc, char **argv, const struct option *options, struct common_options *common,

@@ -1,3 +1,3 @@
-cli_sources += files('encode.c', 'inputs.c', 'json.c', 'list.c', 'main.c', 'options.c', 'plan.c')
+cli_sources += files('encode.c', 'inputs.c', 'json.c', 'lines.c', 'list.c', 'main.c', 'options.c', 'plan.c')
 subdir('stat')
 subdir('record')

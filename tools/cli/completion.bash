@@ -1,0 +1,41 @@
+# Bash completion for p4pmu. Options come from --help, and event names from `p4pmu list`.
+# shellcheck shell=bash
+
+_p4pmu() {
+	local line=${COMP_LINE:0:COMP_POINT} program=${COMP_WORDS[0]} choices
+	local -a words pmu=()
+
+	# Bash breaks words at ':' and '=', which event names contain.
+	read -ra words <<<"$line"
+	[[ $line == *' ' ]] && words+=('')
+	local word=${words[-1]} previous=${words[-2]} command=${words[1]}
+	[[ $line =~ --pmu[\ =]+([[:alnum:]_]+)\  ]] && pmu=(--pmu "${BASH_REMATCH[1]}")
+	COMPREPLY=()
+
+	if ((${#words[@]} == 2)); then
+		choices='list encode decode plan stat record doctor --help --version'
+	elif [[ $line == *' -- '* ]]; then
+		return
+	else
+		case $previous:$word in
+		--pmu:*) choices='netburst netburst_p knl srf grr power8' ;;
+		--target:*) choices='core thread0 thread1 perf' ;;
+		--backend:*) choices='perf msr mock' ;;
+		-[fo]:* | --file:* | --output:*) return ;;
+		*:-*) choices=$("$program" "$command" --help 2>/dev/null | grep -oE -- '--[a-z][a-z0-9-]+') ;;
+		*)
+			[[ $command =~ ^(stat|record)$ && ! $previous =~ ^(-[eM]|--event|--metric) ]] && return
+			choices=$("$program" list "${pmu[@]}" 2>/dev/null | awk '/^  +[^ =]/ { print $1 }')
+			;;
+		esac
+	fi
+
+	local last=${word##*,} choice
+	for choice in $choices; do
+		[[ $choice == "$last"* ]] || continue
+		choice=${word%"$last"}$choice
+		COMPREPLY+=("${choice#"${word%"${word##*[:=]}"}"}")
+	done
+}
+
+complete -o default -F _p4pmu p4pmu
