@@ -23,9 +23,12 @@ subdir('lib')
 
 # One section a function, so that a static link with --gc-sections keeps only what it calls.
 libp4pmu = library('p4pmu', pure_sources, os_sources,
-  c_args: ['-DP4PMU_BUILDING', '-ffunction-sections', '-fdata-sections'],
+  c_args: ['-DP4PMU_BUILDING', '-ffunction-sections', '-fdata-sections',
+           cc.get_supported_arguments('-fno-semantic-interposition')],
   include_directories: private_include,
   gnu_symbol_visibility: 'hidden',
+  link_args: '-Wl,--version-script=' + meson.current_source_dir() / 'lib/libp4pmu.map',
+  link_depends: 'lib/libp4pmu.map',
   version: meson.project_version(),
   install: true,
 )

@@ -38,12 +38,15 @@ int profiler_start(struct p4pmu_error *why)
 {
 	struct p4pmu_machine machine = { .size = sizeof machine, .pmu = p4pmu_netburst(4) };
 	struct p4pmu_port port = { .size = sizeof port, .read = port_read, .write = port_write };
-	struct p4pmu_driver_options options = { .size = sizeof options, .flags = P4PMU_DRIVER_INTERRUPTS };
+	struct p4pmu_driver_options options = { .size = sizeof options,
+						.flags = P4PMU_DRIVER_INTERRUPTS };
 	struct p4pmu_event events[EVENTS];
-	int status = p4pmu_event_parse_list(&machine, "cycles:period=100000,instructions", events, EVENTS, why);
+	int status = p4pmu_event_parse_list(&machine, "cycles:period=100000,instructions", events,
+					    EVENTS, why);
 
 	if (status >= 0)
-		status = p4pmu_driver_open(&cpu.driver, cpu.memory, sizeof cpu.memory, &machine, &port, events, EVENTS, &options, why);
+		status = p4pmu_driver_open(&cpu.driver, cpu.memory, sizeof cpu.memory, &machine,
+					   &port, events, EVENTS, &options, why);
 	if (!status && (status = p4pmu_driver_start(cpu.driver, why)))
 		p4pmu_driver_close(cpu.driver, NULL);
 	return status;
@@ -103,7 +106,9 @@ int main(void)
 		{ .unit = 0x3a2, .select = 0x13, .mask = 1, .rate = 1 }, /* running */
 		{ .unit = 0x3b8, .select = 0x02, .mask = 1, .rate = 2 }, /* two instructions */
 	};
-	struct p4pmu_netburst_sim_options chip = { .size = sizeof chip, .model = 4, .errata = P4PMU_NETBURST_SIM_UNFLAGGED_OVERFLOW };
+	struct p4pmu_netburst_sim_options chip = {
+		.size = sizeof chip, .model = 4, .errata = P4PMU_NETBURST_SIM_UNFLAGGED_OVERFLOW
+	};
 	struct p4pmu_error why = { .size = sizeof why };
 	struct p4pmu_sim *sim;
 	uint64_t instructions;

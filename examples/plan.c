@@ -8,7 +8,8 @@ enum { MOST = 18 };
 
 int main(int argc, char **argv)
 {
-	const char *list = argc > 1 ? argv[1] : "cycles,instr_retired:NBOGUSNTAG:u,packed_SP_retired";
+	const char *list =
+		argc > 1 ? argv[1] : "cycles,instr_retired:NBOGUSNTAG:u,packed_SP_retired";
 	static uint64_t memory[P4PMU_PLAN_SIZE_MAX(MOST) / sizeof(uint64_t)];
 	struct p4pmu_machine machine = { .size = sizeof machine, .pmu = p4pmu_netburst(2) };
 	struct p4pmu_error why = { .size = sizeof why };
@@ -17,7 +18,8 @@ int main(int argc, char **argv)
 	struct p4pmu_plan *plan;
 	int count = p4pmu_event_parse_list(&machine, list, events, MOST, &why);
 
-	if (count < 0 || p4pmu_plan_build(&plan, memory, sizeof memory, &machine, events, (size_t)count, NULL, &why)) {
+	if (count < 0 || p4pmu_plan_build(&plan, memory, sizeof memory, &machine, events,
+					  (size_t)count, NULL, &why)) {
 		fprintf(stderr, "%s\n", why.message);
 		return 1;
 	}
@@ -26,9 +28,11 @@ int main(int argc, char **argv)
 		struct p4pmu_config config;
 
 		p4pmu_event_format(&slot.event, name, sizeof name);
-		printf("%-10s -> counter %-2u %s", slot.register_name, (unsigned)slot.counter, name);
+		printf("%-10s -> counter %-2u %s", slot.register_name, (unsigned)slot.counter,
+		       name);
 		if (!p4pmu_event_encode(&slot.event, &config, NULL))
-			printf(" (perf type %u, config %#llx)", (unsigned)config.type, (unsigned long long)config.config);
+			printf(" (perf type %u, config %#llx)", (unsigned)config.type,
+			       (unsigned long long)config.config);
 		putchar('\n');
 	}
 	return 0;

@@ -32,11 +32,11 @@ void p4pmu_measure(const struct request *request, struct member *member)
 
 static bool before(const struct member *a, const struct member *b)
 {
-	uint64_t ours = a->reach.counters, theirs = b->reach.counters;
+	if (a->reach.counters != b->reach.counters) {
+		int wider = (int)bit_count(a->reach.counters) - (int)bit_count(b->reach.counters);
 
-	if (ours != theirs)
-		return bit_count(ours) != bit_count(theirs) ? bit_count(ours) < bit_count(theirs)
-							    : ours < theirs;
+		return wider ? wider < 0 : a->reach.counters < b->reach.counters;
+	}
 	if (a->signature != b->signature)
 		return a->signature < b->signature;
 	return a->items->rank < b->items->rank;

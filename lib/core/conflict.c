@@ -4,6 +4,7 @@
 struct subset {
 	struct member *members[SOLVER_ITEMS];
 	unsigned count;
+	struct obstacle obstacle; /* NO_OBSTACLE if it is yet to be found */
 };
 
 static int solve_members(struct solver *solver, struct member *const *members, unsigned count)
@@ -14,24 +15,26 @@ static int solve_members(struct solver *solver, struct member *const *members, u
 	return p4pmu_solve(solver);
 }
 
-/* The members behind the items that the solver's failure blames. */
-static struct subset blamed(const struct p4pmu_plan *plan)
+/* Take the members behind the items that the solver's failure blames, in the order asked for. */
+static void take_blamed(const struct p4pmu_plan *plan, struct subset *subset)
 {
-	struct subset subset = { .count = 0 };
+	const struct solver *solver = &plan->solver;
 
-	for (uint32_t bits = plan->solver.clash; bits; bits &= bits - 1) {
-		struct member *member = &plan->members[plan->solver.items[lowest_bit(bits)]->index];
+	subset->count = 0;
+	subset->obstacle = solver->obstacle;
+	if (!(solver->clash >> solver->obstacle.depth & 1))
+		subset->obstacle.kind = NO_OBSTACLE;
+	for (uint32_t bits = solver->clash; bits; bits &= bits - 1) {
+		struct member *member = &plan->members[solver->items[lowest_bit(bits)]->index];
 		unsigned at = 0;
 
-		while (at < subset.count && subset.members[at] < member)
+		while (at < subset->count && subset->members[at] != member)
 			at++;
-		if (at < subset.count && subset.members[at] == member)
-			continue;
-		for (unsigned i = subset.count++; i > at; i--)
-			subset.members[i] = subset.members[i - 1];
-		subset.members[at] = member;
+		subset->members[at] = member;
+		subset->count += at == subset->count;
 	}
-	return subset;
+#define ASKED_BEFORE(a, b) ((a) < (b))
+	SORT(member, subset->members, subset->count, ASKED_BEFORE)
 }
 
 /* Try every way to fill `trial` up to `size` from the candidates. Stops at the first failure. */
@@ -53,34 +56,53 @@ static int try_subsets(struct solver *solver, struct subset *trial, unsigned siz
 	return 0;
 }
 
-/* False if the work limit ended the search, so that a smaller set may exist. */
-static bool shrink(struct p4pmu_plan *plan, unsigned count, struct subset *best)
+/* Look for a clash smaller than `best` in one component. 0 or P4PMU_E_GAVE_UP. */
+static int shrink_within(struct p4pmu_plan *plan, struct member **members, unsigned count,
+			 struct subset *best)
 {
-	struct solver *solver = &plan->solver;
-	unsigned size;
+	/* If every subset of one size fits, so does every smaller one. So only the size below the
+	 * best need be ruled out; but among many, a small clash is found sooner from below. */
+	unsigned cheap = count > 8 ? 3 : 0, fitting = 0;
+	struct subset trial;
+	bool known_to_clash = false;
+
+	for (unsigned i = 0; i < count; i++)
+		known_to_clash |= members[i] == best->members[0];
+	if (!known_to_clash) {
+		int status = solve_members(&plan->solver, members, count);
+
+		if (status != P4PMU_E_CONFLICT)
+			return status;
+		take_blamed(plan, &trial);
+		if (trial.count < best->count)
+			*best = trial;
+	}
+	while (fitting + 1 < best->count) {
+		unsigned size = fitting < cheap ? fitting + 1 : best->count - 1;
+
+		trial.count = 0;
+		int status = try_subsets(&plan->solver, &trial, size, members, count);
+		if (status == P4PMU_E_GAVE_UP)
+			return status;
+		if (status)
+			take_blamed(plan, best);
+		else
+			fitting = size;
+	}
+	return 0;
+}
+
+static int shrink(struct p4pmu_plan *plan, unsigned count, struct subset *best)
+{
+	int status = 0;
 
 	for (unsigned i = 0; i < count; i++)
 		p4pmu_measure(&plan->request, plan->queue[i]);
-	for (struct member **first = plan->queue; count; first += size, count -= size) {
-		size = p4pmu_gather_component(first, count);
-		int whole = solve_members(solver, first, size);
-		if (whole == P4PMU_E_GAVE_UP)
-			return false;
-		if (!whole)
-			continue;
-		struct subset trial = blamed(plan);
-		if (trial.count <= best->count)
-			*best = trial;
-		for (unsigned wanted = 1; wanted < best->count && wanted < size; wanted++) {
-			trial.count = 0;
-			int status = try_subsets(solver, &trial, wanted, first, size);
-			if (status == P4PMU_E_GAVE_UP)
-				return false;
-			if (status)
-				*best = blamed(plan);
-		}
+	for (unsigned done = 0, size; done < count && !status; done += size) {
+		size = p4pmu_gather_component(plan->queue + done, count - done);
+		status = shrink_within(plan, plan->queue + done, size, best);
 	}
-	return true;
+	return status;
 }
 
 static void describe(const struct p4pmu_plan *plan, const struct subset *subset,
@@ -88,7 +110,7 @@ static void describe(const struct p4pmu_plan *plan, const struct subset *subset,
 {
 	enum { NAMES_SHOWN = 5 };
 	const struct p4pmu_pmu *pmu = plan->request.machine.pmu;
-	struct obstacle obstacle = plan->solver.obstacle;
+	struct obstacle obstacle = subset->obstacle;
 	const char *name = "", *rule = NULL;
 
 	if (obstacle.kind == COUNTER_TAKEN) {
@@ -99,47 +121,50 @@ static void describe(const struct p4pmu_plan *plan, const struct subset *subset,
 		if (pmu->family->resource_rule)
 			rule = pmu->family->resource_rule(obstacle.number);
 	}
-	p4pmu_error_set(why, P4PMU_E_CONFLICT, "%s", "");
-	p4pmu_error_register(why, name);
-	for (unsigned i = 0; i < subset->count; i++) {
-		const struct item *item = subset->members[i]->items;
-		const char *joint = i + 1 == subset->count ? " and " : ", ";
+	struct text text = p4pmu_error_begin(why, P4PMU_E_CONFLICT);
 
-		p4pmu_error_event(why, item->index);
-		if (i < NAMES_SHOWN)
-			p4pmu_error_append(why, "%s%s", i ? joint : "",
-					   p4pmu_short_name(&item->event).text);
+	for (unsigned i = 0; i < MIN(subset->count, NAMES_SHOWN); i++) {
+		if (i)
+			p4pmu_put(&text, i + 1 == subset->count ? " and " : ", ");
+		p4pmu_format(&subset->members[i]->items->event, &text);
 	}
 	if (subset->count > NAMES_SHOWN)
-		p4pmu_error_append(why, " and %u more", subset->count - NAMES_SHOWN);
+		p4pmu_print(&text, " and %u more", subset->count - NAMES_SHOWN);
 
 	if (obstacle.kind == NO_OBSTACLE)
-		p4pmu_error_append(why, " can use no counter of this target; drop its counter= or "
-					"choose another target");
+		p4pmu_print(&text, " can use no counter of this target; drop its counter= or "
+				   "choose another target");
 	else if (subset->count == 1 && obstacle.reserved)
-		p4pmu_error_append(why, " needs %s, which is reserved or in use; free it", name);
+		p4pmu_print(&text, " needs %s, which is reserved or in use; free it", name);
 	else if (subset->count == 1)
-		p4pmu_error_append(why, " clashes with its own helper over %s; use a wider target",
-				   name);
+		p4pmu_print(&text, " clashes with its own helper over %s; use a wider target",
+			    name);
 	else
-		p4pmu_error_append(why, " clash over %s: %s; count them in separate passes", name,
-				   obstacle.reserved ? "it is reserved or in use"
-				   : rule	     ? rule
-						     : "it serves one setting at a time");
+		p4pmu_print(&text, " clash over %s: %s; count them in separate passes", name,
+			    obstacle.reserved ? "it is reserved or in use"
+			    : rule	      ? rule
+					      : "it serves one setting at a time");
+	p4pmu_error_register(why, name);
+	for (unsigned i = 0; i < subset->count; i++)
+		p4pmu_error_event(why, subset->members[i]->items->index);
 }
 
 int p4pmu_explain_conflict(struct p4pmu_plan *plan, unsigned count, struct p4pmu_error *why)
 {
 	if (!why)
 		return P4PMU_E_CONFLICT;
-	struct subset best = blamed(plan);
+	struct subset best;
 
+	take_blamed(plan, &best);
 	renew_budget(plan);
-	bool smallest = shrink(plan, count, &best);
-	renew_budget(plan);
-	solve_members(&plan->solver, best.members, best.count);
+	int cut_short = shrink(plan, count, &best);
+	if (best.obstacle.kind == NO_OBSTACLE) {
+		renew_budget(plan);
+		solve_members(&plan->solver, best.members, best.count);
+		best.obstacle = plan->solver.obstacle;
+	}
 	describe(plan, &best, why);
-	if (!smallest)
+	if (cut_short)
 		p4pmu_error_append(why, " (the search for a smaller clash was cut short)");
 	return P4PMU_E_CONFLICT;
 }

@@ -42,22 +42,23 @@ static void format_name(const struct event *event, struct text *text)
 
 void p4pmu_format(const struct event *event, struct text *text)
 {
-	unsigned flags = event->flags, excludes = flags & EVENT_EXCLUDES;
+	unsigned excludes = event->flags & EVENT_EXCLUDES;
 
 	format_name(event, text);
 	if (event->period)
 		p4pmu_print(text, ":period=%llu", (unsigned long long)event->period);
 	if (event->pin)
 		p4pmu_print(text, ":counter=%d", event->pin - 1);
-	p4pmu_print(text, "%s%s%s%s", flags & EVENT_CASCADE ? ":cascade" : "",
-		    flags & EVENT_LOGS ? ":log" : "", flags & EVENT_THREAD0 ? ":t0" : "",
-		    flags & EVENT_THREAD1 ? ":t1" : "");
+	for (size_t i = 0; i < ARRAY_SIZE(flag_modifiers); i++)
+		if (event->flags & flag_modifiers[i].flag)
+			p4pmu_print(text, ":%s", flag_modifiers[i].name);
 	if (excludes == EVENT_EXCLUDES) {
 		p4pmu_print(text, ":u=0:k=0%s", event->pmu->traits & PMU_HYPERVISOR ? ":h=0" : "");
 		excludes = 0;
 	}
-	if (excludes || event->precise)
-		p4pmu_print(text, ":");
+	if (!excludes && !event->precise)
+		return;
+	p4pmu_put(text, ":");
 	for (unsigned level = 0; excludes && level < 3; level++)
 		if (!(excludes >> level & 1))
 			p4pmu_print(text, "%c", "ukh"[level]);

@@ -21,6 +21,15 @@ enum event_flag {
 	EVENT_LABELLED = 1 << 9, /* struct host_event: the label is its name */
 };
 
+/* The flags that a modifier sets, in their canonical order. */
+static const struct {
+	char name[8];
+	unsigned flag;
+} flag_modifiers[] = { { "cascade", EVENT_CASCADE },
+		       { "log", EVENT_LOGS },
+		       { "t0", EVENT_THREAD0 },
+		       { "t1", EVENT_THREAD1 } };
+
 struct MAY_ALIAS event {
 	uint64_t config, config1, config2;
 	uint64_t period; /* counts between overflows, or 0 */

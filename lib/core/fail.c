@@ -42,22 +42,31 @@ static void PRINTF_LIKE(2, 0) append(struct p4pmu_error *why, const char *format
 
 	p4pmu_vprint(&text, format, arguments);
 	/* Quoted input must not break the line or steer a terminal. */
-	for (size_t i = start; i < MIN(text.length, text.size - 1); i++)
-		if ((unsigned char)why->message[i] < ' ' || why->message[i] == 0x7f)
-			why->message[i] = '?';
+	for (char *at = why->message + start, *end = why->message + MIN(text.length, text.size - 1);
+	     at < end; at++)
+		if ((unsigned char)*at < ' ' || *at == 0x7f)
+			*at = '?';
 	if (text.length >= text.size)
 		memcpy(why->message + text.size - sizeof "...", "...", sizeof "...");
+}
+
+struct text p4pmu_error_begin(struct p4pmu_error *why, int code)
+{
+	if (!usable(why))
+		return p4pmu_text(NULL, 0);
+	why->code = code;
+	why->os_error = 0;
+	why->offset = why->length = why->event_count = 0;
+	why->register_name[0] = why->suggestion[0] = '\0';
+	return p4pmu_text(why->message, sizeof why->message);
 }
 
 void p4pmu_error_set(struct p4pmu_error *why, int code, const char *format, ...)
 {
 	va_list arguments;
 
-	if (!usable(why))
+	if (!p4pmu_error_begin(why, code).size)
 		return;
-	memset(&why->code, 0,
-	       offsetof(struct p4pmu_error, message) + 1 - offsetof(struct p4pmu_error, code));
-	why->code = code;
 	va_start(arguments, format);
 	append(why, format, arguments);
 	va_end(arguments);
@@ -113,7 +122,7 @@ void p4pmu_error_register(struct p4pmu_error *why, const char *name)
 	if (!usable(why))
 		return;
 	struct text text = p4pmu_text(why->register_name, sizeof why->register_name);
-	p4pmu_print(&text, "%s", name);
+	p4pmu_put(&text, name);
 }
 
 void p4pmu_error_errno(struct p4pmu_error *why, int os_error)

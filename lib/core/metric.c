@@ -149,7 +149,8 @@ int p4pmu_metric_events(const struct p4pmu_machine *machine, const struct p4pmu_
 	for (unsigned i = 0; i < formula.count; i++) {
 		struct parser parser = { .machine = &ours,
 					 .event = event_of(&events[i]),
-					 .origin = metric->formula, .end = formula.rest.at,
+					 .origin = metric->formula,
+					 .end = formula.rest.at,
 					 .whole = formula.names[i],
 					 .why = why };
 

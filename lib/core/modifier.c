@@ -81,20 +81,13 @@ static int apply_pin(struct parser *parser, const struct modifier *modifier)
 
 static int apply_common(struct parser *parser, const struct modifier *modifier)
 {
-	static const struct {
-		const char *name;
-		unsigned flag;
-	} flags[] = { { "t0", EVENT_THREAD0 },
-		      { "t1", EVENT_THREAD1 },
-		      { "cascade", EVENT_CASCADE },
-		      { "log", EVENT_LOGS } };
 	int status = apply_letters(parser, modifier);
 
 	if (status)
 		return status;
-	for (size_t i = 0; i < ARRAY_SIZE(flags); i++)
-		if (token_is(modifier->key, flags[i].name))
-			return apply_flag(parser, modifier, flags[i].flag);
+	for (size_t i = 0; i < ARRAY_SIZE(flag_modifiers); i++)
+		if (token_is(modifier->key, flag_modifiers[i].name))
+			return apply_flag(parser, modifier, flag_modifiers[i].flag);
 	if (token_is(modifier->key, "counter"))
 		return apply_pin(parser, modifier);
 	if (!token_is(modifier->key, "period"))

@@ -7,7 +7,8 @@ void p4pmu_parser_blame(const struct parser *parser, struct token token)
 	if (!parser->origin)
 		return;
 	/* A token from an expansion is not in the user's text. */
-	if ((uintptr_t)token.at < (uintptr_t)parser->origin || (uintptr_t)token.at > (uintptr_t)parser->end)
+	if ((uintptr_t)token.at < (uintptr_t)parser->origin ||
+	    (uintptr_t)token.at > (uintptr_t)parser->end)
 		token = parser->whole;
 	p4pmu_error_span(parser->why, (size_t)(token.at - parser->origin), MAX(token.length, 1));
 }

@@ -9,9 +9,9 @@ struct parser {
 	const struct p4pmu_machine *machine;
 	struct event *event;
 	const char *origin, *end; /* the caller's text; error offsets count from its start */
-	struct token whole; /* this event's text */
-	struct token rest;  /* the modifiers not read yet; .at is NULL when none is left */
-	uint32_t seen;	    /* the family's own notes on what the text said; starts at 0 */
+	struct token whole;	  /* this event's text */
+	struct token rest;	  /* the modifiers not read yet; .at is NULL when none is left */
+	uint32_t seen;		  /* the family's own notes on what the text said; starts at 0 */
 	uint8_t levels_on, levels_off; /* P4PMU_EXCLUDE_ bits of the levels named, or named "=0" */
 	const struct resolver *resolver;
 	struct p4pmu_error *why;

@@ -84,7 +84,7 @@ bool p4pmu_pmu_is_called(const struct p4pmu_pmu *pmu, struct token name)
 		return true;
 	if (!pmu->aliases)
 		return false;
-	for (struct token rest = p4pmu_token(pmu->aliases, SIZE_MAX - 1); rest.at;)
+	for (struct token rest = p4pmu_token(pmu->aliases, LONGEST_STRING); rest.at;)
 		if (p4pmu_tokens_match(p4pmu_token_cut(&rest, ' '), name))
 			return true;
 	return false;

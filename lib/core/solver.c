@@ -2,13 +2,14 @@
  * and a failure jumps back to the latest item that had a part in it. */
 #include "core/solver.h"
 
-/* In a set of item bits: the work limit was hit. */
-#define GAVE_UP (UINT32_C(1) << 31)
+/* A failure blames items for their counters, or also for their claims. */
+#define FOR_COUNTER(item) BIT(item)
+#define FOR_CLAIMS(item) (BIT(item) | BIT(32 + (item)))
+#define GAVE_UP BIT(31)
 
-static uint64_t allowed_counters(const struct request *request, const struct item *item)
+static uint64_t pinned_counters(const struct item *item)
 {
-	return ~request->reserved.counters &
-	       (item->event.pin ? BIT(item->event.pin - 1) : UINT64_MAX);
+	return item->event.pin ? BIT(item->event.pin - 1) : UINT64_MAX;
 }
 
 static unsigned ask_family(const struct request *request, const struct item *item, unsigned choice,
@@ -23,7 +24,7 @@ unsigned p4pmu_place(const struct request *request, const struct item *item, uns
 {
 	unsigned choices = ask_family(request, item, choice, placement);
 
-	placement->counters &= allowed_counters(request, item);
+	placement->counters &= pinned_counters(item) & ~request->reserved.counters;
 	return choices;
 }
 
@@ -70,23 +71,18 @@ static bool match(struct solver *solver, unsigned item, uint64_t *tried)
 
 /* Take a counter for a placement whose claims can be met. If not, `clash` gains those to blame. */
 static bool fits(struct solver *solver, unsigned depth, const struct placement *placement,
-		 uint32_t *clash)
+		 uint64_t *clash)
 {
-	const struct request *request = solver->request;
-	uint64_t wants = placement->counters & allowed_counters(request, solver->items[depth]);
-	uint64_t pinned = solver->items[depth]->event.pin ? BIT(solver->items[depth]->event.pin - 1)
-							  : UINT64_MAX;
-	uint64_t tried = 0;
+	const struct held *reserved = &solver->request->reserved;
+	uint64_t wants = placement->counters & ~reserved->counters, tried = 0;
 
-	if (!(placement->counters & pinned))
-		return false;
 	for (unsigned i = 0; i < placement->claims; i++) {
 		unsigned resource = placement->resource[i], holder = solver->holder[resource];
 
 		if (holder ? solver->value[resource] == placement->value[i]
-			   : !holds_resource(&request->reserved, resource))
+			   : !holds_resource(reserved, resource))
 			continue;
-		*clash |= UINT32_C(1) << holder >> 1;
+		*clash |= holder ? FOR_CLAIMS(holder - 1) : 0;
 		note_obstacle(solver, (struct obstacle){ RESOURCE_TAKEN, (uint8_t)resource,
 							 (uint8_t)depth, !holder });
 		return false;
@@ -94,10 +90,10 @@ static bool fits(struct solver *solver, unsigned depth, const struct placement *
 	solver->wants[depth] = wants;
 	if (match(solver, depth, &tried))
 		return true;
-	uint8_t counter = (uint8_t)lowest_bit(wants ? wants : placement->counters & pinned);
+	uint8_t counter = (uint8_t)lowest_bit(wants ? wants : placement->counters);
 	note_obstacle(solver, (struct obstacle){ COUNTER_TAKEN, counter, (uint8_t)depth, !wants });
 	for (; tried; tried &= tried - 1)
-		*clash |= UINT32_C(1) << solver->counter_holder[lowest_bit(tried)];
+		*clash |= FOR_COUNTER(solver->counter_holder[lowest_bit(tried)]);
 	return false;
 }
 
@@ -119,34 +115,38 @@ static void release(struct solver *solver, unsigned depth, const struct placemen
 			solver->holder[placement->resource[i]] = 0;
 }
 
-/* Place the items from `depth` on. Returns 0, or the bits of items that clash as they stand. Every
- * claim is given back either way; the answer is left in choice[] and counter[]. */
-static uint32_t descend(struct solver *solver, unsigned depth)
+/* Place the items from `depth` on. Returns 0, or the blame for why they clash as things stand.
+ * Every claim is given back either way; the answer is left in choice[] and counter[]. */
+static uint64_t descend(struct solver *solver, unsigned depth)
 {
 	if (depth == solver->count)
 		return 0;
 	const struct item *item = solver->items[depth];
-	uint32_t self = UINT32_C(1) << depth, clash = self;
+	uint64_t clash = FOR_COUNTER(depth), pinned = pinned_counters(item);
+	uint64_t hopeless = 0; /* counters of which it cannot take one, whatever it claims */
 	unsigned choice = 0, choices;
 	struct placement placement;
 
 	/* Twins can trade places, so one order of their choices is enough. */
 	if (depth && item->twin && solver->items[depth - 1]->rank + 1 == item->rank) {
 		choice = solver->choice[depth - 1];
-		clash |= choice ? self >> 1 : 0;
+		clash |= choice ? FOR_CLAIMS(depth - 1) : 0;
 	}
 	do {
 		if (++solver->steps > solver->step_limit)
 			return GAVE_UP;
 		choices = ask_family(solver->request, item, choice, &placement);
-		if (!fits(solver, depth, &placement, &clash))
+		placement.counters &= pinned;
+		if (!(placement.counters & ~hopeless) || !fits(solver, depth, &placement, &clash))
 			continue;
 		solver->choice[depth] = (uint8_t)choice;
 		take_claims(solver, depth, &placement);
-		uint32_t below = descend(solver, depth + 1);
+		uint64_t below = descend(solver, depth + 1);
 		release(solver, depth, &placement);
-		if (!(below & self))
+		if (!(below & FOR_COUNTER(depth)))
 			return below;
+		if ((below & FOR_CLAIMS(depth)) == FOR_COUNTER(depth))
+			hopeless |= placement.counters;
 		clash |= below;
 	} while (++choice < choices);
 	return clash;
@@ -155,8 +155,8 @@ static uint32_t descend(struct solver *solver, unsigned depth)
 int p4pmu_solve(struct solver *solver)
 {
 	solver->taken = 0;
-	solver->obstacle.kind = NO_OBSTACLE;
-	solver->clash = descend(solver, 0);
+	solver->obstacle = (struct obstacle){ NO_OBSTACLE, 0, 0, false };
+	solver->clash = (uint32_t)descend(solver, 0);
 	if (solver->clash & GAVE_UP)
 		return P4PMU_E_GAVE_UP;
 	return solver->clash ? P4PMU_E_CONFLICT : 0;

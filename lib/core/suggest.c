@@ -31,31 +31,21 @@ int p4pmu_unknown_name(const struct parser *parser, struct token name)
 /* The masks and modifiers of an event: the family's, then the core's. NULL past the last. */
 static const char *choice_at(const struct event *event, size_t index)
 {
-	static const struct {
-		const char *name;
-		unsigned needs;
-	} common[] = { { "u", 0 },
-		       { "k", 0 },
-		       { "p", 0 },
-		       { "period=", 0 },
-		       { "counter=", EVENT_NATIVE },
-		       { "t0", EVENT_THREAD0 },
-		       { "t1", EVENT_THREAD1 },
-		       { "cascade", EVENT_CASCADE },
-		       { "log", EVENT_LOGS } };
+	static const char *const common[] = { "u", "k", "p", "period=" };
+	const struct family *family = event->flags & EVENT_NATIVE ? event->pmu->family : NULL;
 	const char *name;
-	unsigned has = 0;
 
-	if (event->flags & EVENT_NATIVE) {
-		has = EVENT_NATIVE | event->pmu->family->event_flags;
-		for (size_t i = 0; (name = event->pmu->family->choice(event, i)); i++)
+	if (family) {
+		for (size_t i = 0; (name = family->choice(event, i)); i++)
 			if (!index--)
 				return name;
+		for (size_t i = 0; i < ARRAY_SIZE(flag_modifiers); i++)
+			if (family->event_flags & flag_modifiers[i].flag && !index--)
+				return flag_modifiers[i].name;
+		if (!index--)
+			return "counter=";
 	}
-	for (size_t i = 0; i < ARRAY_SIZE(common); i++)
-		if (!(common[i].needs & ~has) && !index--)
-			return common[i].name;
-	return NULL;
+	return index < ARRAY_SIZE(common) ? common[index] : NULL;
 }
 
 int p4pmu_unknown_modifier(const struct parser *parser, struct token key)

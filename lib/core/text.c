@@ -7,19 +7,31 @@ struct text p4pmu_text(char *buffer, size_t size)
 	return (struct text){ buffer, buffer ? size : 0, 0 };
 }
 
+static void put_bytes(struct text *text, const char *bytes, size_t count)
+{
+	if (text->length < text->size) {
+		size_t fitting = MIN(count, text->size - 1 - text->length);
+
+		memcpy(text->buffer + text->length, bytes, fitting);
+		text->buffer[text->length + fitting] = '\0';
+	}
+	text->length += count;
+}
+
 static void put(struct text *text, char c)
 {
-	if (text->length + 1 < text->size) {
-		text->buffer[text->length] = c;
-		text->buffer[text->length + 1] = '\0';
-	}
-	text->length++;
+	put_bytes(text, &c, 1);
 }
 
 static void put_string(struct text *text, const char *string, size_t limit)
 {
-	for (size_t i = 0; i < limit && string[i]; i++)
-		put(text, string[i]);
+	if (limit && *string)
+		put_bytes(text, string, MIN(p4pmu_token(string, limit - 1).length, limit));
+}
+
+void p4pmu_put(struct text *text, const char *string)
+{
+	put_string(text, string, LONGEST_STRING);
 }
 
 static void put_number(struct text *text, unsigned long long value, unsigned base)
@@ -32,11 +44,19 @@ static void put_number(struct text *text, unsigned long long value, unsigned bas
 void p4pmu_vprint(struct text *text, const char *format, va_list arguments)
 {
 	for (; *format; format++) {
-		size_t limit = SIZE_MAX, bytes = sizeof(int);
+		size_t limit = LONGEST_STRING, bytes = sizeof(int);
 		unsigned long long value;
 
-		if (*format != '%' || *++format == '%') {
-			put(text, *format);
+		if (*format != '%') {
+			const char *start = format;
+
+			while (format[1] && format[1] != '%')
+				format++;
+			put_bytes(text, start, (size_t)(format + 1 - start));
+			continue;
+		}
+		if (*++format == '%') {
+			put(text, '%');
 			continue;
 		}
 		if (*format == '#') {
@@ -90,25 +110,9 @@ bool p4pmu_tokens_match(struct token a, struct token b)
 
 struct token p4pmu_token(const char *string, size_t limit)
 {
-	size_t length = 0;
+	const char *end = memchr(string, '\0', limit + 1);
 
-	while (length <= limit && string[length])
-		length++;
-	return (struct token){ string, length };
-}
-
-struct token p4pmu_token_cut(struct token *rest, char separator)
-{
-	struct token piece = { rest->at, 0 };
-
-	while (piece.length < rest->length && piece.at[piece.length] != separator)
-		piece.length++;
-	if (piece.length == rest->length)
-		*rest = (struct token){ NULL, 0 };
-	else
-		*rest = (struct token){ rest->at + piece.length + 1,
-					rest->length - piece.length - 1 };
-	return token_trim(piece);
+	return (struct token){ string, end ? (size_t)(end - string) : limit + 1 };
 }
 
 bool p4pmu_token_skip(struct token *token, const char *prefix)

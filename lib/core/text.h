@@ -6,6 +6,9 @@
 
 #include "core/util.h"
 
+/* The limit for a string of our own, which is known to end. */
+enum { LONGEST_STRING = 1 << 24 };
+
 /* Output that is cut to its buffer, always terminated, and knows the length it needed. */
 struct text {
 	char *buffer;
@@ -14,6 +17,8 @@ struct text {
 };
 
 struct text p4pmu_text(char *buffer, size_t size);
+
+void p4pmu_put(struct text *text, const char *string);
 
 /* Knows %%, %c, %s, %.*s, and %d, %u, %x with #, l, ll or z. %#x always writes its 0x. */
 void p4pmu_print(struct text *text, const char *format, ...) PRINTF_LIKE(2, 3);
@@ -68,7 +73,18 @@ struct token p4pmu_token(const char *string, size_t limit);
 
 /* Take what comes before the next separator off `rest`, trimmed. After the last piece, which may
  * be empty, rest->at is NULL. */
-struct token p4pmu_token_cut(struct token *rest, char separator);
+static inline struct token p4pmu_token_cut(struct token *rest, char separator)
+{
+	struct token piece = *rest;
+	const char *end = piece.length ? memchr(piece.at, separator, piece.length) : NULL;
+
+	*rest = (struct token){ NULL, 0 };
+	if (end) {
+		*rest = (struct token){ end + 1, piece.length - (size_t)(end + 1 - piece.at) };
+		piece.length = (size_t)(end - piece.at);
+	}
+	return token_trim(piece);
+}
 
 /* Take a prefix off, in any letter case, if it is there. */
 bool p4pmu_token_skip(struct token *token, const char *prefix);

@@ -12,6 +12,7 @@
 void *memcpy(void *to, const void *from, size_t size);
 void *memmove(void *to, const void *from, size_t size);
 void *memset(void *to, int byte, size_t size);
+void *memchr(const void *bytes, int byte, size_t size);
 int memcmp(const void *a, const void *b, size_t size);
 #endif
 
@@ -23,6 +24,7 @@ int memcmp(const void *a, const void *b, size_t size);
 #define MAX(a, b) ((a) > (b) ? (a) : (b))
 
 #define PRINTF_LIKE(string, first) __attribute__((format(printf, string, first)))
+#define NOINLINE __attribute__((noinline))
 #define COLD __attribute__((cold))
 /* For a private struct that is laid over the caller's memory. */
 #define MAY_ALIAS __attribute__((may_alias))

@@ -2,6 +2,3 @@ pure_sources += files(
   'crestmont.c', 'crestmont_tables.c', 'event.c', 'explain.c', 'family.c', 'knl.c', 'knl_tables.c',
   'lbr.c', 'linux.c', 'names.c', 'offcore.c', 'place.c', 'registers.c',
 )
-if not meson.is_subproject()
-  install_data('LICENSE.intel', install_dir: get_option('datadir') / 'doc' / 'libp4pmu')
-endif

@@ -197,10 +197,15 @@ static void format_source(const struct event *event, struct text *text)
 	const struct row *row = row_of(event);
 	uint64_t tags = field_get(event->config, CONFIG_TAG_VALUE);
 
-	p4pmu_print(text, "%s%s", row->name, mask_of(event) ? "" : ":mask=0");
-	for (const struct mask *mask = row->masks; mask->name; mask++)
-		if (mask_of(event) >> mask->bit & 1)
-			p4pmu_print(text, ":%s", mask->name);
+	p4pmu_put(text, row->name);
+	if (!mask_of(event))
+		p4pmu_put(text, ":mask=0");
+	for (const struct mask *mask = row->masks; mask->name; mask++) {
+		if (mask_of(event) >> mask->bit & 1) {
+			p4pmu_put(text, ":");
+			p4pmu_put(text, mask->name);
+		}
+	}
 	if (mask_of(event) & row->unverified)
 		p4pmu_print(text, ":unverified");
 	if (replay_of(event))
@@ -220,7 +225,8 @@ void p4pmu_netburst_format(const struct event *event, struct text *text)
 		p4pmu_print(text, "%s", recipe_of(event)->name);
 	else
 		format_source(event, text);
-	for (size_t i = 0; i < ARRAY_SIZE(filters); i++) {
+	for (size_t i = 0;
+	     event->config & (CCCR_FILTER | CCCR_FORCE_OVF) && i < ARRAY_SIZE(filters); i++) {
 		unsigned value = (unsigned)field_get(event->config, filters[i].bits);
 
 		if (value == (filters[i].bits == CCCR_COMPARE && implies_compare))

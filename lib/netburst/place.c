@@ -35,12 +35,18 @@ static unsigned tag_of(const struct event *event, unsigned variant)
 	return (recipe_of(event)->tag + variant) % TAGS;
 }
 
+/* Thread 1 starts at its own side, which leaves the other to a user on thread 0. */
+static unsigned side_of(const struct item *item, unsigned number)
+{
+	return (number & 1) ^ (item->threads == 2);
+}
+
 static inline struct choice read_choice(const struct request *request, const struct item *item,
 					unsigned number)
 {
 	const struct event *event = &item->event;
 	struct choice choice = { .config = event->config,
-				 .side = number & 1,
+				 .side = side_of(item, number),
 				 .variation = variation_of(request, event) };
 	unsigned variant_bits = choice.variation == RETAG ? 2 : choice.variation != FIXED;
 
@@ -50,8 +56,6 @@ static inline struct choice read_choice(const struct request *request, const str
 			: item->starts ? SIDE_COUNTERS
 				       : 1)
 		       << 1 << variant_bits;
-	/* Thread 1 starts at its own side, which leaves the other to a user on thread 0. */
-	choice.side ^= item->threads == 2;
 	if (choice.variation == RETAG)
 		choice.config = field_set(
 			choice.config, event->extra & EXTRA_TAGGER ? CONFIG_TAG_VALUE : CONFIG_MASK,
@@ -73,8 +77,8 @@ static unsigned barred_sides(const struct request *request, const struct event *
 	return barred & (NOT_EVEN | NOT_ODD);
 }
 
-static uint32_t counters_for(const struct request *request, const struct item *item, unsigned key,
-			     unsigned side)
+static inline uint32_t counters_for(const struct request *request, const struct item *item,
+				    unsigned key, unsigned side)
 {
 	const struct event *event = &item->event;
 	unsigned pair = p4pmu_netburst_rows[key].pair;
@@ -172,24 +176,47 @@ static void claim_tags(const struct event *event, const struct choice *choice,
 		claim(placement, RESOURCE_PEBS, event->row);
 }
 
-unsigned p4pmu_netburst_place(const struct request *request, const struct item *item,
-			      unsigned number, struct placement *placement)
+static inline void claim_escr(const struct request *request, const struct item *item,
+			      uint64_t config, unsigned side, struct placement *placement)
+{
+	unsigned escr = 2U * p4pmu_netburst_rows[field_get(config, CONFIG_KEY)].pair + side;
+
+	if (request->target == P4PMU_TARGET_PERF)
+		claim_alone(placement, escr, item);
+	else
+		claim(placement, escr, escr_value(&item->event, config, item->threads));
+}
+
+static NOINLINE unsigned place_any(const struct request *request, const struct item *item,
+				   unsigned number, struct placement *placement)
 {
 	struct choice choice = read_choice(request, item, number);
-	unsigned key = (unsigned)field_get(choice.config, CONFIG_KEY);
-	unsigned escr = 2U * p4pmu_netburst_rows[key].pair + choice.side;
 
-	placement->counters = counters_for(request, item, key, choice.side);
+	placement->counters = counters_for(
+		request, item, (unsigned)field_get(choice.config, CONFIG_KEY), choice.side);
 	if (!placement->counters)
 		return choice.count;
 	if (item->starts | item->awaits)
 		claim_cascade(request, item, choice.link, placement);
 	claim_tags(&item->event, &choice, placement);
-	if (request->target == P4PMU_TARGET_PERF)
-		claim_alone(placement, escr, item);
-	else
-		claim(placement, escr, escr_value(&item->event, choice.config, item->threads));
+	claim_escr(request, item, choice.config, choice.side, placement);
 	return choice.count;
+}
+
+unsigned p4pmu_netburst_place(const struct request *request, const struct item *item,
+			      unsigned number, struct placement *placement)
+{
+	const uint64_t tagging = BIT(EXECUTION_EVENT) | BIT(REPLAY_EVENT) | BIT(UOP_TYPE);
+	const struct event *event = &item->event;
+	unsigned side = side_of(item, number);
+
+	/* Most events have only their side to choose, and the solver spends its time here. */
+	if ((event->config & (CONFIG_METRIC | CONFIG_TAG_VALUE)) | (tagging >> event->row & 1) |
+	    event->generic | event->recipe | event->precise | item->starts | item->awaits)
+		return place_any(request, item, number, placement);
+	placement->counters = counters_for(request, item, event->row, side);
+	claim_escr(request, item, event->config, side, placement);
+	return 2;
 }
 
 struct setting p4pmu_netburst_setting(const struct request *request, const struct item *item)

@@ -22,7 +22,9 @@ TEST(scaling_neither_overflows_nor_invents_a_count)
 
 	for (size_t i = 0; i < LENGTH(cases); i++) {
 		assert_int_equal(judged(cases[i][0], cases[i][1], cases[i][2]).count, cases[i][3]);
-		assert_string_equal(p4pmu_count_state_name(judged(cases[i][0], cases[i][1], cases[i][2]).state), "scaled");
+		assert_string_equal(
+			p4pmu_count_state_name(judged(cases[i][0], cases[i][1], cases[i][2]).state),
+			"scaled");
 	}
 	assert_string_equal(p4pmu_count_state_name(judged(0, 5000000, 0).state), "never-ran");
 	assert_string_equal(p4pmu_count_state_name(judged(0, 0, 0).state), "exact");
@@ -31,7 +33,8 @@ TEST(scaling_neither_overflows_nor_invents_a_count)
 
 TEST(an_interval_is_judged_by_its_own_times)
 {
-	struct p4pmu_count before = judged(100, 1000000, 999000), now = judged(350, 2000000, 1999000), change;
+	struct p4pmu_count before = judged(100, 1000000, 999000),
+			   now = judged(350, 2000000, 1999000), change;
 
 	p4pmu_count_interval(&before, &now, &change);
 	assert_int_equal(change.state, P4PMU_COUNT_EXACT);
@@ -43,7 +46,9 @@ TEST(an_interval_is_judged_by_its_own_times)
 
 static int compute(const char *formula, uint32_t second_state, double *value)
 {
-	struct p4pmu_count counts[P4PMU_MAX_METRIC_EVENTS] = { { .count = 12 }, { .count = 3, .state = second_state } };
+	struct p4pmu_count counts[P4PMU_MAX_METRIC_EVENTS] = {
+		{ .count = 12 }, { .count = 3, .state = second_state }
+	};
 	struct p4pmu_metric metric = { "test", formula, "", "" };
 
 	return p4pmu_metric_compute(&metric, counts, 500000000, value);
@@ -51,14 +56,24 @@ static int compute(const char *formula, uint32_t second_state, double *value)
 
 TEST(formulas_follow_arithmetic_and_the_worst_count)
 {
-	static const char *const malformed[] = { "", "[a", "(1", "1 +", "1 2", "x", "((((((((((((((((((1))))))))))))))))))",
+	static const char *const malformed[] = { "",
+						 "[a",
+						 "(1",
+						 "1 +",
+						 "1 2",
+						 "x",
+						 "((((((((((((((((((1))))))))))))))))))",
 						 "[a]+[b]+[c]+[d]+[e]+[f]+[g]+[h]+[i]" };
 	double value;
 
-	assert_int_equal(compute("[a] - [b] * 2 - (10 + [A]) / [b] / seconds", P4PMU_COUNT_SCALED, &value), P4PMU_COUNT_SCALED);
+	assert_int_equal(
+		compute("[a] - [b] * 2 - (10 + [A]) / [b] / seconds", P4PMU_COUNT_SCALED, &value),
+		P4PMU_COUNT_SCALED);
 	assert_float_equal(value, 6 - 44.0 / 3, 1e-5);
-	assert_int_equal(compute("[a] + [b]", P4PMU_COUNT_NEVER_RAN, &value), P4PMU_COUNT_NEVER_RAN);
-	assert_int_equal(compute("[a] / ([b] - 3)", P4PMU_COUNT_EXACT, &value), P4PMU_COUNT_NEVER_RAN);
+	assert_int_equal(compute("[a] + [b]", P4PMU_COUNT_NEVER_RAN, &value),
+			 P4PMU_COUNT_NEVER_RAN);
+	assert_int_equal(compute("[a] / ([b] - 3)", P4PMU_COUNT_EXACT, &value),
+			 P4PMU_COUNT_NEVER_RAN);
 	for (size_t i = 0; i < LENGTH(malformed); i++)
 		assert_int_equal(compute(malformed[i], 0, &value), P4PMU_E_SYNTAX);
 }
@@ -94,7 +109,8 @@ TEST(a_caller_s_struct_may_be_shorter_or_longer_than_ours)
 	longer.machine.size = sizeof longer;
 	assert_int_equal(p4pmu_event_parse(&longer.machine, "cycles", &event, &why), 0);
 	longer.future = 1;
-	assert_int_equal(p4pmu_event_parse(&longer.machine, "cycles", &event, &why), P4PMU_E_ARGUMENT);
+	assert_int_equal(p4pmu_event_parse(&longer.machine, "cycles", &event, &why),
+			 P4PMU_E_ARGUMENT);
 	assert_contains(why.message, "upgrade");
 	longer.machine.size = offsetof(struct p4pmu_machine, paranoid);
 	longer.machine.flags = P4PMU_MACHINE_UNPRIVILEGED;
@@ -102,7 +118,8 @@ TEST(a_caller_s_struct_may_be_shorter_or_longer_than_ours)
 	event = event_from(pentium4(2, 0), "cycles");
 	assert_int_equal(p4pmu_linux_verdict(&longer.machine, &event, NULL), P4PMU_LINUX_OK);
 	longer.machine.size = 0;
-	assert_int_equal(p4pmu_event_parse(&longer.machine, "cycles", &event, &why), P4PMU_E_ARGUMENT);
+	assert_int_equal(p4pmu_event_parse(&longer.machine, "cycles", &event, &why),
+			 P4PMU_E_ARGUMENT);
 	assert_contains(why.message, "sizeof");
 }
 
@@ -112,7 +129,8 @@ TEST(results_fill_as_much_as_the_caller_has)
 		struct p4pmu_event_info info;
 		uint64_t future;
 	} longer = { { .size = sizeof longer }, 7 };
-	struct p4pmu_event_info shorter = { .size = offsetof(struct p4pmu_event_info, scale), .scale = 5 };
+	struct p4pmu_event_info shorter = { .size = offsetof(struct p4pmu_event_info, scale),
+					    .scale = 5 };
 	struct p4pmu_event event = event_from(pentium4(2, 0), "task-clock:period=9");
 	struct p4pmu_error tiny = { .size = 8 };
 	char text[5];
@@ -124,7 +142,8 @@ TEST(results_fill_as_much_as_the_caller_has)
 	assert_int_equal(p4pmu_event_describe(&event, &shorter), 0);
 	assert_int_equal(shorter.period, 9);
 	assert_float_equal(shorter.scale, 5, 0);
-	assert_int_equal(p4pmu_event_format(&event, text, sizeof text), strlen("task-clock:period=9"));
+	assert_int_equal(p4pmu_event_format(&event, text, sizeof text),
+			 strlen("task-clock:period=9"));
 	assert_string_equal(text, "task");
 	assert_null(p4pmu_pmu_find("none", &tiny));
 	assert_string_equal(tiny.message, "");
@@ -134,7 +153,8 @@ TEST(misuse_gets_an_error_and_no_crash)
 {
 	static uint64_t memory[P4PMU_PLAN_SIZE_MAX(1) / 8];
 	static struct p4pmu_config configs[P4PMU_MAX_GROUP + 1];
-	struct p4pmu_machine machine = pentium4(2, 0), other = pentium4(4, 0), odd = pentium4(2, 1 << 20);
+	struct p4pmu_machine machine = pentium4(2, 0), other = pentium4(4, 0),
+			     odd = pentium4(2, 1 << 20);
 	struct p4pmu_event zero = { 0 }, event = event_from(machine, "cycles"), out[2];
 	struct p4pmu_config precise = { .precise = 4 }, tracepoint = { .type = 2 };
 	struct p4pmu_plan_options unknown = { .size = sizeof unknown, .flags = 1 << 20 };
@@ -169,7 +189,8 @@ TEST(misuse_gets_an_error_and_no_crash)
 		p4pmu_plan_build(&plan, memory, sizeof memory, &machine, &zero, 1, NULL, NULL),
 		p4pmu_plan_build(&plan, memory, sizeof memory, &other, &event, 1, NULL, NULL),
 		p4pmu_plan_build(&plan, memory, sizeof memory, &machine, &event, 1, &unknown, NULL),
-		p4pmu_plan_build(&plan, (char *)memory + 1, sizeof memory - 1, &machine, &event, 1, NULL, NULL),
+		p4pmu_plan_build(&plan, (char *)memory + 1, sizeof memory - 1, &machine, &event, 1,
+				 NULL, NULL),
 		p4pmu_plan_describe(NULL, NULL),
 		p4pmu_plan_slot(NULL, 0, NULL),
 		p4pmu_port_survey(&machine, NULL, NULL, NULL),
@@ -183,9 +204,14 @@ TEST(misuse_gets_an_error_and_no_crash)
 		if (misuses[i] != P4PMU_E_ARGUMENT)
 			FAIL_TEST("misuse %zu gave %d", i, misuses[i]);
 	assert_int_equal(p4pmu_event_decode(&machine, &tracepoint, out, NULL), P4PMU_E_UNSUPPORTED);
-	assert_int_equal(p4pmu_linux_group(&machine, configs, LENGTH(configs), 0, NULL, NULL), P4PMU_E_LIMIT);
-	assert_int_equal(p4pmu_plan_build(&plan, memory, p4pmu_plan_size(1) - 1, &machine, &event, 1, NULL, NULL), P4PMU_E_SPACE);
-	assert_int_equal(p4pmu_plan_build(&plan, memory, 0, &machine, &event, P4PMU_MAX_EVENTS + 1, NULL, NULL), P4PMU_E_LIMIT);
+	assert_int_equal(p4pmu_linux_group(&machine, configs, LENGTH(configs), 0, NULL, NULL),
+			 P4PMU_E_LIMIT);
+	assert_int_equal(p4pmu_plan_build(&plan, memory, p4pmu_plan_size(1) - 1, &machine, &event,
+					  1, NULL, NULL),
+			 P4PMU_E_SPACE);
+	assert_int_equal(p4pmu_plan_build(&plan, memory, 0, &machine, &event, P4PMU_MAX_EVENTS + 1,
+					  NULL, NULL),
+			 P4PMU_E_LIMIT);
 	assert_null(plan);
 }
 

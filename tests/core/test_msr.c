@@ -27,7 +27,8 @@ static int open_file(const struct os *os, const char *path, int flags)
 	unsigned fd = host.opened % FILES;
 
 	(void)os;
-	if (device ? host.open_error : !strstr(path, "cpu/online") && !strstr(path, "siblings_list"))
+	if (device ? host.open_error
+		   : !strstr(path, "cpu/online") && !strstr(path, "siblings_list"))
 		return device ? -host.open_error : -ENOENT;
 	assert_true(!device || (flags & O_ACCMODE) == O_RDWR);
 	host.files[fd].cpu = device ? path[9] - '0' : -1;
@@ -65,7 +66,8 @@ static struct p4pmu_port port_of(int fd)
 	return port;
 }
 
-static ssize_t read_register(const struct os *os, int fd, void *value, size_t size, uint64_t address)
+static ssize_t read_register(const struct os *os, int fd, void *value, size_t size,
+			     uint64_t address)
 {
 	struct p4pmu_port port = port_of(fd);
 
@@ -73,17 +75,21 @@ static ssize_t read_register(const struct os *os, int fd, void *value, size_t si
 	return port.read(port.context, (uint32_t)address, value) ? -EIO : (ssize_t)size;
 }
 
-static ssize_t write_register(const struct os *os, int fd, const void *value, size_t size, uint64_t address)
+static ssize_t write_register(const struct os *os, int fd, const void *value, size_t size,
+			      uint64_t address)
 {
 	struct p4pmu_port port = port_of(fd);
 
 	(void)os;
 	if (host.write_error)
 		return -host.write_error;
-	return port.write(port.context, (uint32_t)address, *(const uint64_t *)value) ? -EIO : (ssize_t)size;
+	return port.write(port.context, (uint32_t)address, *(const uint64_t *)value)
+		       ? -EIO
+		       : (ssize_t)size;
 }
 
-static int lock_bytes(const struct os *os, int fd, enum lock_action action, uint64_t start, uint64_t length)
+static int lock_bytes(const struct os *os, int fd, enum lock_action action, uint64_t start,
+		      uint64_t length)
 {
 	int *holders = host.lock_holder[host.files[fd - FIRST_FD].cpu];
 
@@ -109,7 +115,8 @@ static uint64_t simulated_time(const struct os *os)
 
 static void identify(const struct os *os, uint32_t leaf, uint32_t registers[4])
 {
-	const uint32_t leaves[3][4] = { { 5, 0x756e6547, 0x6c65746e, 0x49656e69 }, { host.signature } };
+	const uint32_t leaves[3][4] = { { 5, 0x756e6547, 0x6c65746e, 0x49656e69 },
+					{ host.signature } };
 
 	(void)os;
 	memcpy(registers, leaves[MIN(leaf, 2)], sizeof leaves[0]);
@@ -117,7 +124,9 @@ static void identify(const struct os *os, uint32_t leaf, uint32_t registers[4])
 
 static struct rig *boot(void)
 {
-	host = (struct host){ .os = *p4pmu_os(), .rig = power_on(CHIP(.model = 4, .threads = 2)), .signature = 0xf41 };
+	host = (struct host){ .os = *p4pmu_os(),
+			      .rig = power_on(CHIP(.model = 4, .threads = 2)),
+			      .signature = 0xf41 };
 	host.os.open = open_file;
 	host.os.close = close_file;
 	host.os.read = read_file;
@@ -132,14 +141,17 @@ static struct rig *boot(void)
 static int open_on(struct p4pmu_counters **counters, const char *cpus, const char *list)
 {
 	struct p4pmu_scope scope = { .size = sizeof scope, .kind = P4PMU_SCOPE_CPUS, .cpus = cpus };
-	struct p4pmu_counters_options options = { .size = sizeof options, .backend = P4PMU_BACKEND_MSR, .scope = &scope };
+	struct p4pmu_counters_options options = { .size = sizeof options,
+						  .backend = P4PMU_BACKEND_MSR,
+						  .scope = &scope };
 	struct p4pmu_event events[8];
 
 	if (host.signature != 0xf41)
 		host.rig->machine.pmu = p4pmu_generic();
 	int count = p4pmu_event_parse_list(&host.rig->machine, list, events, LENGTH(events), NULL);
 	assert_in_range(count, 1, LENGTH(events));
-	return p4pmu_counters_open_on(&host.os, counters, events, (size_t)count, &options, &host.rig->why);
+	return p4pmu_counters_open_on(&host.os, counters, events, (size_t)count, &options,
+				      &host.rig->why);
 }
 
 static struct p4pmu_count first_count(struct p4pmu_counters *counters)
@@ -234,7 +246,10 @@ TEST(both_threads_of_a_core_share_one_plan)
 	struct p4pmu_counters *counters;
 	struct rig *rig = boot();
 
-	assert_int_equal(open_on(&counters, NULL, "instructions,cycles,branches,branch-misses,cache-references,cache-misses"), 0);
+	assert_int_equal(
+		open_on(&counters, NULL,
+			"instructions,cycles,branches,branch-misses,cache-references,cache-misses"),
+		0);
 	p4pmu_counters_describe(counters, &info);
 	assert_int_equal(info.passes, 1);
 	assert_int_equal(p4pmu_counters_start(counters, NULL), 0);
@@ -252,7 +267,8 @@ static int count_in_two_passes(struct p4pmu_error *why)
 	int status = open_on(&counters, "1", "memory_loads,memory_stores,cycles");
 
 	if (!status && !(status = p4pmu_counters_start(counters, why)) &&
-	    !(status = p4pmu_counters_select(counters, 1, why)) && !(status = p4pmu_counters_reset(counters, why)) &&
+	    !(status = p4pmu_counters_select(counters, 1, why)) &&
+	    !(status = p4pmu_counters_reset(counters, why)) &&
 	    !(status = p4pmu_counters_read(counters, &count, 1, why)))
 		status = p4pmu_counters_stop(counters, why);
 	assert_int_equal(p4pmu_counters_close(counters, NULL), 0);
@@ -288,7 +304,8 @@ TEST(whichever_access_or_lock_fails_nothing_is_left_behind)
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
-		cmocka_unit_test(a_missing_device_a_denied_one_and_locked_writes_get_three_diagnoses),
+		cmocka_unit_test(
+			a_missing_device_a_denied_one_and_locked_writes_get_three_diagnoses),
 		cmocka_unit_test(a_processor_without_tables_is_never_touched),
 		cmocka_unit_test(users_on_sibling_cpus_keep_out_of_each_other_even_while_stopped),
 		cmocka_unit_test(both_threads_of_a_core_share_one_plan),

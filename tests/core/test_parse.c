@@ -14,23 +14,46 @@ TEST(perf_s_names_have_linux_s_numbers)
 		uint64_t config;
 	} names[] = {
 #define HARDWARE(name, id) { name, PERF_TYPE_HARDWARE, PERF_COUNT_HW_##id }
-#define SOFTWARE(name, id) { name, PERF_TYPE_SOFTWARE, PERF_COUNT_SW_##id }
-#define CACHE(name, cache, operation, result) \
-	{ name, PERF_TYPE_HW_CACHE, PERF_COUNT_HW_CACHE_##cache | PERF_COUNT_HW_CACHE_OP_##operation << 8 | PERF_COUNT_HW_CACHE_RESULT_##result << 16 }
-		HARDWARE("cpu-cycles", CPU_CYCLES), HARDWARE("instructions", INSTRUCTIONS),
-		HARDWARE("cache-references", CACHE_REFERENCES), HARDWARE("cache-misses", CACHE_MISSES),
-		HARDWARE("branch-instructions", BRANCH_INSTRUCTIONS), HARDWARE("branch-misses", BRANCH_MISSES),
-		HARDWARE("bus-cycles", BUS_CYCLES), HARDWARE("idle-cycles-frontend", STALLED_CYCLES_FRONTEND),
-		HARDWARE("stalled-cycles-backend", STALLED_CYCLES_BACKEND), HARDWARE("ref-cycles", REF_CPU_CYCLES),
-		SOFTWARE("cpu-clock", CPU_CLOCK), SOFTWARE("task-clock", TASK_CLOCK), SOFTWARE("faults", PAGE_FAULTS),
-		SOFTWARE("cs", CONTEXT_SWITCHES), SOFTWARE("migrations", CPU_MIGRATIONS),
-		SOFTWARE("minor-faults", PAGE_FAULTS_MIN), SOFTWARE("major-faults", PAGE_FAULTS_MAJ),
-		SOFTWARE("alignment-faults", ALIGNMENT_FAULTS), SOFTWARE("emulation-faults", EMULATION_FAULTS),
-		SOFTWARE("dummy", DUMMY), SOFTWARE("bpf-output", BPF_OUTPUT), SOFTWARE("cgroup-switches", CGROUP_SWITCHES),
-		CACHE("L1-dcache-loads", L1D, READ, ACCESS), CACHE("l1d-write-miss", L1D, WRITE, MISS),
-		CACHE("L1-icache-misses", L1I, READ, MISS), CACHE("LLC-prefetches", LL, PREFETCH, ACCESS),
-		CACHE("Data-TLB-stores", DTLB, WRITE, ACCESS), CACHE("iTLB-load-misses", ITLB, READ, MISS),
-		CACHE("branch-loads", BPU, READ, ACCESS), CACHE("node-prefetch-misses", NODE, PREFETCH, MISS),
+#define SOFTWARE(name, id)                                                                         \
+	{                                                                                          \
+		name, PERF_TYPE_SOFTWARE, PERF_COUNT_SW_##id                                       \
+	}
+#define CACHE(name, cache, operation, result)                                                      \
+	{                                                                                          \
+		name, PERF_TYPE_HW_CACHE,                                                          \
+			PERF_COUNT_HW_CACHE_##cache | PERF_COUNT_HW_CACHE_OP_##operation << 8 |    \
+				PERF_COUNT_HW_CACHE_RESULT_##result << 16                          \
+	}
+		HARDWARE("cpu-cycles", CPU_CYCLES),
+		HARDWARE("instructions", INSTRUCTIONS),
+		HARDWARE("cache-references", CACHE_REFERENCES),
+		HARDWARE("cache-misses", CACHE_MISSES),
+		HARDWARE("branch-instructions", BRANCH_INSTRUCTIONS),
+		HARDWARE("branch-misses", BRANCH_MISSES),
+		HARDWARE("bus-cycles", BUS_CYCLES),
+		HARDWARE("idle-cycles-frontend", STALLED_CYCLES_FRONTEND),
+		HARDWARE("stalled-cycles-backend", STALLED_CYCLES_BACKEND),
+		HARDWARE("ref-cycles", REF_CPU_CYCLES),
+		SOFTWARE("cpu-clock", CPU_CLOCK),
+		SOFTWARE("task-clock", TASK_CLOCK),
+		SOFTWARE("faults", PAGE_FAULTS),
+		SOFTWARE("cs", CONTEXT_SWITCHES),
+		SOFTWARE("migrations", CPU_MIGRATIONS),
+		SOFTWARE("minor-faults", PAGE_FAULTS_MIN),
+		SOFTWARE("major-faults", PAGE_FAULTS_MAJ),
+		SOFTWARE("alignment-faults", ALIGNMENT_FAULTS),
+		SOFTWARE("emulation-faults", EMULATION_FAULTS),
+		SOFTWARE("dummy", DUMMY),
+		SOFTWARE("bpf-output", BPF_OUTPUT),
+		SOFTWARE("cgroup-switches", CGROUP_SWITCHES),
+		CACHE("L1-dcache-loads", L1D, READ, ACCESS),
+		CACHE("l1d-write-miss", L1D, WRITE, MISS),
+		CACHE("L1-icache-misses", L1I, READ, MISS),
+		CACHE("LLC-prefetches", LL, PREFETCH, ACCESS),
+		CACHE("Data-TLB-stores", DTLB, WRITE, ACCESS),
+		CACHE("iTLB-load-misses", ITLB, READ, MISS),
+		CACHE("branch-loads", BPU, READ, ACCESS),
+		CACHE("node-prefetch-misses", NODE, PREFETCH, MISS),
 	};
 
 	for (size_t i = 0; i < LENGTH(names); i++) {
@@ -39,7 +62,8 @@ TEST(perf_s_names_have_linux_s_numbers)
 		assert_int_equal(config_of(event).type, names[i].type);
 		assert_int_equal(config_of(event).config, names[i].config);
 	}
-	assert_string_equal(canonical(event_from(ANY, "l1d-write-miss")).text, "L1-dcache-store-misses");
+	assert_string_equal(canonical(event_from(ANY, "l1d-write-miss")).text,
+			    "L1-dcache-store-misses");
 	refusal(ANY, "LLC", P4PMU_E_NAME);
 	refusal(ANY, "LLC-loads-", P4PMU_E_NAME);
 }
@@ -62,7 +86,8 @@ TEST(every_listed_generic_name_decodes_from_its_config)
 
 TEST(an_attr_gets_the_config_and_nothing_else)
 {
-	struct p4pmu_event event = event_from(ANY, "cpu/config=0x1b7, config1 = 0x10001,config2=7,name=x/upp");
+	struct p4pmu_event event =
+		event_from(ANY, "cpu/config=0x1b7, config1 = 0x10001,config2=7,name=x/upp");
 	struct perf_event_attr attr, expected;
 
 	memset(&attr, 0xff, sizeof attr);
@@ -76,22 +101,31 @@ TEST(an_attr_gets_the_config_and_nothing_else)
 	expected.precise_ip = 2;
 	assert_int_equal(p4pmu_event_to_attr(&event, &attr, sizeof attr, NULL), 0);
 	assert_memory_equal(&attr, &expected, sizeof attr);
-	assert_int_equal(p4pmu_event_to_attr(&event, &attr, PERF_ATTR_SIZE_VER1, NULL), P4PMU_E_SPACE);
-	assert_string_equal(canonical(event).text, "cpu/config=0x1b7,config1=0x10001,config2=0x7/:upp");
+	assert_int_equal(p4pmu_event_to_attr(&event, &attr, PERF_ATTR_SIZE_VER1, NULL),
+			 P4PMU_E_SPACE);
+	assert_string_equal(canonical(event).text,
+			    "cpu/config=0x1b7,config1=0x10001,config2=0x7/:upp");
 }
 
 TEST(text_as_people_type_it_gives_the_same_event)
 {
 	static const char *const spellings[][2] = {
-		{ "\xef\xbb\xbf  CPU-Cycles : U \r\n", "cycles:u" }, { "perf::cs:k:u", "context-switches" },
-		{ "cycles:u=0", "cycles:k" }, { "cycles:h", "cycles:u=0:k=0" }, { "cycles:p:k", "cycles:kp" },
-		{ "R0x1A8", "r1a8" }, { "cpu/r1a8,period=9/", "r1a8:period=9" }, { "0X1a8 :k", "r1a8:k" },
+		{ "\xef\xbb\xbf  CPU-Cycles : U \r\n", "cycles:u" },
+		{ "perf::cs:k:u", "context-switches" },
+		{ "cycles:u=0", "cycles:k" },
+		{ "cycles:h", "cycles:u=0:k=0" },
+		{ "cycles:p:k", "cycles:kp" },
+		{ "R0x1A8", "r1a8" },
+		{ "cpu/r1a8,period=9/", "r1a8:period=9" },
+		{ "0X1a8 :k", "r1a8:k" },
 		{ "cs:period=5:period=5", "context-switches:period=5" },
 	};
 
 	for (size_t i = 0; i < LENGTH(spellings); i++) {
-		assert_string_equal(canonical(event_from(ANY, spellings[i][0])).text, spellings[i][1]);
-		assert_string_equal(canonical(event_from(ANY, spellings[i][1])).text, spellings[i][1]);
+		assert_string_equal(canonical(event_from(ANY, spellings[i][0])).text,
+				    spellings[i][1]);
+		assert_string_equal(canonical(event_from(ANY, spellings[i][1])).text,
+				    spellings[i][1]);
 	}
 }
 
@@ -112,7 +146,8 @@ TEST(a_typo_gets_its_place_the_nearest_name_and_the_choices)
 	for (size_t i = 0; i < LENGTH(typos); i++) {
 		struct p4pmu_error why = refusal(P4, typos[i].text, P4PMU_E_NAME);
 
-		assert_int_equal(why.offset, strstr(typos[i].text, typos[i].blamed) - typos[i].text);
+		assert_int_equal(why.offset,
+				 strstr(typos[i].text, typos[i].blamed) - typos[i].text);
 		assert_int_equal(why.length, strlen(typos[i].blamed));
 		assert_string_equal(why.suggestion, typos[i].nearest);
 		assert_contains(why.message, typos[i].choice);
@@ -125,16 +160,27 @@ TEST(malformed_and_contradictory_text_is_refused)
 		const char *text;
 		int code;
 	} refused[] = {
-		{ "", P4PMU_E_SYNTAX }, { ":u", P4PMU_E_SYNTAX }, { "cycles:", P4PMU_E_SYNTAX },
-		{ "cycles::u", P4PMU_E_SYNTAX }, { "cpu/config=1", P4PMU_E_SYNTAX },
-		{ "r14c00020000000000", P4PMU_E_SYNTAX }, { "cpu/r14c00020000000000/", P4PMU_E_SYNTAX },
-		{ "38", P4PMU_E_AMBIGUOUS }, { "4c00020000000000", P4PMU_E_AMBIGUOUS },
-		{ "cycles:u:u=0", P4PMU_E_INVALID }, { "cycles:k=2", P4PMU_E_INVALID },
-		{ "cycles:pppp", P4PMU_E_INVALID }, { "cycles:H", P4PMU_E_NAME },
-		{ "tc_misc:thr=1:thr=2", P4PMU_E_INVALID }, { "cycles:period=18446744073709551616", P4PMU_E_INVALID },
-		{ "cycles:counter=x", P4PMU_E_INVALID }, { "cycles:t0=7", P4PMU_E_INVALID },
-		{ "cpu/cccr=0x100000000/", P4PMU_E_INVALID }, { "cpu/cccr=1,cccr=2/", P4PMU_E_INVALID },
-		{ "cs:counter=0", P4PMU_E_INVALID }, { "cs:t0", P4PMU_E_UNSUPPORTED },
+		{ "", P4PMU_E_SYNTAX },
+		{ ":u", P4PMU_E_SYNTAX },
+		{ "cycles:", P4PMU_E_SYNTAX },
+		{ "cycles::u", P4PMU_E_SYNTAX },
+		{ "cpu/config=1", P4PMU_E_SYNTAX },
+		{ "r14c00020000000000", P4PMU_E_SYNTAX },
+		{ "cpu/r14c00020000000000/", P4PMU_E_SYNTAX },
+		{ "38", P4PMU_E_AMBIGUOUS },
+		{ "4c00020000000000", P4PMU_E_AMBIGUOUS },
+		{ "cycles:u:u=0", P4PMU_E_INVALID },
+		{ "cycles:k=2", P4PMU_E_INVALID },
+		{ "cycles:pppp", P4PMU_E_INVALID },
+		{ "cycles:H", P4PMU_E_NAME },
+		{ "tc_misc:thr=1:thr=2", P4PMU_E_INVALID },
+		{ "cycles:period=18446744073709551616", P4PMU_E_INVALID },
+		{ "cycles:counter=x", P4PMU_E_INVALID },
+		{ "cycles:t0=7", P4PMU_E_INVALID },
+		{ "cpu/cccr=0x100000000/", P4PMU_E_INVALID },
+		{ "cpu/cccr=1,cccr=2/", P4PMU_E_INVALID },
+		{ "cs:counter=0", P4PMU_E_INVALID },
+		{ "cs:t0", P4PMU_E_UNSUPPORTED },
 	};
 
 	for (size_t i = 0; i < LENGTH(refused); i++)
@@ -156,7 +202,11 @@ static struct string list_of(const char *text)
 		append(joined.text, "%d at %u", count, (unsigned)why.offset);
 	for (int i = 0; i < count; i++) {
 		p4pmu_event_describe(&events[i], &info);
-		append(joined.text, "%s%s", !i ? "" : info.flags & P4PMU_EVENT_GROUPED ? "+" : " ", canonical(events[i]).text);
+		append(joined.text, "%s%s",
+		       !i				  ? ""
+		       : info.flags & P4PMU_EVENT_GROUPED ? "+"
+							  : " ",
+		       canonical(events[i]).text);
 	}
 	return joined;
 }
@@ -165,12 +215,20 @@ TEST(lists_and_groups_read_as_in_perf)
 {
 	static const char *const lists[][2] = {
 		{ "cycles , instructions:k", "cycles instructions:k" },
-		{ " { cycles, cs } :u, {faults},branches", "cycles:u+context-switches:u page-faults branches" },
-		{ "{cpu/escr=0x30000200,cccr=0/k,cs}", "global_power_events:RUNNING:k+context-switches" },
-		{ "0x3d000/0x2600020c@0,0x3d000/0x2600020c@2", "global_power_events:RUNNING:counter=0 global_power_events:RUNNING:counter=2" },
-		{ "cycles,,cs", "-2 at 7" }, { "cycles,", "-2 at 7" }, { "cs,{cycles", "-2 at 3" },
-		{ "{cs,{cs}}", "-2 at 0" }, { "{cs}x", "-2 at 4" }, { "{}", "-2 at 1" },
-		{ "cs,{cs,cycels}", "-3 at 7" }, { "{cs,cs}:z", "-3 at 8" },
+		{ " { cycles, cs } :u, {faults},branches",
+		  "cycles:u+context-switches:u page-faults branches" },
+		{ "{cpu/escr=0x30000200,cccr=0/k,cs}",
+		  "global_power_events:RUNNING:k+context-switches" },
+		{ "0x3d000/0x2600020c@0,0x3d000/0x2600020c@2",
+		  "global_power_events:RUNNING:counter=0 global_power_events:RUNNING:counter=2" },
+		{ "cycles,,cs", "-2 at 7" },
+		{ "cycles,", "-2 at 7" },
+		{ "cs,{cycles", "-2 at 3" },
+		{ "{cs,{cs}}", "-2 at 0" },
+		{ "{cs}x", "-2 at 4" },
+		{ "{}", "-2 at 1" },
+		{ "cs,{cs,cycels}", "-3 at 7" },
+		{ "{cs,cs}:z", "-3 at 8" },
 	};
 
 	for (size_t i = 0; i < LENGTH(lists); i++)
@@ -217,11 +275,20 @@ TEST(branch_filters_have_linux_s_bits)
 		uint64_t bits;
 	} filters[] = {
 #define FILTER(text, name) { "any," text, PERF_SAMPLE_BRANCH_ANY | PERF_SAMPLE_BRANCH_##name }
-		FILTER("U", USER), FILTER(" k ", KERNEL), FILTER("hv", HV), FILTER("any_call", ANY_CALL),
-		FILTER("any_ret", ANY_RETURN), FILTER("ind_call", IND_CALL), FILTER("cond", COND),
-		FILTER("stack", CALL_STACK), FILTER("ind_jmp", IND_JUMP), FILTER("call", CALL),
-		FILTER("save_type", TYPE_SAVE), FILTER("hw_index", HW_INDEX),
-		{ "u,counter", 0x80009 }, { "cond", 0x400 },
+		FILTER("U", USER),
+		FILTER(" k ", KERNEL),
+		FILTER("hv", HV),
+		FILTER("any_call", ANY_CALL),
+		FILTER("any_ret", ANY_RETURN),
+		FILTER("ind_call", IND_CALL),
+		FILTER("cond", COND),
+		FILTER("stack", CALL_STACK),
+		FILTER("ind_jmp", IND_JUMP),
+		FILTER("call", CALL),
+		FILTER("save_type", TYPE_SAVE),
+		FILTER("hw_index", HW_INDEX),
+		{ "u,counter", 0x80009 },
+		{ "cond", 0x400 },
 	};
 	struct p4pmu_error why = NEW_ERROR;
 	uint64_t bits;

@@ -11,7 +11,8 @@ static void require_stable(const struct p4pmu_machine *machine, const struct p4p
 	if (p4pmu_event_encode(event, &first, NULL))
 		return;
 	REQUIRE(!p4pmu_event_decode(machine, &first, &again, NULL));
-	REQUIRE(!p4pmu_event_encode(&again, &second, NULL) && !memcmp(&first, &second, sizeof first));
+	REQUIRE(!p4pmu_event_encode(&again, &second, NULL) &&
+		!memcmp(&first, &second, sizeof first));
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
@@ -28,7 +29,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 		struct p4pmu_config *config = &configs[count++];
 		uint64_t kind = take_number(&input, 2);
 
-		*config = (struct p4pmu_config){ .type = (kind & 7) ^ 4, .flags = kind >> 3 & 15, .precise = kind >> 7 & 3 };
+		*config = (struct p4pmu_config){ .type = (kind & 7) ^ 4,
+						 .flags = kind >> 3 & 15,
+						 .precise = kind >> 7 & 3 };
 		config->config = take_number(&input, 8);
 		config->config1 = take_number(&input, kind >> 9 & 1 ? 8 : 0);
 		config->config2 = take_number(&input, kind >> 10 & 1);
@@ -39,11 +42,13 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 			require_stable(&machine, events);
 	} while (input.size && count < 8);
 
-	int verdict = p4pmu_linux_group(&machine, configs, count, machine.flags & P4PMU_MACHINE_HT, outcomes, &why);
+	int verdict = p4pmu_linux_group(&machine, configs, count, machine.flags & P4PMU_MACHINE_HT,
+					outcomes, &why);
 	for (size_t i = 0; i < count; i++)
 		REQUIRE(verdict > 0 || (!verdict && !outcomes[i].verdict));
 
-	int candidates = p4pmu_netburst_decode(&machine, configs[0].config >> 32, configs[0].config & UINT32_MAX,
+	int candidates = p4pmu_netburst_decode(&machine, configs[0].config >> 32,
+					       configs[0].config & UINT32_MAX,
 					       configs[0].config1 & 0x3ff, events, 8, &why);
 	require_explained(candidates, &why, NULL);
 	for (int i = 0; i < candidates && i < 8; i++)

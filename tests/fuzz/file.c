@@ -15,7 +15,8 @@ static void save_as_windows(void *file, unsigned number, const char *line)
 }
 
 /* Returns text to free(), or NULL if the bytes were refused. */
-static char *rewrite(char *bytes, size_t size, const char *start, void (*save)(void *, unsigned, const char *))
+static char *rewrite(char *bytes, size_t size, const char *start,
+		     void (*save)(void *, unsigned, const char *))
 {
 	char *text = NULL;
 	size_t length;

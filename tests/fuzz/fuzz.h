@@ -56,13 +56,16 @@ static inline char *take_text(struct input *input)
 /* One letter: its low three bits choose the PMU, and lower case means Hyper-Threading. */
 static inline struct p4pmu_machine take_machine(struct input *input)
 {
-	const struct p4pmu_pmu *const pmus[] = { p4pmu_netburst(1), p4pmu_netburst(2), p4pmu_netburst(4), p4pmu_knl(),
-						 p4pmu_srf(), p4pmu_grr(), p4pmu_power8(), p4pmu_generic() };
+	const struct p4pmu_pmu *const pmus[] = { p4pmu_netburst(1), p4pmu_netburst(2),
+						 p4pmu_netburst(4), p4pmu_knl(),
+						 p4pmu_srf(),	    p4pmu_grr(),
+						 p4pmu_power8(),    p4pmu_generic() };
 	uint64_t letter = take_number(input, 1);
 
 	return (struct p4pmu_machine){
 		.size = sizeof(struct p4pmu_machine),
-		.flags = (letter & 0x20 ? P4PMU_MACHINE_HT : 0) | (letter & 0x10 ? P4PMU_MACHINE_UNPRIVILEGED : 0),
+		.flags = (letter & 0x20 ? P4PMU_MACHINE_HT : 0) |
+			 (letter & 0x10 ? P4PMU_MACHINE_UNPRIVILEGED : 0),
 		.pmu = pmus[letter & 7],
 		.paranoid = 1,
 	};
@@ -70,12 +73,14 @@ static inline struct p4pmu_machine take_machine(struct input *input)
 
 static inline void require_explained(int status, const struct p4pmu_error *why, const char *text)
 {
-	REQUIRE(status >= 0 || (why->code == status && why->message[0] && !strchr(why->message, '\n')));
+	REQUIRE(status >= 0 ||
+		(why->code == status && why->message[0] && !strchr(why->message, '\n')));
 	REQUIRE(status >= 0 || !text || why->offset <= strlen(text));
 }
 
 /* The canonical name must give the same name, config and verdict again. */
-static inline void require_round_trip(const struct p4pmu_machine *machine, const struct p4pmu_event *event)
+static inline void require_round_trip(const struct p4pmu_machine *machine,
+				      const struct p4pmu_event *event)
 {
 	char name[P4PMU_MAX_EVENT_TEXT], name_again[P4PMU_MAX_EVENT_TEXT];
 	struct p4pmu_error why = { .size = sizeof why };
@@ -90,9 +95,11 @@ static inline void require_round_trip(const struct p4pmu_machine *machine, const
 	if (strcmp(name, name_again) != 0)
 		fprintf(stderr, "%s became %s\n", name, name_again);
 	REQUIRE(!strcmp(name, name_again));
-	REQUIRE(p4pmu_event_encode(event, &config, NULL) == p4pmu_event_encode(&again, &config_again, NULL));
+	REQUIRE(p4pmu_event_encode(event, &config, NULL) ==
+		p4pmu_event_encode(&again, &config_again, NULL));
 	REQUIRE(!memcmp(&config, &config_again, sizeof config));
-	REQUIRE(p4pmu_linux_verdict(machine, event, &why) == p4pmu_linux_verdict(machine, &again, NULL));
+	REQUIRE(p4pmu_linux_verdict(machine, event, &why) ==
+		p4pmu_linux_verdict(machine, &again, NULL));
 	REQUIRE(p4pmu_event_warnings(machine, event, name, sizeof name) >= 0);
 	for (size_t i = 0; p4pmu_event_field(event, i, &field) > 0; i++)
 		REQUIRE(field.low + field.width <= 64 && !(field.value >> 1 >> (field.width - 1)));

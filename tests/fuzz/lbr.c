@@ -7,7 +7,8 @@ static void check_netburst(const struct p4pmu_arch_lbr_entry *entry)
 {
 	struct p4pmu_branch branch;
 
-	REQUIRE(p4pmu_netburst_lbr_decode(p4pmu_netburst(2), entry->from, entry->to, &branch) == !!entry->from);
+	REQUIRE(p4pmu_netburst_lbr_decode(p4pmu_netburst(2), entry->from, entry->to, &branch) ==
+		!!entry->from);
 	REQUIRE((branch.to << 32 | branch.from) == entry->from);
 	p4pmu_netburst_lbr_decode(p4pmu_netburst(4), entry->from, entry->to, &branch);
 	REQUIRE(branch.from == entry->from && branch.to == entry->to);
@@ -26,7 +27,8 @@ static void check_knl(const struct p4pmu_arch_lbr_entry *entries, uint64_t top)
 		uint64_t flag = (uint64_t)(branches[i].flags == P4PMU_BRANCH_MISPREDICTED) << 63;
 		size_t at = (top - (unsigned)i) % P4PMU_KNL_LBR_DEPTH;
 
-		REQUIRE((branches[i].from << 1 >> 1 | flag) == from[at] && branches[i].to == to[at]);
+		REQUIRE((branches[i].from << 1 >> 1 | flag) == from[at] &&
+			branches[i].to == to[at]);
 		REQUIRE(branches[i].from >> 63 == (branches[i].from >> 62 & 1));
 	}
 }
@@ -61,9 +63,11 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	int count = p4pmu_arch_lbr_decode(entries, DEPTH, counters, logged, branches);
 	for (int i = 0; i < count; i++) {
 		REQUIRE(branches[i].from == entries[i].from && branches[i].to == entries[i].to);
-		REQUIRE(branches[i].cycles == (entries[i].info >> 60 & 1 ? entries[i].info & 0xffff : 0));
+		REQUIRE(branches[i].cycles ==
+			(entries[i].info >> 60 & 1 ? entries[i].info & 0xffff : 0));
 		for (size_t n = 0; n < logged; n++) {
-			REQUIRE(branches[i].counts[n] == (entries[i].info >> (32 + 2 * counters[n]) & 3));
+			REQUIRE(branches[i].counts[n] ==
+				(entries[i].info >> (32 + 2 * counters[n]) & 3));
 			REQUIRE((branches[i].saturated >> n & 1) == (branches[i].counts[n] == 3));
 		}
 	}

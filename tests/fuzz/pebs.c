@@ -4,7 +4,8 @@
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
 	struct input input = { data, size };
-	struct p4pmu_netburst_ds ds = { .size = sizeof ds, .wide = (uint32_t)take_number(&input, 1) };
+	struct p4pmu_netburst_ds ds = { .size = sizeof ds,
+					.wide = (uint32_t)take_number(&input, 1) };
 	uint8_t header[P4PMU_NETBURST_DS_SIZE] = { 0 };
 	struct p4pmu_netburst_pebs record;
 	size_t word = ds.wide ? 8 : 4, words = ds.wide ? 18 : 10, count = 0;
@@ -22,13 +23,16 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	written += ds.buffer_address;
 	memcpy(header + 5 * word, &written, word);
 	header[damage % sizeof header] ^= damage >> 8;
-	for (; (status = p4pmu_netburst_pebs_decode(&ds, header, buffer, count, &record)) > 0; count++) {
+	for (; (status = p4pmu_netburst_pebs_decode(&ds, header, buffer, count, &record)) > 0;
+	     count++) {
 		uint64_t values[18];
 
 		memcpy(values, &record, sizeof values);
 		REQUIRE((count + 1) * words * word <= ds.buffer_size);
 		for (size_t i = 0; i < 18; i++)
-			REQUIRE(i < words ? !memcmp(&values[i], buffer + (count * words + i) * word, word) : !values[i]);
+			REQUIRE(i < words ? !memcmp(&values[i], buffer + (count * words + i) * word,
+						    word)
+					  : !values[i]);
 	}
 	REQUIRE(!status || (status == P4PMU_E_CORRUPT && !count));
 	free(buffer);

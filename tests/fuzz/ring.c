@@ -18,17 +18,20 @@ static uint64_t digest_record(uint64_t hash, const struct p4pmu_record *record)
 	struct p4pmu_count values[4];
 	const uint64_t *chain;
 	uint64_t top;
-	int links = p4pmu_record_chain(record, &chain), held = p4pmu_record_values(record, values, 4);
+	int links = p4pmu_record_chain(record, &chain),
+	    held = p4pmu_record_values(record, values, 4);
 	int taken = p4pmu_record_branches(record, branches, P4PMU_MAX_BRANCHES, &top);
 
-	REQUIRE(links >= 0 && held >= 0 && taken >= 0 && links * 8 + held * 8 + taken * 24 <= record->length);
+	REQUIRE(links >= 0 && held >= 0 && taken >= 0 &&
+		links * 8 + held * 8 + taken * 24 <= record->length);
 	hash = fold(hash, record, offsetof(struct p4pmu_record, bytes));
 	hash = fold(hash, chain, (size_t)links * sizeof *chain);
 	hash = fold(hash, values, (size_t)(held < 4 ? held : 4) * sizeof *values);
 	return fold(hash, branches, (size_t)taken * sizeof *branches);
 }
 
-static uint64_t digest(struct p4pmu_ring_source source, struct input stream, size_t start, size_t batch)
+static uint64_t digest(struct p4pmu_ring_source source, struct input stream, size_t start,
+		       size_t batch)
 {
 	static uint64_t memory[P4PMU_RING_SIZE_MAX / 8];
 	struct perf_event_mmap_page *page = calloc(1, PAGE + RING);
@@ -63,14 +66,21 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
 	struct input input = { data, size };
 	uint64_t choice = take_number(&input, 3);
-	struct perf_event_attr attr = { .sample_period = 1, .freq = choice & 1, .sample_id_all = choice >> 1 & 1 };
-	struct p4pmu_ring_source source = { .size = sizeof source, .attr_size = sizeof attr, .attr = &attr,
-					    .logged = choice >> 2 & 7, .log_width = choice >> 5 & 7 };
+	struct perf_event_attr attr = { .sample_period = 1,
+					.freq = choice & 1,
+					.sample_id_all = choice >> 1 & 1 };
+	struct p4pmu_ring_source source = { .size = sizeof source,
+					    .attr_size = sizeof attr,
+					    .attr = &attr,
+					    .logged = choice >> 2 & 7,
+					    .log_width = choice >> 5 & 7 };
 
 	attr.sample_type = take_number(&input, 4);
 	attr.read_format = take_number(&input, 1);
 	attr.branch_sample_type = take_number(&input, 3);
 	if (input.size <= RING)
-		REQUIRE(digest(source, input, 0, 8) == digest(source, input, RING - (choice >> 8 & 0x1ff) * 8, 1 + (choice >> 17 & 7)));
+		REQUIRE(digest(source, input, 0, 8) == digest(source, input,
+							      RING - (choice >> 8 & 0x1ff) * 8,
+							      1 + (choice >> 17 & 7)));
 	return 0;
 }

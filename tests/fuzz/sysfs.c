@@ -20,18 +20,27 @@ static void require_host_round_trip(struct fake *fake, const struct p4pmu_event 
 	if (count != 1)
 		fprintf(stderr, "%s: %s\n", name, fake->why.message);
 	REQUIRE(count == 1);
-	REQUIRE(!p4pmu_event_encode(event, &config, NULL) && !p4pmu_event_encode(&again, &config_again, NULL));
+	REQUIRE(!p4pmu_event_encode(event, &config, NULL) &&
+		!p4pmu_event_encode(&again, &config_again, NULL));
 	REQUIRE(!memcmp(&config, &config_again, sizeof config));
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
 	static const char *const paths[] = {
-		SYSFS_PMUS "/box/type", SYSFS_PMUS "/box/format/event", SYSFS_PMUS "/box/format/mask",
-		SYSFS_PMUS "/box/events/heat", SYSFS_PMUS "/box/events/heat.scale",
-		SYSFS_PMUS "/box/events/heat.unit", SYSFS_PMUS "/box/cpumask", TRACEFS "/sched/wake/id",
-		SYSFS_PMUS "/cpu/caps/branches", SYSFS_PMUS "/cpu/caps/branch_counter_nr",
-		"/sys/devices/system/cpu/online", PARANOID, STATUS,
+		SYSFS_PMUS "/box/type",
+		SYSFS_PMUS "/box/format/event",
+		SYSFS_PMUS "/box/format/mask",
+		SYSFS_PMUS "/box/events/heat",
+		SYSFS_PMUS "/box/events/heat.scale",
+		SYSFS_PMUS "/box/events/heat.unit",
+		SYSFS_PMUS "/box/cpumask",
+		TRACEFS "/sched/wake/id",
+		SYSFS_PMUS "/cpu/caps/branches",
+		SYSFS_PMUS "/cpu/caps/branch_counter_nr",
+		"/sys/devices/system/cpu/online",
+		PARANOID,
+		STATUS,
 	};
 	struct input input = { data, size };
 	char *text = take_text(&input), *rest = text, *list = strsep(&rest, "\n");

@@ -3,7 +3,8 @@
 
 enum { MOST = 24 };
 
-static void require_sound(const struct p4pmu_plan *plan, size_t count, const struct p4pmu_machine *machine)
+static void require_sound(const struct p4pmu_plan *plan, size_t count,
+			  const struct p4pmu_machine *machine)
 {
 	struct p4pmu_slot slot = { .size = sizeof slot };
 	struct p4pmu_write writes[P4PMU_MAX_WRITES];
@@ -19,13 +20,18 @@ static void require_sound(const struct p4pmu_plan *plan, size_t count, const str
 	REQUIRE(placed == (UINT64_C(1) << count) - 1);
 }
 
-static void plan(const struct p4pmu_machine *machine, const struct p4pmu_event *events, size_t count, unsigned choice)
+static void plan(const struct p4pmu_machine *machine, const struct p4pmu_event *events,
+		 size_t count, unsigned choice)
 {
-	struct p4pmu_plan_options options = { .size = sizeof options, .target = choice & 3, .flags = choice >> 2 & 7, .max_steps = 2000 };
+	struct p4pmu_plan_options options = { .size = sizeof options,
+					      .target = choice & 3,
+					      .flags = choice >> 2 & 7,
+					      .max_steps = 2000 };
 	struct p4pmu_error why = { .size = sizeof why };
 	void *memory = malloc(p4pmu_plan_size(count));
 	struct p4pmu_plan *result;
-	int status = p4pmu_plan_build(&result, memory, p4pmu_plan_size(count), machine, events, count, &options, &why);
+	int status = p4pmu_plan_build(&result, memory, p4pmu_plan_size(count), machine, events,
+				      count, &options, &why);
 
 	require_explained(status, &why, NULL);
 	for (unsigned i = 0; status == P4PMU_E_CONFLICT && i < why.event_count; i++)
@@ -36,9 +42,12 @@ static void plan(const struct p4pmu_machine *machine, const struct p4pmu_event *
 }
 
 /* Whatever the driver agrees to program, the simulator must take without a fault. */
-static void drive(const struct p4pmu_machine *machine, const struct p4pmu_event *events, size_t count)
+static void drive(const struct p4pmu_machine *machine, const struct p4pmu_event *events,
+		  size_t count)
 {
-	struct p4pmu_counters_options options = { .size = sizeof options, .backend = P4PMU_BACKEND_MOCK, .machine = machine };
+	struct p4pmu_counters_options options = { .size = sizeof options,
+						  .backend = P4PMU_BACKEND_MOCK,
+						  .machine = machine };
 	struct p4pmu_plan_options brief = { .size = sizeof brief, .max_steps = 2000 };
 	struct p4pmu_counters *counters;
 	struct p4pmu_count counts[MOST];
@@ -80,8 +89,10 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	}
 	if (why) {
 		require_explained(p4pmu_config_parse(&machine, text, &config, why), why, text);
-		require_explained(p4pmu_branch_filter_parse(text, &config.branch_filter, why), why, text);
-		require_explained(p4pmu_registers_add(machine.pmu, &registers, text, why), why, text);
+		require_explained(p4pmu_branch_filter_parse(text, &config.branch_filter, why), why,
+				  text);
+		require_explained(p4pmu_registers_add(machine.pmu, &registers, text, why), why,
+				  text);
 		require_explained(p4pmu_metric_events(&machine, &metric, events, why), why, text);
 	}
 	free(text);

@@ -10,7 +10,7 @@ import support
 from support import BUILD, SOURCE, output
 
 HEADERS = sorted((SOURCE / "include/p4pmu").glob("*.h"))
-MEMORY = {"memcpy", "memmove", "memset", "memcmp"}
+MEMORY = {"memcpy", "memmove", "memset", "memcmp", "memchr"}
 COMPILER_SUPPORT = re.compile(r"__(u?(div|mod|divmod|mul)o?[dt]i[34]|(popcount|ctz|clz)[sd]i2)"
                               r"|__stack_chk_fail(_local)?|_GLOBAL_OFFSET_TABLE_")
 

@@ -9,7 +9,7 @@
 
 #include "timing.h"
 
-enum { MOST_EVENTS = 18, POOL = 1200, SETS = 100000, RETIMED = 200 };
+enum { MOST_EVENTS = 18, POOL = 1200, SETS = 100000, RETIMED = 224 };
 
 static struct p4pmu_error why = { .size = sizeof why };
 
@@ -30,6 +30,20 @@ static int encode_ours(const struct p4pmu_machine *machine, const char *text)
 	       p4pmu_event_to_attr(&event, &attr, sizeof attr, &why);
 }
 
+/* The NetBurst strings that both take, to time libpfm4 again between plans: a machine's speed
+ * drifts. */
+static char yardsticks[300][64];
+static size_t yardstick_count;
+
+static double log_time_of_yardstick(size_t index)
+{
+	double best = 0;
+
+	for (int round = 0; round < 8; round++)
+		TIME_ROUND(best, 8, encode_theirs(yardsticks[index % yardstick_count]));
+	return log(best);
+}
+
 /* Sums of logarithms, for geometric means. */
 struct encoding {
 	double theirs, ours;
@@ -46,6 +60,8 @@ static void time_string(struct encoding *sum, const struct p4pmu_machine *machin
 		TIME_ROUND(theirs, 10, encode_theirs(text));
 		TIME_ROUND(ours, 150, encode_ours(machine, text));
 	}
+	if (machine->pmu == p4pmu_netburst(4) && yardstick_count < LENGTH(yardsticks))
+		snprintf(yardsticks[yardstick_count++], sizeof yardsticks[0], "%.63s", text);
 	sum->theirs += log(theirs);
 	sum->ours += log(ours);
 	sum->strings++;
@@ -54,11 +70,13 @@ static void time_string(struct encoding *sum, const struct p4pmu_machine *machin
 /* Every event of libpfm4's, alone and with each mask. It is told the PMU, which is its fastest. */
 static struct encoding time_encoding(const char *name, pfm_pmu_t id)
 {
-	struct p4pmu_machine machine = { .size = sizeof machine, .pmu = p4pmu_pmu_find(name, NULL) };
+	struct p4pmu_machine machine = { .size = sizeof machine,
+					 .pmu = p4pmu_pmu_find(name, NULL) };
 	pfm_pmu_info_t pmu = { .size = sizeof pmu };
 	struct encoding sum = { 0 };
 	char text[256];
 
+	pfm_terminate();
 	setenv("LIBPFM_FORCE_PMU", name, 1);
 	if (pfm_initialize() || pfm_get_pmu_info(id, &pmu) || !pmu.is_present)
 		give_up("libpfm4 lacks this PMU");
@@ -76,9 +94,8 @@ static struct encoding time_encoding(const char *name, pfm_pmu_t id)
 				time_string(&sum, &machine, text);
 		}
 	}
-	pfm_terminate();
-	fprintf(stderr, "# %s: %d strings take %.0f ns, and %.0f ns in libpfm4\n", name, sum.strings,
-		exp(sum.ours / sum.strings), exp(sum.theirs / sum.strings));
+	fprintf(stderr, "# %s: %d strings take %.0f ns, and %.0f ns in libpfm4\n", name,
+		sum.strings, exp(sum.ours / sum.strings), exp(sum.theirs / sum.strings));
 	return sum;
 }
 
@@ -113,9 +130,12 @@ static void fill_pool(struct pool *pool, const char *name)
 	struct p4pmu_slot slot = { .size = sizeof slot };
 	struct set one = { .pool = pool, .count = 1 };
 
-	pool->machine = (struct p4pmu_machine){ .size = sizeof pool->machine, .pmu = p4pmu_pmu_find(name, NULL) };
-	for (size_t i = 0; p4pmu_pmu_entry(pool->machine.pmu, i, &entry) > 0 && pool->count < POOL; i++) {
-		if (p4pmu_event_parse(&pool->machine, entry.name, one.events, NULL) || plan_set(&one))
+	pool->machine = (struct p4pmu_machine){ .size = sizeof pool->machine,
+						.pmu = p4pmu_pmu_find(name, NULL) };
+	for (size_t i = 0; p4pmu_pmu_entry(pool->machine.pmu, i, &entry) > 0 && pool->count < POOL;
+	     i++) {
+		if (p4pmu_event_parse(&pool->machine, entry.name, one.events, NULL) ||
+		    plan_set(&one))
 			continue;
 		p4pmu_plan_slot(plan, 0, &slot);
 		pool->counter[pool->count] = slot.counter;
@@ -124,7 +144,8 @@ static void fill_pool(struct pool *pool, const char *name)
 }
 
 /* Events that start at `first` or above, of which only `kinds` differ. */
-static void draw(struct set *set, const struct pool *pool, size_t count, size_t kinds, unsigned first)
+static void draw(struct set *set, const struct pool *pool, size_t count, size_t kinds,
+		 unsigned first)
 {
 	static unsigned short seed[3] = { 1, 2, 3 };
 
@@ -137,18 +158,21 @@ static void draw(struct set *set, const struct pool *pool, size_t count, size_t 
 		do
 			pick = (unsigned)nrand48(seed) % pool->count;
 		while (pool->counter[pick] < first);
-		set->events[i] = i < kinds ? pool->events[pick] : set->events[(size_t)nrand48(seed) % kinds];
+		set->events[i] =
+			i < kinds ? pool->events[pick] : set->events[(size_t)nrand48(seed) % kinds];
 	}
 }
 
 static int by_value(const void *a, const void *b)
 {
-	return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
+	return (*(const double *)a > *(const double *)b) -
+	       (*(const double *)a < *(const double *)b);
 }
 
 static double median_plan(const struct pool *pool)
 {
 	static double times[2001];
+	double theirs = 0;
 	size_t fitting = 0;
 	struct set set;
 
@@ -156,12 +180,13 @@ static double median_plan(const struct pool *pool)
 		draw(&set, pool, 6, 6, 0);
 		for (int round = 0; round < 8; round++)
 			TIME_ROUND(times[i], 8, plan_set(&set));
+		theirs += log_time_of_yardstick(i);
 		fitting += !plan_set(&set);
 	}
 	qsort(times, LENGTH(times), sizeof times[0], by_value);
-	fprintf(stderr, "# six events take %.0f ns; %zu of %zu sets fit\n", times[LENGTH(times) / 2],
-		fitting, LENGTH(times));
-	return times[LENGTH(times) / 2];
+	fprintf(stderr, "# six events take %.0f ns; %zu of %zu sets fit\n",
+		times[LENGTH(times) / 2], fitting, LENGTH(times));
+	return times[LENGTH(times) / 2] / exp(theirs / (double)LENGTH(times));
 }
 
 /* The slowest of all is timed, which bounds the one with the most steps. Of every ten sets, three
@@ -171,11 +196,13 @@ static double worst_plan(const struct pool pools[4])
 	static struct set slowest[RETIMED];
 	struct set set, *worst = slowest, *least = slowest;
 	char name[P4PMU_MAX_EVENT_TEXT];
+	double theirs = 0;
 
 	for (size_t i = 0; i < SETS; i++) {
 		size_t style = i % 10, count = MOST_EVENTS - (i / 10 % 2 ? 0 : i / 20 % 17);
 
-		draw(&set, &pools[style < 3 ? style + 1 : 0], count, style > 5 ? 2 + i / 10 % 9 : count, style > 4 ? 12 : 0);
+		draw(&set, &pools[style < 3 ? style + 1 : 0], count,
+		     style > 5 ? 2 + i / 10 % 9 : count, style > 4 ? 12 : 0);
 		int status = plan_set(&set);
 		if (status && (status != P4PMU_E_CONFLICT || strstr(why.message, "cut short")))
 			give_up(why.message);
@@ -188,31 +215,35 @@ static double worst_plan(const struct pool pools[4])
 			least = slowest[n].ns < least->ns ? &slowest[n] : least;
 	}
 	for (size_t n = 0; n < RETIMED; n++) {
+		theirs += log_time_of_yardstick(n);
+		slowest[n].ns = 0;
 		for (int round = 0; round < 20; round++)
 			TIME_ROUND(slowest[n].ns, 1, plan_set(&slowest[n]));
 		worst = slowest[n].ns > worst->ns ? &slowest[n] : worst;
 	}
-	fprintf(stderr, "# the slowest set takes %.0f ns, on %s:", worst->ns, p4pmu_pmu_name(worst->pool->machine.pmu));
+	fprintf(stderr, "# the slowest set takes %.0f ns, on %s:", worst->ns,
+		p4pmu_pmu_name(worst->pool->machine.pmu));
 	for (size_t i = 0; i < worst->count; i++) {
 		p4pmu_event_format(&worst->events[i], name, sizeof name);
 		fprintf(stderr, " %s", name);
 	}
 	fputc('\n', stderr);
-	return worst->ns;
+	return worst->ns / exp(theirs / RETIMED);
 }
 
 int main(void)
 {
 	static const char *const names[] = { "netburst_p", "knl", "srf", "power8" };
 	static struct pool pools[LENGTH(names)];
-	struct encoding netburst = time_encoding("netburst_p", PFM_PMU_INTEL_NETBURST_P);
 	struct encoding knl = time_encoding("knl", PFM_PMU_INTEL_KNL);
-	double one_encoding = exp(netburst.theirs / netburst.strings);
+	struct encoding netburst = time_encoding("netburst_p", PFM_PMU_INTEL_NETBURST_P);
 
-	printf("encode_vs_libpfm4 %.1f\n", exp((netburst.theirs + knl.theirs - netburst.ours - knl.ours) / (netburst.strings + knl.strings)));
+	printf("encode_vs_libpfm4 %.1f\n",
+	       exp((netburst.theirs + knl.theirs - netburst.ours - knl.ours) /
+		   (netburst.strings + knl.strings)));
 	for (size_t i = 0; i < LENGTH(names); i++)
 		fill_pool(&pools[i], names[i]);
-	printf("plan_vs_libpfm4 %.2f\n", median_plan(&pools[0]) / one_encoding);
-	printf("plan_worst_vs_libpfm4 %.1f\n", worst_plan(pools) / one_encoding);
+	printf("plan_vs_libpfm4 %.2f\n", median_plan(&pools[0]));
+	printf("plan_worst_vs_libpfm4 %.1f\n", worst_plan(pools));
 	return 0;
 }

@@ -11,8 +11,10 @@ enum { EVENTS = 4, HANDLES = 5 };
 
 static int open_by_hand(void)
 {
-	static const uint64_t configs[EVENTS] = { PERF_COUNT_SW_TASK_CLOCK, PERF_COUNT_SW_PAGE_FAULTS,
-						  PERF_COUNT_SW_PAGE_FAULTS_MIN, PERF_COUNT_SW_PAGE_FAULTS_MAJ };
+	static const uint64_t configs[EVENTS] = { PERF_COUNT_SW_TASK_CLOCK,
+						  PERF_COUNT_SW_PAGE_FAULTS,
+						  PERF_COUNT_SW_PAGE_FAULTS_MIN,
+						  PERF_COUNT_SW_PAGE_FAULTS_MAJ };
 	int leader = -1;
 
 	for (int i = 0; i < EVENTS; i++) {
@@ -20,7 +22,8 @@ static int open_by_hand(void)
 			.type = PERF_TYPE_SOFTWARE,
 			.size = sizeof attr,
 			.config = configs[i],
-			.read_format = PERF_FORMAT_GROUP | PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING,
+			.read_format = PERF_FORMAT_GROUP | PERF_FORMAT_TOTAL_TIME_ENABLED |
+				       PERF_FORMAT_TOTAL_TIME_RUNNING,
 			.exclude_kernel = 1,
 		};
 		int fd = (int)syscall(SYS_perf_event_open, &attr, 0, -1, leader, 0);
@@ -43,14 +46,20 @@ int main(void)
 
 	/* Several of each, since where the kernel allocates a group changes its speed. */
 	for (int i = 0; i < HANDLES; i++) {
-		if (p4pmu_counters_open(&counters[i], "{task-clock,page-faults,minor-faults,major-faults}:u", NULL, &why) ||
+		if (p4pmu_counters_open(&counters[i],
+					"{task-clock,page-faults,minor-faults,major-faults}:u",
+					NULL, &why) ||
 		    p4pmu_counters_start(counters[i], &why))
 			give_up(why.message);
 		leaders[i] = open_by_hand();
 	}
 	for (int round = 0; round < 5000; round++) {
-		TIME_ROUND(bare, 100, failed |= read(leaders[round % HANDLES], words, sizeof words) != sizeof words);
-		TIME_ROUND(ours, 100, failed |= p4pmu_counters_read(counters[round % HANDLES], counts, EVENTS, &why));
+		TIME_ROUND(bare, 100,
+			   failed |=
+			   read(leaders[round % HANDLES], words, sizeof words) != sizeof words);
+		TIME_ROUND(ours, 100,
+			   failed |=
+			   p4pmu_counters_read(counters[round % HANDLES], counts, EVENTS, &why));
 	}
 	if (failed)
 		give_up("a read failed");

@@ -44,11 +44,13 @@ static const char *decode(char *bytes, size_t size, char *text, size_t room)
 		end = mempcpy(text, bytes, size);
 	}
 	*end = '\0';
-	return text + strlen(text) < end ? "it is not text; save it as UTF-8, with one event a line" : NULL;
+	return text + strlen(text) < end ? "it is not text; save it as UTF-8, with one event a line"
+					 : NULL;
 }
 
 const char *split_lines(char *bytes, size_t size,
-			void (*visit)(void *context, unsigned number, const char *line), void *context)
+			void (*visit)(void *context, unsigned number, const char *line),
+			void *context)
 {
 	char *text = malloc(2 * size + 1), *rest = text;
 	const char *fault = text ? decode(bytes, size, text, 2 * size) : "out of memory";

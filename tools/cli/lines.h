@@ -6,6 +6,7 @@
 
 /* Visit each line that has more than a comment. Returns NULL, or why the bytes are no such file. */
 const char *split_lines(char *bytes, size_t size,
-			void (*visit)(void *context, unsigned number, const char *line), void *context);
+			void (*visit)(void *context, unsigned number, const char *line),
+			void *context);
 
 #endif

@@ -5,13 +5,8 @@
 #include "cli.h"
 
 static const struct command *const commands[] = {
-	&list_command,
-	&encode_command,
-	&decode_command,
-	&plan_command,
-	&stat_command,
-	&record_command,
-	&doctor_command,
+	&list_command, &encode_command, &decode_command, &plan_command,
+	&stat_command, &record_command, &doctor_command,
 };
 
 const struct command *current_command;
