@@ -22,9 +22,11 @@ public_include = include_directories('include')
 subdir('lib')
 
 # One section a function, so that a static link with --gc-sections keeps only what it calls.
+# GCC would clear small structs with `rep stos`, which costs a fifth of parsing an event.
 libp4pmu = library('p4pmu', pure_sources, os_sources,
   c_args: ['-DP4PMU_BUILDING', '-ffunction-sections', '-fdata-sections',
-           cc.get_supported_arguments('-fno-semantic-interposition')],
+           cc.get_supported_arguments('-fno-semantic-interposition',
+                                      '-mstringop-strategy=libcall')],
   include_directories: private_include,
   gnu_symbol_visibility: 'hidden',
   link_args: '-Wl,--version-script=' + meson.current_source_dir() / 'lib/libp4pmu.map',

@@ -6,8 +6,6 @@
 #include "backend/perf_state.h"
 #include "core/fail.h"
 
-#define ALWAYS_INLINE inline __attribute__((always_inline))
-
 static size_t read_size(const struct open_group *group)
 {
 	return sizeof(uint64_t) * (HEAD_WORDS + (group->first_value ? group->count : 0));
@@ -135,7 +133,7 @@ static void sum_kinds_of_core(const struct p4pmu_counters *counters, struct p4pm
 	}
 }
 
-static __attribute__((noinline)) int read_summed(const struct p4pmu_counters *counters,
+static NOINLINE int read_summed(const struct p4pmu_counters *counters,
 						 struct p4pmu_count *counts,
 						 struct p4pmu_error *why)
 {

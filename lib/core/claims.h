@@ -53,6 +53,7 @@ struct request {
 	uint64_t branch_filter;
 	uint32_t target; /* enum p4pmu_target */
 	uint32_t flags;	 /* enum p4pmu_plan_flag */
+	unsigned sent, received; /* the family's signals() of all events together */
 };
 
 /* An event or a helper in a plan. With P4PMU_BRANCH_COUNTERS, EVENT_LOGS is already set. */

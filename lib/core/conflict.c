@@ -60,9 +60,10 @@ static int try_subsets(struct solver *solver, struct subset *trial, unsigned siz
 static int shrink_within(struct p4pmu_plan *plan, struct member **members, unsigned count,
 			 struct subset *best)
 {
-	/* If every subset of one size fits, so does every smaller one. So only the size below the
-	 * best need be ruled out; but among many, a small clash is found sooner from below. */
-	unsigned cheap = count > 8 ? 3 : 0, fitting = 0;
+	/* If every subset of one size fits, so does every smaller one. So among a few, only the size
+	 * below the best need be ruled out; among many, a small clash is found sooner from below. */
+	bool from_below = count > 8;
+	unsigned fitting = 0;
 	struct subset trial;
 	bool known_to_clash = false;
 
@@ -78,7 +79,7 @@ static int shrink_within(struct p4pmu_plan *plan, struct member **members, unsig
 			*best = trial;
 	}
 	while (fitting + 1 < best->count) {
-		unsigned size = fitting < cheap ? fitting + 1 : best->count - 1;
+		unsigned size = from_below ? fitting + 1 : best->count - 1;
 
 		trial.count = 0;
 		int status = try_subsets(&plan->solver, &trial, size, members, count);
@@ -108,7 +109,7 @@ static int shrink(struct p4pmu_plan *plan, unsigned count, struct subset *best)
 static void describe(const struct p4pmu_plan *plan, const struct subset *subset,
 		     struct p4pmu_error *why)
 {
-	enum { NAMES_SHOWN = 5 };
+	enum { NAMES_SHOWN = 7 };
 	const struct p4pmu_pmu *pmu = plan->request.machine.pmu;
 	struct obstacle obstacle = subset->obstacle;
 	const char *name = "", *rule = NULL;

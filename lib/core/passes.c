@@ -53,23 +53,18 @@ static void tie_dependents(struct p4pmu_plan *plan)
 {
 	const struct family *family = plan->request.machine.pmu->family;
 	struct member *first[32] = { NULL };
-	unsigned sends, receives, sent = 0, received = 0;
+	unsigned live = plan->request.sent & plan->request.received;
 
 	for (unsigned i = 0; i < plan->member_count; i++) {
-		sends = receives = 0;
-		if (family->signals)
-			family->signals(&plan->members[i].items->event, &sends, &receives);
-		sent |= sends;
-		received |= receives;
+		unsigned signals = 0;
+
 		if (plan->members[i].items->awaits)
 			tie(&plan->members[i - 1], &plan->members[i]);
 		if (plan->members[i].provider)
 			tie(plan->members[i].provider, &plan->members[i]);
-	}
-	for (unsigned i = 0; sent & received && i < plan->member_count; i++) {
-		sends = receives = 0;
-		family->signals(&plan->members[i].items->event, &sends, &receives);
-		for (unsigned bits = (sends | receives) & sent & received; bits; bits &= bits - 1) {
+		if (live)
+			family->signals(&plan->members[i].items->event, &signals, &signals);
+		for (unsigned bits = signals & live; bits; bits &= bits - 1) {
 			struct member **other = &first[lowest_bit(bits)];
 
 			if (*other)

@@ -47,6 +47,7 @@ static int read_request(struct p4pmu_plan *plan, const struct p4pmu_machine *mac
 			    "this machine has no such thread; describe one with Hyper-Threading");
 	request->target = options.target;
 	request->flags = options.flags;
+	request->sent = request->received = 0;
 	request->branch_filter = options.branch_filter;
 	memcpy(&request->reserved, &options.reserved, sizeof request->reserved);
 	plan->max_steps = options.max_steps ? MIN(options.max_steps, BIT(48)) : DEFAULT_STEPS;
@@ -93,6 +94,8 @@ static void add_items(struct p4pmu_plan *plan, const struct p4pmu_event *events,
 	unsigned tied = (unsigned)field_get(event->flags, EVENT_THREAD0 | EVENT_THREAD1);
 	unsigned helper_count = p4pmu_helpers(event, helpers);
 
+	if (event->pmu->family->signals)
+		event->pmu->family->signals(event, &plan->request.sent, &plan->request.received);
 	member->provider = helper_count == 1 ? find_provider(plan, events, helpers) : NULL;
 	member->items = &plan->items[plan->item_count];
 	member->item_count = (uint8_t)(member->provider ? 1 : 1 + helper_count);

@@ -45,28 +45,38 @@ static void note_obstacle(struct solver *solver, struct obstacle obstacle)
 		solver->obstacle = obstacle;
 }
 
-/* Give the item a counter, moving others along if need be. `tried` collects the counters met. */
-static bool match(struct solver *solver, unsigned item, uint64_t *tried)
-{
-	uint64_t free = solver->wants[item] & ~solver->taken,
-		 others = solver->wants[item] & ~*tried;
-	unsigned counter;
+static bool move_others(struct solver *solver, unsigned item, uint64_t *tried);
 
-	if (free) {
-		/* Counters from 32 up serve one event each, so they go first. */
-		counter = lowest_bit(free >> 32 ? free & BITS(63, 32) : free);
-		solver->taken |= BIT(counter);
-	} else {
-		*tried |= others;
-		while (others && !match(solver, solver->counter_holder[lowest_bit(others)], tried))
-			others &= others - 1;
-		if (!others)
-			return false;
-		counter = lowest_bit(others);
-	}
+static void seat(struct solver *solver, unsigned item, unsigned counter)
+{
 	solver->counter[item] = (uint8_t)counter;
 	solver->counter_holder[counter] = (uint8_t)item;
+	solver->taken |= BIT(counter);
+}
+
+/* Give the item a counter, moving others along if need be. `tried` collects the counters met. */
+static inline bool match(struct solver *solver, unsigned item, uint64_t *tried)
+{
+	uint64_t free = solver->wants[item] & ~solver->taken;
+
+	if (!free)
+		return move_others(solver, item, tried);
+	/* Counters from 32 up serve one event each, so they go first. */
+	seat(solver, item, lowest_bit(free >> 32 ? free & BITS(63, 32) : free));
 	return true;
+}
+
+static bool move_others(struct solver *solver, unsigned item, uint64_t *tried)
+{
+	uint64_t others = solver->wants[item] & ~*tried;
+
+	for (*tried |= others; others; others &= others - 1) {
+		if (match(solver, solver->counter_holder[lowest_bit(others)], tried)) {
+			seat(solver, item, lowest_bit(others));
+			return true;
+		}
+	}
+	return false;
 }
 
 /* Take a counter for a placement whose claims can be met. If not, `clash` gains those to blame. */

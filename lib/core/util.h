@@ -24,6 +24,7 @@ int memcmp(const void *a, const void *b, size_t size);
 #define MAX(a, b) ((a) > (b) ? (a) : (b))
 
 #define PRINTF_LIKE(string, first) __attribute__((format(printf, string, first)))
+#define ALWAYS_INLINE inline __attribute__((always_inline))
 #define NOINLINE __attribute__((noinline))
 #define COLD __attribute__((cold))
 /* For a private struct that is laid over the caller's memory. */

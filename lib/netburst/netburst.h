@@ -107,7 +107,7 @@ struct escr_pair {
 };
 
 struct mask {
-	uint8_t bit;
+	uint8_t bit, name_length;
 	const char *name; /* NULL ends a list */
 	const char *description;
 	const char *alias; /* another tool's spelling, or NULL */

@@ -12,7 +12,7 @@ enum variation { FIXED, ALIAS, WIDEN, RETAG };
 
 struct choice {
 	uint64_t config;
-	unsigned side, variant, link, count;
+	unsigned side, variant, tag, link, count;
 	enum variation variation;
 };
 
@@ -30,9 +30,21 @@ static enum variation variation_of(const struct request *request, const struct e
 	return event->recipe && recipe_of(event)->key == EXECUTION_EVENT ? RETAG : FIXED;
 }
 
-static unsigned tag_of(const struct event *event, unsigned variant)
+/* The tags that recipes choose from. A pass has room for two recipes, so if two tags are free of all
+ * other use, trying more would only make the search longer. */
+static unsigned spare_tags(const struct request *request)
 {
-	return (recipe_of(event)->tag + variant) % TAGS;
+	unsigned spare = ~(request->sent | request->received | (unsigned)(request->reserved.resources[0] >> RESOURCE_TAG0)) & 15;
+
+	return spare & (spare - 1) ? spare : 0;
+}
+
+/* Tag number `variant` of those in `tags`, from the one that the recipe prefers. */
+static unsigned pick_tag(const struct event *event, unsigned tags, unsigned variant)
+{
+	for (tags = (tags | tags << TAGS) & ~0U << recipe_of(event)->tag; variant; variant--)
+		tags &= tags - 1;
+	return lowest_bit(tags) % TAGS;
 }
 
 /* Thread 1 starts at its own side, which leaves the other to a user on thread 0. */
@@ -41,14 +53,15 @@ static unsigned side_of(const struct item *item, unsigned number)
 	return (number & 1) ^ (item->threads == 2);
 }
 
-static inline struct choice read_choice(const struct request *request, const struct item *item,
+static ALWAYS_INLINE struct choice read_choice(const struct request *request, const struct item *item,
 					unsigned number)
 {
 	const struct event *event = &item->event;
 	struct choice choice = { .config = event->config,
 				 .side = side_of(item, number),
 				 .variation = variation_of(request, event) };
-	unsigned variant_bits = choice.variation == RETAG ? 2 : choice.variation != FIXED;
+	unsigned spare = choice.variation == RETAG ? spare_tags(request) : 0;
+	unsigned variant_bits = choice.variation == RETAG && !spare ? 2 : choice.variation != FIXED;
 
 	choice.variant = number >> 1 & ((1U << variant_bits) - 1);
 	choice.link = number >> 1 >> variant_bits;
@@ -56,14 +69,15 @@ static inline struct choice read_choice(const struct request *request, const str
 			: item->starts ? SIDE_COUNTERS
 				       : 1)
 		       << 1 << variant_bits;
-	if (choice.variation == RETAG)
-		choice.config = field_set(
-			choice.config, event->extra & EXTRA_TAGGER ? CONFIG_TAG_VALUE : CONFIG_MASK,
-			BIT(tag_of(event, choice.variant)));
-	else if (choice.variant)
-		choice.config = choice.variation == ALIAS
-					? CYCLES_ALIAS
-					: choice.config | (choice.config & CONFIG_MASK) << 1;
+	if (choice.variation == RETAG) {
+		choice.tag = pick_tag(event, spare ? spare : 15, choice.variant);
+		choice.config = event->extra & EXTRA_TAGGER ? field_set(choice.config, CONFIG_TAG_VALUE, BIT(choice.tag))
+			: field_set(choice.config, CONFIG_MASK, BIT(choice.tag));
+	} else if (choice.variant && choice.variation == ALIAS) {
+		choice.config = CYCLES_ALIAS;
+	} else if (choice.variant) {
+		choice.config |= (choice.config & CONFIG_MASK) << 1;
+	}
 	return choice;
 }
 
@@ -155,10 +169,8 @@ static void claim_tags(const struct event *event, const struct choice *choice,
 	if (event->row == REPLAY_EVENT || event->config & CONFIG_METRIC)
 		claim(placement, RESOURCE_REPLAY, BY_HAND | (event->config & CONFIG_METRIC));
 	if (choice->variation == RETAG) {
-		unsigned tag = tag_of(event, choice->variant);
-
-		claim(placement, RESOURCE_TAG0 + tag, event->recipe);
-		claim(placement, RESOURCE_RECIPE0 + event->recipe - 1U, tag + 1);
+		claim(placement, RESOURCE_TAG0 + choice->tag, event->recipe);
+		claim(placement, RESOURCE_RECIPE0 + event->recipe - 1U, choice->tag + 1);
 	}
 	for (unsigned tags = tags_set(event) | tags_counted(event); tags; tags &= tags - 1)
 		claim(placement, RESOURCE_TAG0 + lowest_bit(tags), BY_HAND);
@@ -257,11 +269,14 @@ int p4pmu_netburst_admit(const struct request *request, const struct item *item,
 
 unsigned p4pmu_netburst_solve_rank(const struct item *item)
 {
-	/* Cycles first, so that the alias is a last resort; then those that share counters
-	 * together. */
-	if (item->event.generic == GENERIC_CYCLES)
+	const struct event *event = &item->event;
+	unsigned block = lowest_bit(p4pmu_netburst_pairs[row_of(event)->pair].counters[0]);
+
+	/* Cycles first, so that the alias is a last resort. Then block by block, each with the events
+	 * that can adapt to the others at its end. */
+	if (event->generic == GENERIC_CYCLES)
 		return 0;
-	return 1 + lowest_bit(p4pmu_netburst_pairs[row_of(&item->event)->pair].counters[0]);
+	return 1 + 2 * block + (event->generic == GENERIC_INSTRUCTIONS || event->recipe);
 }
 
 static bool is_swapped(const struct request *request, const struct item *item)
@@ -282,8 +297,8 @@ unsigned p4pmu_netburst_open_rank(const struct request *request, const struct it
 
 void p4pmu_netburst_signals(const struct event *event, unsigned *sends, unsigned *receives)
 {
-	*sends = tags_set(event) | (unsigned)counts_by_hand(event, UOP_TYPE) << TAGS;
-	*receives = tags_counted(event) | (unsigned)counts_by_hand(event, FRONT_END_EVENT) << TAGS;
+	*sends |= tags_set(event) | (unsigned)counts_by_hand(event, UOP_TYPE) << TAGS;
+	*receives |= tags_counted(event) | (unsigned)counts_by_hand(event, FRONT_END_EVENT) << TAGS;
 }
 
 void p4pmu_netburst_resolve(const struct request *request, const struct item *item,

@@ -115,7 +115,7 @@ TEST(refusals_name_cause_and_cure)
 		{ "knl", "ICACHE:c=256", P4PMU_E_INVALID, "255" },
 		{ "knl", "ICACHE:c=1:cmask=2", P4PMU_E_INVALID, "two different values" },
 		{ "knl", "ICACHE:ldlat=3", P4PMU_E_NAME,
-		  "HIT, MISSES, ACCESSES, edge, inv, cmask, any, u" },
+		  "HIT, MISSES, ACCESSES, edge, inv, cmask, any, log" },
 		{ "knl", "ICAHCE.HIT", P4PMU_E_NAME, "did you mean ICACHE.HIT" },
 		{ "knl", "ICACHE.", P4PMU_E_SYNTAX, "missing" },
 		{ "knl", ".HIT", P4PMU_E_NAME, "no event" },

@@ -133,7 +133,7 @@ TEST(threads_pins_and_steppings_narrow_the_choice)
 	assert_layout(P4_HT, "instructions:t0,instructions:t1", DEFAULTS,
 		      "CRU_ESCR0:12 CRU_ESCR1:14");
 	assert_layout(P4_HT, "instructions:t0,instructions:t1,branch-misses", DEFAULTS,
-		      "!CRU_ESCR0");
+		      "!CRU_ESCR1");
 	assert_layout(P4, "0x00039000/0x04000204@17", DEFAULTS, "CRU_ESCR1:17");
 	assert_layout(P4, "cache-misses:counter=1", DEFAULTS, "BSU_ESCR0:1");
 	assert_layout(P4, "instructions:counter=12,resource_stall:counter=12", DEFAULTS,
