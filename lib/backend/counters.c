@@ -182,9 +182,8 @@ int p4pmu_counters_stop(struct p4pmu_counters *counters, struct p4pmu_error *why
 	return counters ? counters->ops->stop(counters, why) : no_handle(why);
 }
 
-static __attribute__((noinline)) int read_some(struct p4pmu_counters *counters,
-					       struct p4pmu_count *counts, size_t count,
-					       struct p4pmu_error *why)
+static NOINLINE int read_some(struct p4pmu_counters *counters, struct p4pmu_count *counts,
+			      size_t count, struct p4pmu_error *why)
 {
 	if (!counters)
 		return no_handle(why);

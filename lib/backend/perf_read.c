@@ -133,9 +133,8 @@ static void sum_kinds_of_core(const struct p4pmu_counters *counters, struct p4pm
 	}
 }
 
-static NOINLINE int read_summed(const struct p4pmu_counters *counters,
-						 struct p4pmu_count *counts,
-						 struct p4pmu_error *why)
+static NOINLINE int read_summed(const struct p4pmu_counters *counters, struct p4pmu_count *counts,
+				struct p4pmu_error *why)
 {
 	const struct perf_state *state = counters->state;
 	uint64_t all_passes = 0;

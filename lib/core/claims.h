@@ -51,8 +51,8 @@ struct request {
 	struct p4pmu_machine machine;
 	struct held reserved;
 	uint64_t branch_filter;
-	uint32_t target; /* enum p4pmu_target */
-	uint32_t flags;	 /* enum p4pmu_plan_flag */
+	uint32_t target;	 /* enum p4pmu_target */
+	uint32_t flags;		 /* enum p4pmu_plan_flag */
 	unsigned sent, received; /* the family's signals() of all events together */
 };
 

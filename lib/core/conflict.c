@@ -60,8 +60,9 @@ static int try_subsets(struct solver *solver, struct subset *trial, unsigned siz
 static int shrink_within(struct p4pmu_plan *plan, struct member **members, unsigned count,
 			 struct subset *best)
 {
-	/* If every subset of one size fits, so does every smaller one. So among a few, only the size
-	 * below the best need be ruled out; among many, a small clash is found sooner from below. */
+	/* If every subset of one size fits, so does every smaller one. So among a few, only the
+	 * size below the best need be ruled out; among many, a small clash is found sooner from
+	 * below. */
 	bool from_below = count > 8;
 	unsigned fitting = 0;
 	struct subset trial;

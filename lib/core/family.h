@@ -103,8 +103,8 @@ struct family {
 	unsigned (*solve_rank)(const struct item *item);
 	/* Optional. Lower ranks are opened first in a perf group; equal ones stay as asked. */
 	unsigned (*open_rank)(const struct request *request, const struct item *item);
-	/* Optional. Add bits for the ways in which the user feeds one event from another by hand. Those
-	 * that send and those that receive the same bit are kept in one pass. */
+	/* Optional. Add bits for the ways in which the user feeds one event from another by hand.
+	 * Those that send and those that receive the same bit are kept in one pass. */
 	void (*signals)(const struct event *event, unsigned *sends, unsigned *receives);
 	/* Turn slot->event, a copy of the item's, into what its choice programs; set register_name
 	 * and P4PMU_SLOT_SWAPPED. A perf group opens that event's config. */

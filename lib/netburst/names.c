@@ -56,7 +56,8 @@ static bool add_mask(struct parser *parser, struct token name)
 	struct event *event = parser->event;
 
 	for (const struct mask *mask = row_of(event)->masks; mask->name; mask++) {
-		if ((name.length == mask->name_length && token_is(name, mask->name)) || (mask->alias && token_is(name, mask->alias))) {
+		if ((name.length == mask->name_length && token_is(name, mask->name)) ||
+		    (mask->alias && token_is(name, mask->alias))) {
 			event->config |= PACK(0, 1U << mask->bit);
 			return true;
 		}

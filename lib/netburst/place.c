@@ -30,11 +30,13 @@ static enum variation variation_of(const struct request *request, const struct e
 	return event->recipe && recipe_of(event)->key == EXECUTION_EVENT ? RETAG : FIXED;
 }
 
-/* The tags that recipes choose from. A pass has room for two recipes, so if two tags are free of all
- * other use, trying more would only make the search longer. */
+/* The tags that recipes choose from. A pass has room for two recipes, so if two tags are free of
+ * all other use, trying more would only make the search longer. */
 static unsigned spare_tags(const struct request *request)
 {
-	unsigned spare = ~(request->sent | request->received | (unsigned)(request->reserved.resources[0] >> RESOURCE_TAG0)) & 15;
+	unsigned spare = ~(request->sent | request->received |
+			   (unsigned)(request->reserved.resources[0] >> RESOURCE_TAG0)) &
+			 15;
 
 	return spare & (spare - 1) ? spare : 0;
 }
@@ -53,8 +55,8 @@ static unsigned side_of(const struct item *item, unsigned number)
 	return (number & 1) ^ (item->threads == 2);
 }
 
-static ALWAYS_INLINE struct choice read_choice(const struct request *request, const struct item *item,
-					unsigned number)
+static ALWAYS_INLINE struct choice read_choice(const struct request *request,
+					       const struct item *item, unsigned number)
 {
 	const struct event *event = &item->event;
 	struct choice choice = { .config = event->config,
@@ -71,8 +73,10 @@ static ALWAYS_INLINE struct choice read_choice(const struct request *request, co
 		       << 1 << variant_bits;
 	if (choice.variation == RETAG) {
 		choice.tag = pick_tag(event, spare ? spare : 15, choice.variant);
-		choice.config = event->extra & EXTRA_TAGGER ? field_set(choice.config, CONFIG_TAG_VALUE, BIT(choice.tag))
-			: field_set(choice.config, CONFIG_MASK, BIT(choice.tag));
+		choice.config =
+			event->extra & EXTRA_TAGGER
+				? field_set(choice.config, CONFIG_TAG_VALUE, BIT(choice.tag))
+				: field_set(choice.config, CONFIG_MASK, BIT(choice.tag));
 	} else if (choice.variant && choice.variation == ALIAS) {
 		choice.config = CYCLES_ALIAS;
 	} else if (choice.variant) {
@@ -272,8 +276,8 @@ unsigned p4pmu_netburst_solve_rank(const struct item *item)
 	const struct event *event = &item->event;
 	unsigned block = lowest_bit(p4pmu_netburst_pairs[row_of(event)->pair].counters[0]);
 
-	/* Cycles first, so that the alias is a last resort. Then block by block, each with the events
-	 * that can adapt to the others at its end. */
+	/* Cycles first, so that the alias is a last resort. Then block by block, each with the
+	 * events that can adapt to the others at its end. */
 	if (event->generic == GENERIC_CYCLES)
 		return 0;
 	return 1 + 2 * block + (event->generic == GENERIC_INSTRUCTIONS || event->recipe);

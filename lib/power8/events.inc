@@ -1,4 +1,4 @@
-/* Made by tools/generate-power8 from events.txt, which credits the source. */
+/* Made by tools/power8_tables.py from events.txt, which credits the source. */
 
 static const char strings[] =
 	"1LPAR_CYC\0"

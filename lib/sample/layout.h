@@ -7,8 +7,6 @@
 #include "core/util.h"
 
 #define BIG_ENDIAN_MACHINE (__BYTE_ORDER__ == __ORDER_BIG_ENDIAN__)
-#define ALWAYS_INLINE inline __attribute__((always_inline))
-
 /* Records are made of aligned 64-bit words, in memory of any declared type. */
 typedef uint64_t MAY_ALIAS record_word;
 

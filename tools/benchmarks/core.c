@@ -9,7 +9,7 @@
 
 #include "timing.h"
 
-enum { MOST_EVENTS = 18, POOL = 1200, SETS = 100000, RETIMED = 224 };
+enum { MOST_EVENTS = 18, POOL = 1200, SETS = 100000, RETIMED = 200 };
 
 static struct p4pmu_error why = { .size = sizeof why };
 
@@ -30,18 +30,25 @@ static int encode_ours(const struct p4pmu_machine *machine, const char *text)
 	       p4pmu_event_to_attr(&event, &attr, sizeof attr, &why);
 }
 
-/* The NetBurst strings that both take, to time libpfm4 again between plans: a machine's speed
- * drifts. */
-static char yardsticks[300][64];
+/* The NetBurst strings that both take. libpfm4 is timed on them again in each round of planning,
+ * because a machine's speed drifts. */
+static struct {
+	char text[64];
+	double ns;
+} yardsticks[300];
 static size_t yardstick_count;
 
-static double log_time_of_yardstick(size_t index)
+/* The geometric mean of the best times since round 0. */
+static double time_yardsticks(int round)
 {
-	double best = 0;
+	double logarithms = 0;
 
-	for (int round = 0; round < 8; round++)
-		TIME_ROUND(best, 8, encode_theirs(yardsticks[index % yardstick_count]));
-	return log(best);
+	for (size_t i = 0; i < yardstick_count; i++) {
+		yardsticks[i].ns = round ? yardsticks[i].ns : 0;
+		TIME_ROUND(yardsticks[i].ns, 10, encode_theirs(yardsticks[i].text));
+		logarithms += log(yardsticks[i].ns);
+	}
+	return exp(logarithms / (double)yardstick_count);
 }
 
 /* Sums of logarithms, for geometric means. */
@@ -61,7 +68,8 @@ static void time_string(struct encoding *sum, const struct p4pmu_machine *machin
 		TIME_ROUND(ours, 150, encode_ours(machine, text));
 	}
 	if (machine->pmu == p4pmu_netburst(4) && yardstick_count < LENGTH(yardsticks))
-		snprintf(yardsticks[yardstick_count++], sizeof yardsticks[0], "%.63s", text);
+		snprintf(yardsticks[yardstick_count++].text, sizeof yardsticks->text, "%.63s",
+			 text);
 	sum->theirs += log(theirs);
 	sum->ours += log(ours);
 	sum->strings++;
@@ -163,30 +171,40 @@ static void draw(struct set *set, const struct pool *pool, size_t count, size_t 
 	}
 }
 
-static int by_value(const void *a, const void *b)
+static int by_time(const void *a, const void *b)
 {
-	return (*(const double *)a > *(const double *)b) -
-	       (*(const double *)a < *(const double *)b);
+	double ours = ((const struct set *)a)->ns, theirs = ((const struct set *)b)->ns;
+
+	return (ours > theirs) - (ours < theirs);
+}
+
+/* Time the sets and sort them. Returns the time of one encoding by libpfm4 in the same rounds. */
+static double race(struct set *sets, size_t count, int repeats)
+{
+	double yardstick = 0;
+
+	for (int round = 0; round < 60; round++) {
+		yardstick = time_yardsticks(round);
+		for (size_t i = 0; i < count; i++)
+			TIME_ROUND(sets[i].ns, repeats, plan_set(&sets[i]));
+	}
+	qsort(sets, count, sizeof *sets, by_time);
+	return yardstick;
 }
 
 static double median_plan(const struct pool *pool)
 {
-	static double times[2001];
-	double theirs = 0;
+	static struct set sets[2001];
 	size_t fitting = 0;
-	struct set set;
 
-	for (size_t i = 0; i < LENGTH(times); i++) {
-		draw(&set, pool, 6, 6, 0);
-		for (int round = 0; round < 8; round++)
-			TIME_ROUND(times[i], 8, plan_set(&set));
-		theirs += log_time_of_yardstick(i);
-		fitting += !plan_set(&set);
+	for (size_t i = 0; i < LENGTH(sets); i++) {
+		draw(&sets[i], pool, 6, 6, 0);
+		fitting += !plan_set(&sets[i]);
 	}
-	qsort(times, LENGTH(times), sizeof times[0], by_value);
-	fprintf(stderr, "# six events take %.0f ns; %zu of %zu sets fit\n",
-		times[LENGTH(times) / 2], fitting, LENGTH(times));
-	return times[LENGTH(times) / 2] / exp(theirs / (double)LENGTH(times));
+	double yardstick = race(sets, LENGTH(sets), 10), median = sets[LENGTH(sets) / 2].ns;
+	fprintf(stderr, "# six events take %.0f ns; %zu of %zu sets fit\n", median, fitting,
+		LENGTH(sets));
+	return median / yardstick;
 }
 
 /* The slowest of all is timed, which bounds the one with the most steps. Of every ten sets, three
@@ -194,9 +212,8 @@ static double median_plan(const struct pool *pool)
 static double worst_plan(const struct pool pools[4])
 {
 	static struct set slowest[RETIMED];
-	struct set set, *worst = slowest, *least = slowest;
+	struct set set, *worst = &slowest[RETIMED - 1], *least = slowest;
 	char name[P4PMU_MAX_EVENT_TEXT];
-	double theirs = 0;
 
 	for (size_t i = 0; i < SETS; i++) {
 		size_t style = i % 10, count = MOST_EVENTS - (i / 10 % 2 ? 0 : i / 20 % 17);
@@ -214,13 +231,7 @@ static double worst_plan(const struct pool pools[4])
 		for (size_t n = 0; n < RETIMED; n++)
 			least = slowest[n].ns < least->ns ? &slowest[n] : least;
 	}
-	for (size_t n = 0; n < RETIMED; n++) {
-		theirs += log_time_of_yardstick(n);
-		slowest[n].ns = 0;
-		for (int round = 0; round < 20; round++)
-			TIME_ROUND(slowest[n].ns, 1, plan_set(&slowest[n]));
-		worst = slowest[n].ns > worst->ns ? &slowest[n] : worst;
-	}
+	double yardstick = race(slowest, RETIMED, 2);
 	fprintf(stderr, "# the slowest set takes %.0f ns, on %s:", worst->ns,
 		p4pmu_pmu_name(worst->pool->machine.pmu));
 	for (size_t i = 0; i < worst->count; i++) {
@@ -228,7 +239,7 @@ static double worst_plan(const struct pool pools[4])
 		fprintf(stderr, " %s", name);
 	}
 	fputc('\n', stderr);
-	return worst->ns / exp(theirs / RETIMED);
+	return worst->ns / yardstick;
 }
 
 int main(void)

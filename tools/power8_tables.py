@@ -41,7 +41,7 @@ def print_array(declaration: str, cells: list[str], per_line: int) -> None:
 def main() -> None:
     events = read_events()
     rows, offset = [], 0
-    print("/* Made by tools/generate-power8 from events.txt, which credits the source. */")
+    print("/* Made by tools/power8_tables.py from events.txt, which credits the source. */")
     print("\nstatic const char strings[] =")
     for event in events:
         tail = json.dumps(event.description)[:-1] + '\\0"' if event.description else ""
