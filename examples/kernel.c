@@ -55,7 +55,7 @@ int profiler_start(struct p4pmu_error *why)
 /* Called for every NMI. Returns 0 for "not mine", so that the next handler gets it. */
 int profiler_interrupt(void)
 {
-	uint32_t overflowed[P4PMU_MAX_COUNTERS];
+	uint32_t overflowed[P4PMU_MAX_OVERFLOWS];
 	int count = p4pmu_driver_interrupt(cpu.driver, overflowed, NULL);
 
 	for (int i = 0; i < count; i++)

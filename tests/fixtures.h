@@ -80,7 +80,7 @@ static inline const struct attempt *try_plan(struct p4pmu_machine machine, const
 	options.size = sizeof options;
 	int count =
 		p4pmu_event_parse_list(&machine, list, attempt.events, MOST_TRIED, &attempt.why);
-	if (count < 0 || count > MOST_TRIED)
+	if (count < 0)
 		FAIL_TEST("%s: %s", list, attempt.why.message);
 	attempt.count = (size_t)count;
 	attempt.status =

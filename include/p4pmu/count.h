@@ -16,12 +16,12 @@ enum p4pmu_count_state {
 
 /** What p4pmu_count::flags may hold. */
 enum p4pmu_count_flag {
-	P4PMU_COUNT_THREAD_SHARED = 1, /**< It includes the other threads of the core. */
-	P4PMU_COUNT_SWAPPED = 2,       /**< Another event stood in for the one asked for. */
-	P4PMU_COUNT_SIMULATED = 4,     /**< It comes from a simulator. */
+	P4PMU_COUNT_IS_THREAD_SHARED = 1, /**< It includes the other threads of the core. */
+	P4PMU_COUNT_IS_SWAPPED = 2,	  /**< Another event stood in for the one asked for. */
+	P4PMU_COUNT_IS_SIMULATED = 4,	  /**< It comes from a simulator. */
 	/** By an erratum its counter cannot interrupt: call p4pmu_driver_interrupt() from a timer.
 	 */
-	P4PMU_COUNT_POLLED = 8,
+	P4PMU_COUNT_IS_POLLED = 8,
 };
 
 /** One event's result. */
@@ -34,8 +34,9 @@ struct p4pmu_count {
 	uint32_t flags;	     /**< ::p4pmu_count_flag bits. */
 };
 
-/** Set @p interval to what happened between two reads, judged by the change alone. It stays
- * unreliable if @p now is. @p before may be NULL for the start, and @p interval may be either. */
+/** Set @p interval to what happened between two reads, judged by the change alone. It is
+ * unreliable if @p now is, or if the totals went down. @p before may be NULL for the start, and @p
+ * interval may be either. */
 P4PMU_API void p4pmu_count_interval(const struct p4pmu_count *before, const struct p4pmu_count *now,
 				    struct p4pmu_count *interval);
 

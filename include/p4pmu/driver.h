@@ -84,8 +84,8 @@ P4PMU_API int p4pmu_driver_select(struct p4pmu_driver *driver, unsigned pass,
 /** @return The longest time between two reads in which no counter can wrap unseen. */
 P4PMU_API uint64_t p4pmu_driver_safe_ns(const struct p4pmu_driver *driver);
 
-/** Most counters of any PMU. */
-#define P4PMU_MAX_COUNTERS 32
+/** Most events that one interrupt reports. */
+#define P4PMU_MAX_OVERFLOWS 32
 
 /** Serve the counter interrupt: acknowledge and re-arm what overflowed, flagged or not. It also
  * polls a counter that cannot interrupt. Unmask the interrupt controller afterwards.
@@ -95,7 +95,7 @@ P4PMU_API uint64_t p4pmu_driver_safe_ns(const struct p4pmu_driver *driver);
  * @return How many overflowed: 0 means "not mine", so pass the interrupt on. Or the port's
  * failure. */
 P4PMU_API int p4pmu_driver_interrupt(struct p4pmu_driver *driver,
-				     uint32_t events[P4PMU_MAX_COUNTERS], struct p4pmu_error *why);
+				     uint32_t events[P4PMU_MAX_OVERFLOWS], struct p4pmu_error *why);
 
 /** Read up to @p capacity entries of the branch stack, newest first. The plan needs a
  * @c branch_filter. @return How many, ::P4PMU_E_ARGUMENT or the port's failure. */

@@ -39,8 +39,9 @@ P4PMU_API int p4pmu_event_parse(const struct p4pmu_machine *machine, const char 
 				struct p4pmu_event *event, struct p4pmu_error *why);
 
 /** Read a list such as `a,b` or `{a,b}:u,c`. Events in braces are kept in one pass where they fit.
- * Only the first @p capacity events are stored, so a call with 0 sizes the array.
- * @return The number of events in the text, or a failure of p4pmu_event_parse(). */
+ * A @p capacity of 0 only counts them.
+ * @return The number of events, ::P4PMU_E_SPACE if there is no room for all, or a failure of
+ * p4pmu_event_parse(). */
 P4PMU_API int p4pmu_event_parse_list(const struct p4pmu_machine *machine, const char *text,
 				     struct p4pmu_event *events, size_t capacity,
 				     struct p4pmu_error *why);
@@ -60,8 +61,9 @@ P4PMU_API int p4pmu_event_warnings(const struct p4pmu_machine *machine,
 P4PMU_API int p4pmu_event_encode(const struct p4pmu_event *event, struct p4pmu_config *config,
 				 struct p4pmu_error *why);
 
-/** Like p4pmu_event_encode(), into the @c perf_event_attr of @p size bytes at @p attr. Every other
- * field is cleared. @return 0, ::P4PMU_E_UNSUPPORTED or ::P4PMU_E_SPACE. */
+/** Like p4pmu_event_encode(), into the @c perf_event_attr of @p size bytes at @p attr. Its
+ * `period=` becomes the sample period, and every other field is cleared. @return 0,
+ * ::P4PMU_E_UNSUPPORTED or ::P4PMU_E_SPACE. */
 P4PMU_API int p4pmu_event_to_attr(const struct p4pmu_event *event, void *attr, size_t size,
 				  struct p4pmu_error *why);
 

@@ -25,10 +25,11 @@ P4PMU_API const struct p4pmu_metric *p4pmu_metric_at(const struct p4pmu_pmu *pmu
 P4PMU_API const struct p4pmu_metric *p4pmu_metric_find(const struct p4pmu_pmu *pmu,
 						       const char *name, struct p4pmu_error *why);
 
-/** Give the events of @p metric as one group, in the formula's order.
+/** Give the events of @p metric as one group, in the formula's order. Each gets the
+ * @p modifiers, such as "u"; NULL is none.
  * @return How many, or a failure of p4pmu_event_parse(). */
 P4PMU_API int p4pmu_metric_events(const struct p4pmu_machine *machine,
-				  const struct p4pmu_metric *metric,
+				  const struct p4pmu_metric *metric, const char *modifiers,
 				  struct p4pmu_event events[P4PMU_MAX_METRIC_EVENTS],
 				  struct p4pmu_error *why);
 

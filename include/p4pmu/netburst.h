@@ -52,7 +52,8 @@ struct p4pmu_netburst_ds {
 	uint32_t wide;
 	uint64_t buffer_address; /**< Linear address of the record buffer. */
 	uint64_t buffer_size;	 /**< Its bytes. */
-	uint64_t period;	 /**< Counts between records: the event's `period=`. */
+	/** The event's `period=`. The count after each overflow is recorded: one in period + 1. */
+	uint64_t period;
 	/** Interrupt after this many records; 0 leaves room for two more. */
 	uint64_t interrupt_records;
 };

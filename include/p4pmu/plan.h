@@ -69,8 +69,9 @@ P4PMU_API int p4pmu_plan_build(struct p4pmu_plan **plan, void *memory, size_t si
 
 /** What p4pmu_plan_info::flags may hold. */
 enum p4pmu_plan_result {
-	P4PMU_PLAN_FEWEST = 1,	    /**< It is proven that fewer passes cannot do. */
-	P4PMU_PLAN_GROUP_SPLIT = 2, /**< Events in braces did not fit together and were parted. */
+	P4PMU_PLAN_IS_FEWEST = 1, /**< It is proven that fewer passes cannot do. */
+	P4PMU_PLAN_HAS_SPLIT_GROUP =
+		2, /**< Events in braces did not fit together and were parted. */
 };
 
 /** A plan as a whole. */

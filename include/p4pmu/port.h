@@ -4,7 +4,7 @@
 #ifndef P4PMU_PORT_H
 #define P4PMU_PORT_H
 
-#include <p4pmu/api.h>
+#include <p4pmu/error.h>
 
 /** Access to the registers of one logical CPU: MSR addresses on x86, SPR numbers on POWER8. */
 struct p4pmu_port {

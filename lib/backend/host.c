@@ -58,7 +58,7 @@ static void detect_branch_stack(const struct os *os, struct p4pmu_machine *machi
 		machine->lbr_depth = (uint32_t)depth;
 		machine->lbr_log_counters = logging > 0 && logging < 32 ? (1U << logging) - 1 : 0;
 		machine->flags |= P4PMU_MACHINE_LBR_KNOWN;
-	} else if (leaf[EAX]) {
+	} else if (leaf[EAX] & 0xff) {
 		p4pmu_arch_lbr_enumerate(machine, leaf[EAX], leaf[ECX]);
 	}
 }

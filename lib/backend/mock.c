@@ -43,7 +43,7 @@ int p4pmu_mock_open(struct p4pmu_counters *counters, struct p4pmu_error *why)
 	struct driven *driven = counters->state;
 
 	plan.target = P4PMU_TARGET_CORE;
-	driven->count_flags = P4PMU_COUNT_SIMULATED;
+	driven->count_flags = P4PMU_COUNT_IS_SIMULATED;
 	if (!(driven->sim_memory = malloc(p4pmu_sim_size())))
 		return p4pmu_driven_fail(counters,
 					 p4pmu_fail_errno(why, ENOMEM, "make a simulator"));

@@ -201,6 +201,9 @@ static int apply_term(struct reader *reader, struct token term)
 	struct field field = { 0 };
 	uint64_t number = 1;
 	bool period = token_is(name, "period");
+
+	if (value.at && token_is(name, "name")) /* it only labels perf's output */
+		return 0;
 	int status = period ? 1 : find_field(reader, &search, &field);
 
 	if (!status && !value.at && find(reader->os, &search, SYSFS_PMUS, reader->pmu, "events")) {

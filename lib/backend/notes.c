@@ -1,15 +1,17 @@
 /* What a person should know about a handle and its counts. */
 #include "backend/counters.h"
 #include "backend/host.h"
+#include "core/plan.h"
 
 static void note_warnings(const struct p4pmu_counters *counters, const struct p4pmu_event *event,
 			  struct text *text)
 {
 	char name[P4PMU_MAX_EVENT_TEXT], warnings[2048];
 
-	if (p4pmu_event_warnings(&counters->machine, event, warnings, sizeof warnings) <= 0)
-		return;
+	p4pmu_event_warnings(&counters->machine, event, warnings, sizeof warnings);
 	p4pmu_event_format(event, name, sizeof name);
+	if (event_is_clock(const_event_of(event)) && const_event_of(event)->flags & EVENT_EXCLUDES)
+		p4pmu_print(text, "%s: Linux counts a clock in user and kernel mode alike\n", name);
 	for (struct token rest = p4pmu_token(warnings, sizeof warnings); rest.length;) {
 		struct token line = p4pmu_token_cut(&rest, '\n');
 
@@ -26,15 +28,15 @@ static void note_groups(const struct p4pmu_counters *counters, struct text *text
 
 	if (plan)
 		p4pmu_plan_describe(plan, &info);
-	if (counters->split || info.flags & P4PMU_PLAN_GROUP_SPLIT)
-		p4pmu_print(text, "a group was too large for the PMU and was split, so its events "
-				  "take turns\n");
+	if (counters->split || info.flags & P4PMU_PLAN_HAS_SPLIT_GROUP)
+		p4pmu_print(text, "a group, or the events of a metric, did not fit in one pass and "
+				  "was split\n");
 	for (size_t i = 0; plan && p4pmu_plan_slot(plan, i, &slot) > 0; i++) {
 		if (!(slot.flags & P4PMU_SLOT_SWAPPED))
 			continue;
 		p4pmu_event_format(&slot.event, name, sizeof name);
-		p4pmu_print(text, "%s stands in for an event whose own registers are taken\n",
-			    name);
+		p4pmu_print(text, "%s: its own registers are taken, so its alias %s stands in\n",
+			    p4pmu_short_name(&plan->members[slot.index].items->event).text, name);
 	}
 }
 
@@ -68,7 +70,7 @@ static void note_counts(const struct p4pmu_counters *counters, const struct p4pm
 		seen[MIN(counts[i].state, P4PMU_COUNT_UNRELIABLE)] = true;
 		flags |= counts[i].flags;
 	}
-	if (flags & P4PMU_COUNT_THREAD_SHARED)
+	if (flags & P4PMU_COUNT_IS_THREAD_SHARED)
 		p4pmu_print(text, "a thread-shared count includes the core's other thread\n");
 	if (seen[P4PMU_COUNT_SCALED])
 		p4pmu_print(text,

@@ -152,10 +152,10 @@ static void assign_passes(struct p4pmu_counters *counters, struct perf_state *st
 			p4pmu_event_describe(&member->event, &info);
 			tally->pass = rotated ? passes - 1 : NONE;
 			if (member->flags & P4PMU_SLOT_SWAPPED)
-				tally->flags |= P4PMU_COUNT_SWAPPED;
+				tally->flags |= P4PMU_COUNT_IS_SWAPPED;
 			if (info.flags & P4PMU_EVENT_THREAD_SHARED &&
 			    counters->machine.flags & P4PMU_MACHINE_HT)
-				tally->flags |= P4PMU_COUNT_THREAD_SHARED;
+				tally->flags |= P4PMU_COUNT_IS_THREAD_SHARED;
 		}
 	}
 	counters->passes = MAX(passes, 1);

@@ -65,6 +65,9 @@ struct item {
 	uint8_t threads; /* mask of the hardware threads to count */
 	uint8_t starts;	 /* 1 + the number of the cascade that its overflow starts, or 0 */
 	uint8_t awaits;	 /* 1 + the number of the cascade that starts it, or 0 */
+	/* 1 + the index of the first event in its braces, if those hold both ends of a signal that
+	 * it has: then the signal is theirs alone. Otherwise 0. */
+	uint16_t circuit;
 	/* The solver's answer. */
 	uint16_t pass;
 	uint8_t choice; /* which placement */

@@ -155,7 +155,7 @@ int p4pmu_explain_conflict(struct p4pmu_plan *plan, unsigned count, struct p4pmu
 {
 	if (!why)
 		return P4PMU_E_CONFLICT;
-	struct subset best;
+	struct subset best = { .count = 0 };
 
 	take_blamed(plan, &best);
 	renew_budget(plan);

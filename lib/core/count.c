@@ -7,7 +7,12 @@ void p4pmu_count_interval(const struct p4pmu_count *before, const struct p4pmu_c
 {
 	struct p4pmu_count change = *now;
 
-	if (before) {
+	/* Totals that went down were reset in between, and what came before that is lost. */
+	bool was_reset =
+		before && (now->raw < before->raw || now->enabled_ns < before->enabled_ns ||
+			   now->running_ns < before->running_ns);
+
+	if (before && !was_reset) {
 		change.raw -= before->raw;
 		change.enabled_ns -= before->enabled_ns;
 		change.running_ns -= before->running_ns;
@@ -26,6 +31,8 @@ void p4pmu_count_interval(const struct p4pmu_count *before, const struct p4pmu_c
 	if (now->state == P4PMU_COUNT_UNRELIABLE ||
 	    (now->state == P4PMU_COUNT_NEVER_RAN && !now->running_ns))
 		change.state = now->state;
+	if (was_reset)
+		change.state = P4PMU_COUNT_UNRELIABLE;
 	*interval = change;
 }
 

@@ -78,7 +78,7 @@ static int program_counter(struct p4pmu_driver *driver, unsigned index)
 	if (!item->helper)
 		gauge->total = &driver->totals[item->index];
 	if (gauge->total && driver->pass.interrupts && gauge->wiring.cannot_interrupt)
-		gauge->total->flags |= P4PMU_COUNT_POLLED;
+		gauge->total->flags |= P4PMU_COUNT_IS_POLLED;
 	/* Only a preset counter can tell an overflow that left no flag. */
 	if (!gauge->period && driver->pass.interrupts)
 		gauge->period = driver->pmu->max_period;
@@ -161,9 +161,10 @@ static int check_plan(struct p4pmu_driver *driver, struct p4pmu_error *why)
 		p4pmu_resolve(&plan->request, item, &slot);
 		driver->pmu->family->describe(event_of(&slot.event), &info);
 		driver->totals[i] = (struct total){
-			.flags = (info.flags & P4PMU_EVENT_THREAD_SHARED ? P4PMU_COUNT_THREAD_SHARED
-									 : 0) |
-				 (slot.flags & P4PMU_SLOT_SWAPPED ? P4PMU_COUNT_SWAPPED : 0),
+			.flags = (info.flags & P4PMU_EVENT_THREAD_SHARED
+					  ? P4PMU_COUNT_IS_THREAD_SHARED
+					  : 0) |
+				 (slot.flags & P4PMU_SLOT_SWAPPED ? P4PMU_COUNT_IS_SWAPPED : 0),
 		};
 	}
 	return 0;
@@ -353,7 +354,7 @@ int p4pmu_driver_select(struct p4pmu_driver *driver, unsigned pass, struct p4pmu
 	return 0;
 }
 
-int p4pmu_driver_interrupt(struct p4pmu_driver *driver, uint32_t events[P4PMU_MAX_COUNTERS],
+int p4pmu_driver_interrupt(struct p4pmu_driver *driver, uint32_t events[P4PMU_MAX_OVERFLOWS],
 			   struct p4pmu_error *why)
 {
 	uint32_t overflowed = 0;

@@ -6,6 +6,7 @@
 enum {
 	ATTR_SIZE = 4,
 	ATTR_CONFIG = 8,
+	ATTR_PERIOD = 16,
 	ATTR_FLAGS = 40,
 	ATTR_CONFIG1 = 56,
 	ATTR_CONFIG2 = 64,
@@ -84,6 +85,15 @@ int p4pmu_event_format(const struct p4pmu_event *event, char *buffer, size_t siz
 	return (int)text.length;
 }
 
+static bool happens_in_scheduler(const struct event *event)
+{
+	enum { CONTEXT_SWITCHES = 3, MIGRATIONS = 4, CGROUP_SWITCHES = 11 };
+
+	return event->type == TYPE_SOFTWARE &&
+	       (event->config == CONTEXT_SWITCHES || event->config == MIGRATIONS ||
+		event->config == CGROUP_SWITCHES);
+}
+
 int p4pmu_event_warnings(const struct p4pmu_machine *machine, const struct p4pmu_event *given,
 			 char *buffer, size_t size)
 {
@@ -95,6 +105,9 @@ int p4pmu_event_warnings(const struct p4pmu_machine *machine, const struct p4pmu
 		return P4PMU_E_ARGUMENT;
 	if ((event->flags & EVENT_EXCLUDES) == EVENT_EXCLUDES)
 		p4pmu_print(&text, "it can count nothing: every privilege level is excluded\n");
+	else if (happens_in_scheduler(event) && event->flags & P4PMU_EXCLUDE_KERNEL)
+		p4pmu_print(&text,
+			    "it can count nothing: it happens in kernel mode only; drop :u\n");
 	if (family_of(event))
 		family_of(event)->warn(&ours, event, &text);
 	return (int)text.length;
@@ -163,9 +176,11 @@ int p4pmu_event_to_attr(const struct p4pmu_event *event, void *attr, size_t size
 			    "a perf_event_attr has %d to %d bytes; pass its address and its sizeof",
 			    ATTR_LEAST, ATTR_MOST);
 	int status = p4pmu_event_encode(event, &config, why);
-	if (!status)
-		p4pmu_config_to_attr(&config, attr, size);
-	return status;
+	if (status)
+		return status;
+	p4pmu_config_to_attr(&config, attr, size);
+	memcpy((char *)attr + ATTR_PERIOD, &valid(event)->period, sizeof(uint64_t));
+	return 0;
 }
 
 unsigned p4pmu_helpers(const struct event *event, struct event helpers[P4PMU_MAX_HELPERS])
@@ -199,12 +214,15 @@ int p4pmu_event_describe(const struct p4pmu_event *given, struct p4pmu_event_inf
 		.flags = (event->flags & EVENT_NATIVE ? P4PMU_EVENT_NATIVE : 0) |
 			 (event->flags & EVENT_GROUPED ? P4PMU_EVENT_GROUPED : 0),
 		.period = event->period,
-		.scale = host->scale != 0 ? host->scale : 1,
+		.scale = 1,
 		.description = "",
 	};
 
+	/* By its bytes, because a kernel has no floating point. */
+	if (memcmp(&host->scale, &(uint64_t){ 0 }, sizeof host->scale) != 0)
+		memcpy(&ours.scale, &host->scale, sizeof ours.scale);
 	memcpy(ours.unit, host->unit, sizeof ours.unit - 1);
-	if (event->type == TYPE_SOFTWARE && event->config < 2) /* the two clocks */
+	if (event_is_clock(event))
 		memcpy(ours.unit, "ns", sizeof "ns");
 	if (family_of(event))
 		family_of(event)->describe(event, &ours);

@@ -64,6 +64,12 @@ static inline const struct event *const_event_of(const struct p4pmu_event *event
 	return (const struct event *)event;
 }
 
+/* cpu-clock or task-clock. */
+static inline bool event_is_clock(const struct event *event)
+{
+	return event->type == TYPE_SOFTWARE && event->config < 2;
+}
+
 static inline void event_export(struct p4pmu_event *to, const struct event *from)
 {
 	*to = (struct p4pmu_event){ 0 };
@@ -80,7 +86,8 @@ struct resolver {
 };
 
 /* p4pmu_event_parse_list() with a second source of names, which may be NULL. It is asked about
- * `pmu/terms/` and about unknown names, but about `cpu/terms/` only if the PMU has no tables. */
+ * `pmu/terms/` and about unknown names, but about `cpu/terms/` only if the tables do not know a
+ * term. */
 int p4pmu_parse_list(const struct p4pmu_machine *machine, const char *text,
 		     const struct resolver *resolver, struct p4pmu_event *events, size_t capacity,
 		     struct p4pmu_error *why);

@@ -89,8 +89,7 @@ static int restore_carry(const struct p4pmu_driver *driver, const struct gauge *
 {
 	uint64_t mask = width_mask(driver->pmu), back = (gauge->last - *value) & mask;
 
-	if (!(driver->pmu->traits & PMU_STOP_LOSES_CARRY) || !back || back > BIT(32) ||
-	    gauge->wiring.reloads_itself)
+	if (!(driver->pmu->traits & PMU_STOP_LOSES_CARRY) || !back || back > BIT(32))
 		return 0;
 	*value = (*value + BIT(32)) & mask;
 	return p4pmu_write_counter(driver, gauge->wiring.load_address, *value);
@@ -107,6 +106,10 @@ static int read_gauge(const struct p4pmu_driver *driver, struct gauge *gauge, bo
 	uint64_t value;
 	int status;
 
+	if (wiring->reloads_itself) {
+		gauge->total->unreliable = true;
+		return 0;
+	}
 	/* The flag comes first, so that a wrap that it shows is in the value too. */
 	if ((owns_flag && (status = read_flag(driver, wiring, &flagged))) ||
 	    (status = p4pmu_bus_read(&driver->bus, wiring->read_address, &value)) ||
@@ -118,7 +121,7 @@ static int read_gauge(const struct p4pmu_driver *driver, struct gauge *gauge, bo
 		return status;
 	gauge->total->raw += value - gauge->last + (wrapped ? BIT(driver->pmu->width) : 0);
 	gauge->last = value;
-	if (wiring->reloads_itself || (overdue && !watched && (wrapped || !owns_flag)))
+	if (overdue && !watched && (wrapped || !owns_flag))
 		gauge->total->unreliable = true;
 	return 0;
 }

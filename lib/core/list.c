@@ -98,9 +98,16 @@ int p4pmu_parse_list(const struct p4pmu_machine *machine, const char *text,
 			status = add_event(&list, (struct token){ start, (size_t)(at - start) },
 					   (struct token){ NULL, 0 }, false);
 		}
-		if (status || at == end)
-			return status ? status : (int)list.count;
+		if (status)
+			return status;
+		if (at == end)
+			break;
 	}
+	if (list.capacity && list.count > list.capacity)
+		return FAIL(why, P4PMU_E_SPACE,
+			    "the list has %zu events, and there is room for %zu; make room",
+			    list.count, list.capacity);
+	return (int)list.count;
 }
 
 int p4pmu_event_parse_list(const struct p4pmu_machine *machine, const char *text,

@@ -134,10 +134,13 @@ static int evaluate(struct formula *formula, const struct p4pmu_metric *metric, 
 }
 
 int p4pmu_metric_events(const struct p4pmu_machine *machine, const struct p4pmu_metric *metric,
-			struct p4pmu_event events[P4PMU_MAX_METRIC_EVENTS], struct p4pmu_error *why)
+			const char *modifiers, struct p4pmu_event events[P4PMU_MAX_METRIC_EVENTS],
+			struct p4pmu_error *why)
 {
 	struct formula formula = { 0 };
 	struct p4pmu_machine ours;
+	struct token more = modifiers ? p4pmu_token(modifiers, P4PMU_MAX_EVENT_TEXT)
+				      : (struct token){ NULL, 0 };
 	double unused;
 	int status;
 
@@ -155,7 +158,7 @@ int p4pmu_metric_events(const struct p4pmu_machine *machine, const struct p4pmu_
 					 .why = why };
 
 		events[i] = (struct p4pmu_event){ 0 };
-		if ((status = p4pmu_parse_event(&parser, (struct token){ NULL, 0 })))
+		if ((status = p4pmu_parse_event(&parser, more)))
 			return status;
 		parser.event->flags |= i ? EVENT_GROUPED : 0;
 	}

@@ -91,21 +91,46 @@ static int ask_resolver(struct parser *parser, struct token *text)
 	return status;
 }
 
+/* A term or an event of cpu/.../ that only sysfs knows still gives a config that the tables judge.
+ */
+static bool ask_sysfs(struct parser *parser, struct token *text, struct p4pmu_config *config)
+{
+	struct host_event host = { .event.pmu = parser->event->pmu };
+	int length = parser->resolver->resolve(parser->resolver->context, *text, &host, NULL);
+
+	if (length <= 0)
+		return false;
+	*text = (struct token){ text->at + length, text->length - (size_t)length };
+	parser->event->period = host.event.period;
+	return !p4pmu_encode(&host.event, config, NULL);
+}
+
+static int read_numbers(struct parser *parser, struct token *text)
+{
+	struct p4pmu_config config;
+	int status = p4pmu_parse_numbers(parser, text, &config);
+
+	if (status == P4PMU_E_NAME && parser->resolver && ask_sysfs(parser, text, &config))
+		status = 1;
+	if (status <= 0)
+		return status;
+	status = p4pmu_decode_config(parser, &config);
+	return status ? status : 1;
+}
+
 /* Every spelling but a family's own names. */
 static int read_other_name(struct parser *parser, struct token name, struct token text)
 {
 	unsigned id = p4pmu_generic_by_name(name);
 	bool host_first = parser->resolver && !parser->event->pmu->family;
-	struct p4pmu_config config;
 	int status = 0;
 
 	if (id)
 		return use_generic(parser, id, name);
 	if (host_first)
 		status = ask_resolver(parser, &text);
-	if (!status && (status = p4pmu_parse_numbers(parser, &text, &config)) > 0 &&
-	    (status = p4pmu_decode_config(parser, &config)) == 0)
-		status = 1;
+	if (!status)
+		status = read_numbers(parser, &text);
 	if (!status && parser->resolver && !host_first)
 		status = ask_resolver(parser, &text);
 	if (!status)

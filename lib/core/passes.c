@@ -52,7 +52,7 @@ static void tie(struct member *a, struct member *b)
 static void tie_dependents(struct p4pmu_plan *plan)
 {
 	const struct family *family = plan->request.machine.pmu->family;
-	struct member *first[32] = { NULL };
+	struct member *first[32] = { NULL }, *in_circuit = NULL;
 	unsigned live = plan->request.sent & plan->request.received;
 
 	for (unsigned i = 0; i < plan->member_count; i++) {
@@ -62,7 +62,13 @@ static void tie_dependents(struct p4pmu_plan *plan)
 			tie(&plan->members[i - 1], &plan->members[i]);
 		if (plan->members[i].provider)
 			tie(plan->members[i].provider, &plan->members[i]);
-		if (live)
+		unsigned circuit = plan->members[i].items->circuit;
+
+		if (circuit && in_circuit && in_circuit->items->circuit == circuit)
+			tie(in_circuit, &plan->members[i]);
+		if (circuit)
+			in_circuit = &plan->members[i];
+		else if (live)
 			family->signals(&plan->members[i].items->event, &signals, &signals);
 		for (unsigned bits = signals & live; bits; bits &= bits - 1) {
 			struct member **other = &first[lowest_bit(bits)];
@@ -80,19 +86,18 @@ static void tie_groups(struct p4pmu_plan *plan)
 
 	for (unsigned first = 0, end; first < plan->member_count; first = end) {
 		plan->solver.count = 0;
-		end = first;
-		do {
+		end = group_end(plan, first);
+		for (unsigned i = first; i < MIN(end, first + SOLVER_ITEMS); i++) {
 			bool added = false;
 
-			for (unsigned i = first; i < end && i < first + SOLVER_ITEMS; i++)
-				added |= members[i].leader == members[end].leader;
+			for (unsigned before = first; before < i; before++)
+				added |= members[before].leader == members[i].leader;
 			if (!added)
-				add_unit(&plan->solver, members[end].leader);
-		} while (++end < plan->member_count &&
-			 members[end].items->event.flags & EVENT_GROUPED);
+				add_unit(&plan->solver, members[i].leader);
+		}
 		renew_budget(plan);
 		if (p4pmu_solve(&plan->solver))
-			plan->flags |= P4PMU_PLAN_GROUP_SPLIT;
+			plan->flags |= P4PMU_PLAN_HAS_SPLIT_GROUP;
 		else
 			for (unsigned i = first + 1; i < end; i++)
 				tie(&members[first], &members[i]);
@@ -116,9 +121,8 @@ static int queue_units(struct p4pmu_plan *plan, struct p4pmu_error *why)
 				plan->queue[count++] = member;
 			p4pmu_explain_conflict(plan, count, why);
 			if (count > 1)
-				p4pmu_error_append(why,
-						   ", in separate runs: these feed each other, "
-						   "so one plan cannot part them");
+				p4pmu_error_append(
+					why, " of separate runs, because these feed each other");
 		}
 		if (status)
 			return status;
@@ -342,6 +346,6 @@ int p4pmu_split(struct p4pmu_plan *plan, struct p4pmu_error *why)
 	}
 	renumber(plan);
 	if (plan->passes > least)
-		plan->flags &= ~(uint32_t)P4PMU_PLAN_FEWEST;
+		plan->flags &= ~(uint32_t)P4PMU_PLAN_IS_FEWEST;
 	return 0;
 }

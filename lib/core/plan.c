@@ -63,7 +63,7 @@ static void lay_out(struct p4pmu_plan *plan, size_t count)
 	plan->member_count = (unsigned)count;
 	plan->item_count = 0;
 	plan->passes = 1;
-	plan->flags = P4PMU_PLAN_FEWEST;
+	plan->flags = P4PMU_PLAN_IS_FEWEST;
 	plan->solver.request = &plan->request;
 	plan->solver.steps = plan->solver.count = 0;
 	memset(plan->solver.holder, 0, sizeof plan->solver.holder);
@@ -120,6 +120,26 @@ static void brief_providers(const struct p4pmu_plan *plan)
 		if (plan->members[i].provider &&
 		    p4pmu_helpers(&plan->members[i].items->event, helpers))
 			plan->members[i].provider->items->event.extra |= helpers[0].extra;
+}
+
+static void find_circuits(const struct p4pmu_plan *plan)
+{
+	const struct family *family = plan->request.machine.pmu->family;
+
+	for (unsigned first = 0, end; first < plan->member_count; first = end) {
+		unsigned sent = 0, received = 0;
+
+		end = group_end(plan, first);
+		for (unsigned i = first; i < end; i++)
+			family->signals(&plan->members[i].items->event, &sent, &received);
+		for (unsigned i = first; i < end; i++) {
+			unsigned signals = 0;
+
+			family->signals(&plan->members[i].items->event, &signals, &signals);
+			if (signals & sent & received)
+				plan->members[i].items->circuit = (uint16_t)(first + 1);
+		}
+	}
 }
 
 static int link_cascade(struct p4pmu_plan *plan, unsigned index, unsigned *cascades,
@@ -192,6 +212,8 @@ static int add_events(struct p4pmu_plan *plan, const struct p4pmu_event *events,
 		}
 	}
 	brief_providers(plan);
+	if (plan->request.sent & plan->request.received)
+		find_circuits(plan);
 	return 0;
 }
 
@@ -210,7 +232,7 @@ static int compare_items(const struct item *a, const struct item *b)
 	const uint64_t pairs[][2] = {
 		{ a->event.config1, b->event.config1 }, { traits_of(a), traits_of(b) },
 		{ a->event.extra, b->event.extra },	{ a->event.row, b->event.row },
-		{ a->event.period, b->event.period },
+		{ a->event.period, b->event.period },	{ a->circuit, b->circuit },
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(pairs); i++)

@@ -43,6 +43,15 @@ static inline void add_member(struct solver *solver, const struct member *member
 		p4pmu_solver_add(solver, &member->items[i]);
 }
 
+/* The member after the last that shares braces with this one. */
+static inline unsigned group_end(const struct p4pmu_plan *plan, unsigned member)
+{
+	while (++member < plan->member_count &&
+	       plan->members[member].items->event.flags & EVENT_GROUPED)
+		;
+	return member;
+}
+
 /* Shell's sort of an array of pointers: in place, and quick on the few that are usual. */
 #define SORT(type, array, count, before)                                                           \
 	for (unsigned gap_ = (count) / 3 | 1;; gap_ = gap_ * 5 / 11 | 1) {                         \

@@ -40,9 +40,14 @@ int p4pmu_machine_import(struct p4pmu_machine *ours, const struct p4pmu_machine 
 		*ours = *theirs;
 	else if (p4pmu_copy_in(ours, sizeof *ours, theirs, "p4pmu_machine", why))
 		return P4PMU_E_ARGUMENT;
-	if (!ours->pmu || ours->flags & ~(uint32_t)FLAGS)
+	if (ours->flags & ~(uint32_t)FLAGS)
 		return FAIL(why, P4PMU_E_ARGUMENT,
-			    "the machine has no PMU, or unknown flags; set its pmu member, or fill "
+			    "the machine has flags that libp4pmu %s does not know; upgrade it",
+			    P4PMU_VERSION);
+	if (!ours->pmu)
+		return FAIL(why, P4PMU_E_ARGUMENT,
+			    "the machine has no PMU, as for a model without tables; set its pmu "
+			    "member, or fill "
 			    "it with p4pmu_host_machine()");
 	return 0;
 }

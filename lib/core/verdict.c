@@ -120,7 +120,7 @@ int p4pmu_linux_group(const struct p4pmu_machine *machine, const struct p4pmu_co
 int p4pmu_judge_event(const struct p4pmu_machine *machine, const struct event *event,
 		      struct p4pmu_error *why)
 {
-	struct p4pmu_config configs[1 + P4PMU_MAX_HELPERS];
+	struct p4pmu_config configs[1 + P4PMU_MAX_HELPERS] = { { 0 } };
 	struct event helpers[P4PMU_MAX_HELPERS];
 	unsigned count = 1 + p4pmu_helpers(event, helpers);
 	bool threads = machine->flags & P4PMU_MACHINE_HT;

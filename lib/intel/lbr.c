@@ -46,7 +46,7 @@ int p4pmu_arch_lbr_enumerate(struct p4pmu_machine *machine, uint32_t eax, uint32
 
 static uint8_t prediction(bool mispredicted)
 {
-	return mispredicted ? P4PMU_BRANCH_MISPREDICTED : P4PMU_BRANCH_PREDICTED;
+	return mispredicted ? P4PMU_BRANCH_WAS_MISPREDICTED : P4PMU_BRANCH_WAS_PREDICTED;
 }
 
 int p4pmu_knl_lbr_decode(const uint64_t from[P4PMU_KNL_LBR_DEPTH],

@@ -95,8 +95,10 @@ enum resource {
 	RESOURCE_UNTAGGED, /* reserved while someone counts only untagged instructions */
 	RESOURCE_TAG0,
 	RESOURCE_PEBS = RESOURCE_TAG0 + 4,
-	RESOURCE_CASCADE0 = FIRST_PRIVATE_RESOURCE,	     /* value: 1 + the source's counter */
-	RESOURCE_RECIPE0 = RESOURCE_CASCADE0 + MAX_CASCADES, /* value: 1 + the recipe's tag */
+	RESOURCE_CASCADE0 = FIRST_PRIVATE_RESOURCE, /* value: 1 + the source's counter */
+	RESOURCE_CIRCUIT =
+		RESOURCE_CASCADE0 + MAX_CASCADES, /* whose the front-end tag is, by hand */
+	RESOURCE_RECIPE0,			  /* value: 1 + the recipe's tag */
 };
 
 struct escr_pair {

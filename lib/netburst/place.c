@@ -1,14 +1,17 @@
-/* Where an event can go. A choice is a side of its ESCR pair, then a variant (the cycles alias, a
- * wider mask or a tag), then for a cascade a counter and the kind of link. */
+/* Where an event can go. A choice is a side of its ESCR pair, then a variant (the cycles alias or a
+ * tag), then for a cascade a counter and the kind of link. */
 #include "netburst/netburst.h"
 
 #include "core/generic.h"
+
+/* Signals, above the four execution tags: the front-end tag, set by hand or by a recipe. */
+enum { SIGNAL_FRONT_END = 1 << 4, SIGNAL_FRONT_END_RECIPE = 1 << 5 };
 
 enum { TAGS = 4, SIDE_COUNTERS = 3, LINK_KINDS = 2, BY_HAND = 0x100, PEBS_COUNTER0 = 16 };
 
 _Static_assert(RESOURCE_RECIPE0 + RECIPES <= MAX_RESOURCES, "a resource for each recipe");
 
-enum variation { FIXED, ALIAS, WIDEN, RETAG };
+enum variation { FIXED, ALIAS, RETAG };
 
 struct choice {
 	uint64_t config;
@@ -24,9 +27,6 @@ static enum variation variation_of(const struct request *request, const struct e
 					       (EVENT_EXCLUDES | EVENT_THREAD0 | EVENT_THREAD1)
 			       ? FIXED
 			       : ALIAS;
-	/* These mean all instructions, but their masks leave out those with the front-end tag. */
-	if (event->row == INSTR_RETIRED && (event->generic || event->recipe))
-		return WIDEN;
 	return event->recipe && recipe_of(event)->key == EXECUTION_EVENT ? RETAG : FIXED;
 }
 
@@ -47,6 +47,19 @@ static unsigned pick_tag(const struct event *event, unsigned tags, unsigned vari
 	for (tags = (tags | tags << TAGS) & ~0U << recipe_of(event)->tag; variant; variant--)
 		tags &= tags - 1;
 	return lowest_bit(tags) % TAGS;
+}
+
+/* The front-end tag moves instructions to other mask bits. Tagging that the user did not spell out
+ * must not change a count, and no tagging may change one that means all instructions. */
+static bool needs_tagged_bits(const struct request *request, const struct event *event)
+{
+	if (event->row != INSTR_RETIRED)
+		return false;
+	if (request->sent & SIGNAL_FRONT_END)
+		return event->generic || event->recipe;
+	return request->sent & SIGNAL_FRONT_END_RECIPE ||
+	       request->reserved.resources[0] &
+		       (BIT(RESOURCE_TAG_LOADS) | BIT(RESOURCE_TAG_STORES));
 }
 
 /* Thread 1 starts at its own side, which leaves the other to a user on thread 0. */
@@ -77,10 +90,10 @@ static ALWAYS_INLINE struct choice read_choice(const struct request *request,
 			event->extra & EXTRA_TAGGER
 				? field_set(choice.config, CONFIG_TAG_VALUE, BIT(choice.tag))
 				: field_set(choice.config, CONFIG_MASK, BIT(choice.tag));
-	} else if (choice.variant && choice.variation == ALIAS) {
-		choice.config = CYCLES_ALIAS;
 	} else if (choice.variant) {
-		choice.config |= (choice.config & CONFIG_MASK) << 1;
+		choice.config = CYCLES_ALIAS;
+	} else if (needs_tagged_bits(request, event)) {
+		choice.config |= (choice.config & PACK(0, 0x5)) << 1;
 	}
 	return choice;
 }
@@ -167,9 +180,11 @@ static unsigned tags_counted(const struct event *event)
 }
 
 /* Keep recipes from adding into each other, or into what the user tags by hand. */
-static void claim_tags(const struct event *event, const struct choice *choice,
+static void claim_tags(const struct item *item, const struct choice *choice,
 		       struct placement *placement)
 {
+	const struct event *event = &item->event;
+
 	if (event->row == REPLAY_EVENT || event->config & CONFIG_METRIC)
 		claim(placement, RESOURCE_REPLAY, BY_HAND | (event->config & CONFIG_METRIC));
 	if (choice->variation == RETAG) {
@@ -177,17 +192,16 @@ static void claim_tags(const struct event *event, const struct choice *choice,
 		claim(placement, RESOURCE_RECIPE0 + event->recipe - 1U, choice->tag + 1);
 	}
 	for (unsigned tags = tags_set(event) | tags_counted(event); tags; tags &= tags - 1)
-		claim(placement, RESOURCE_TAG0 + lowest_bit(tags), BY_HAND);
-	if (event->row == UOP_TYPE || (choice->variation == WIDEN && !choice->variant)) {
-		unsigned tagged = event->row == UOP_TYPE ? mask_of(event) >> 1 : 0;
-		bool exactly = event->recipe || event->row != UOP_TYPE;
-
-		for (unsigned i = 0; i < 2; i++)
-			if (exactly || tagged >> i & 1)
+		claim(placement, RESOURCE_TAG0 + lowest_bit(tags), BY_HAND + item->circuit);
+	if (event->row == UOP_TYPE) {
+		/* A recipe also needs the other kind of uop to stay untagged. */
+		for (unsigned i = 0, tagged = mask_of(event) >> 1; i < 2; i++)
+			if (event->recipe || tagged >> i & 1)
 				claim(placement, RESOURCE_TAG_LOADS + i, tagged >> i & 1);
-		if (tagged)
-			claim(placement, RESOURCE_UNTAGGED, 0);
+		claim(placement, RESOURCE_UNTAGGED, 0);
 	}
+	if (counts_by_hand(event, UOP_TYPE) || counts_by_hand(event, FRONT_END_EVENT))
+		claim(placement, RESOURCE_CIRCUIT, 1U + item->circuit);
 	if (event->precise)
 		claim(placement, RESOURCE_PEBS, event->row);
 }
@@ -214,7 +228,7 @@ static NOINLINE unsigned place_any(const struct request *request, const struct i
 		return choice.count;
 	if (item->starts | item->awaits)
 		claim_cascade(request, item, choice.link, placement);
-	claim_tags(&item->event, &choice, placement);
+	claim_tags(item, &choice, placement);
 	claim_escr(request, item, choice.config, choice.side, placement);
 	return choice.count;
 }
@@ -222,13 +236,15 @@ static NOINLINE unsigned place_any(const struct request *request, const struct i
 unsigned p4pmu_netburst_place(const struct request *request, const struct item *item,
 			      unsigned number, struct placement *placement)
 {
-	const uint64_t tagging = BIT(EXECUTION_EVENT) | BIT(REPLAY_EVENT) | BIT(UOP_TYPE);
+	const uint64_t tagging =
+		BIT(EXECUTION_EVENT) | BIT(REPLAY_EVENT) | BIT(UOP_TYPE) | BIT(FRONT_END_EVENT);
 	const struct event *event = &item->event;
 	unsigned side = side_of(item, number);
 
 	/* Most events have only their side to choose, and the solver spends its time here. */
 	if ((event->config & (CONFIG_METRIC | CONFIG_TAG_VALUE)) | (tagging >> event->row & 1) |
-	    event->generic | event->recipe | event->precise | item->starts | item->awaits)
+	    event->generic | event->recipe | event->precise | item->starts | item->awaits |
+	    needs_tagged_bits(request, event))
 		return place_any(request, item, number, placement);
 	placement->counters = counters_for(request, item, event->row, side);
 	claim_escr(request, item, event->config, side, placement);
@@ -280,7 +296,7 @@ unsigned p4pmu_netburst_solve_rank(const struct item *item)
 	 * events that can adapt to the others at its end. */
 	if (event->generic == GENERIC_CYCLES)
 		return 0;
-	return 1 + 2 * block + (event->generic == GENERIC_INSTRUCTIONS || event->recipe);
+	return 1 + 2 * block + !!event->recipe;
 }
 
 static bool is_swapped(const struct request *request, const struct item *item)
@@ -301,8 +317,10 @@ unsigned p4pmu_netburst_open_rank(const struct request *request, const struct it
 
 void p4pmu_netburst_signals(const struct event *event, unsigned *sends, unsigned *receives)
 {
-	*sends |= tags_set(event) | (unsigned)counts_by_hand(event, UOP_TYPE) << TAGS;
-	*receives |= tags_counted(event) | (unsigned)counts_by_hand(event, FRONT_END_EVENT) << TAGS;
+	*sends |= tags_set(event) | (counts_by_hand(event, UOP_TYPE) ? SIGNAL_FRONT_END : 0) |
+		  (event->recipe && event->row == FRONT_END_EVENT ? SIGNAL_FRONT_END_RECIPE : 0);
+	*receives |= tags_counted(event) |
+		     (counts_by_hand(event, FRONT_END_EVENT) ? SIGNAL_FRONT_END : 0);
 }
 
 void p4pmu_netburst_resolve(const struct request *request, const struct item *item,

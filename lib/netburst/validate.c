@@ -137,9 +137,10 @@ void p4pmu_netburst_warn(const struct p4pmu_machine *machine, const struct event
 		{ key == UOP_TYPE && by_hand, "it can count nothing itself, and only tags; "
 					      "memory_loads and memory_stores count" },
 		{ key == FRONT_END_EVENT && by_hand,
-		  "it counts nothing without uop_type beside it; memory_loads brings its own" },
+		  "it counts only what a uop_type event tags, and else nothing; memory_loads "
+		  "brings its own" },
 		{ key == EXECUTION_EVENT && by_hand,
-		  "it counts nothing without a TAGn event beside it; recipes such as "
+		  "it counts only what a TAGn event tags, and else nothing; recipes such as "
 		  "packed_SP_retired bring their own" },
 		{ key == REPLAY_EVENT && !always && !replay_of(event),
 		  "it can count nothing without a metric such as L1_LD_MISS; under Linux it "

@@ -176,7 +176,8 @@ int p4pmu_netburst_read_values(struct parser *parser, uint64_t escr, uint64_t cc
 	(void)PARSE_FAIL(parser, parser->whole, P4PMU_E_AMBIGUOUS, "these values may mean");
 	for (; keys; keys &= keys - 1)
 		p4pmu_error_append(parser->why, " %s%s", p4pmu_netburst_rows[lowest_bit(keys)].name,
-				   keys & (keys - 1) ? " or" : "; give the CCCR, and add @counter");
+				   keys & (keys - 1) ? " or"
+						     : "; say which counter, as in CCCR/ESCR@12");
 	return P4PMU_E_AMBIGUOUS;
 }
 

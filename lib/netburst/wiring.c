@@ -55,6 +55,8 @@ const char *p4pmu_netburst_resource_name(const struct p4pmu_pmu *pmu, unsigned r
 		"execution tag 2", "execution tag 3", "PEBS"
 	};
 
+	if (resource == RESOURCE_CIRCUIT)
+		resource = RESOURCE_TAG_LOADS;
 	if (resource >= RESOURCE_CASCADE0)
 		return resource < RESOURCE_RECIPE0 ? "cascade wiring" : "execution tag";
 	if (resource >= ESCRS)
@@ -74,7 +76,7 @@ const char *p4pmu_netburst_resource_rule(unsigned resource)
 		return "a core has just one, so their counts would add into each other";
 	if (resource == RESOURCE_PEBS)
 		return "it samples one kind of tagging at a time";
-	if (resource >= RESOURCE_CASCADE0 && resource < RESOURCE_RECIPE0)
+	if (resource >= RESOURCE_CASCADE0 && resource < RESOURCE_CIRCUIT)
 		return "a counter can start only a fixed partner in its own block";
 	return "they would add into each other's counts";
 }

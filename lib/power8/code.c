@@ -2,40 +2,21 @@
 #include "power8/power8.h"
 
 const struct field_layout p4pmu_power8_fields[FIELD_COUNT] = {
-	[P4PMU_POWER8_EBB] = { "ebb", CODE_EBB },
-	[P4PMU_POWER8_BHRB] = { "bhrb", CODE_BHRB },
-	[P4PMU_POWER8_IFM] = { "ifm", CODE_IFM },
-	[P4PMU_POWER8_THRESH_CMP] = { "thresh_cmp", CODE_THRESH_CMP },
-	[P4PMU_POWER8_THRESH_START] = { "thresh_start", CODE_THRESH_START },
-	[P4PMU_POWER8_THRESH_STOP] = { "thresh_stop", CODE_THRESH_STOP },
-	[P4PMU_POWER8_THRESH_SEL] = { "thresh_sel", CODE_THRESH_SEL },
-	[P4PMU_POWER8_SAMPLE_MODE] = { "sample_mode", CODE_SAMPLE },
-	[P4PMU_POWER8_CACHE_SEL] = { "cache_sel", CODE_CACHE },
-	[P4PMU_POWER8_PMC] = { "pmc", CODE_PMC },
-	[P4PMU_POWER8_UNIT] = { "unit", CODE_UNIT },
-	[P4PMU_POWER8_COMBINE] = { "combine", CODE_COMBINE },
-	[P4PMU_POWER8_MARK] = { "mark", CODE_MARK },
-	[P4PMU_POWER8_PMCXSEL] = { "pmcxsel", CODE_SELECTOR },
+	[FIELD_EBB] = { "ebb", CODE_EBB },
+	[FIELD_BHRB] = { "bhrb", CODE_BHRB },
+	[FIELD_IFM] = { "ifm", CODE_IFM },
+	[FIELD_THRESH_CMP] = { "thresh_cmp", CODE_THRESH_CMP },
+	[FIELD_THRESH_START] = { "thresh_start", CODE_THRESH_START },
+	[FIELD_THRESH_STOP] = { "thresh_stop", CODE_THRESH_STOP },
+	[FIELD_THRESH_SEL] = { "thresh_sel", CODE_THRESH_SEL },
+	[FIELD_SAMPLE_MODE] = { "sample_mode", CODE_SAMPLE },
+	[FIELD_CACHE_SEL] = { "cache_sel", CODE_CACHE },
+	[FIELD_PMC] = { "pmc", CODE_PMC },
+	[FIELD_UNIT] = { "unit", CODE_UNIT },
+	[FIELD_COMBINE] = { "combine", CODE_COMBINE },
+	[FIELD_MARK] = { "mark", CODE_MARK },
+	[FIELD_PMCXSEL] = { "pmcxsel", CODE_SELECTOR },
 };
-
-int p4pmu_power8_field_get(uint64_t code, unsigned field)
-{
-	if (field >= FIELD_COUNT)
-		return P4PMU_E_ARGUMENT;
-	return (int)field_get(code, p4pmu_power8_fields[field].mask);
-}
-
-int p4pmu_power8_field_set(uint64_t *code, unsigned field, uint64_t value)
-{
-	if (!code || field >= FIELD_COUNT)
-		return P4PMU_E_ARGUMENT;
-	uint64_t mask = p4pmu_power8_fields[field].mask;
-
-	if (value > field_get(mask, mask))
-		return P4PMU_E_INVALID;
-	*code = field_set(*code, mask, value);
-	return 0;
-}
 
 int p4pmu_power8_validate(uint64_t code, struct p4pmu_error *why)
 {
@@ -99,15 +80,12 @@ static uint64_t run_twin(uint64_t code)
 	return 0;
 }
 
-int p4pmu_power8_alternatives(uint64_t code, int per_task,
-			      uint64_t codes[P4PMU_POWER8_MAX_ALTERNATIVES])
+int p4pmu_power8_alternatives(uint64_t code, int per_task, uint64_t codes[MAX_ALTERNATIVES])
 {
 	uint64_t partner = p4pmu_power8_partner(code);
 	uint64_t twin = per_task ? run_twin(code) | run_twin(partner) : 0;
 	int count = 0;
 
-	if (!codes)
-		return P4PMU_E_ARGUMENT;
 	codes[count++] = code;
 	if (partner)
 		codes[count++] = partner;

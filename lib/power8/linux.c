@@ -108,7 +108,7 @@ static const char *join(struct group *group, uint64_t code)
 /* Put the first alternatives that fit in place of the codes; the last code varies fastest. */
 static bool choose(const struct group *so_far, uint64_t *codes, size_t count)
 {
-	uint64_t options[P4PMU_POWER8_MAX_ALTERNATIVES];
+	uint64_t options[MAX_ALTERNATIVES];
 
 	if (!count)
 		return true;

@@ -53,7 +53,7 @@ int p4pmu_power8_admit(const struct request *request, const struct item *item,
 unsigned p4pmu_power8_place(const struct request *request, const struct item *item, unsigned choice,
 			    struct placement *placement)
 {
-	uint64_t codes[P4PMU_POWER8_MAX_ALTERNATIVES];
+	uint64_t codes[MAX_ALTERNATIVES];
 	int count = p4pmu_power8_alternatives(item->event.config,
 					      !(request->flags & P4PMU_PLAN_NO_ALIAS), codes);
 
@@ -66,7 +66,7 @@ unsigned p4pmu_power8_place(const struct request *request, const struct item *it
 
 uint64_t p4pmu_power8_code_on(uint64_t code, unsigned counter)
 {
-	uint64_t codes[P4PMU_POWER8_MAX_ALTERNATIVES];
+	uint64_t codes[MAX_ALTERNATIVES];
 	int last = p4pmu_power8_alternatives(code, true, codes) - 1;
 
 	for (int i = 0; i < last; i++) {

@@ -33,7 +33,30 @@
 #define CODE_L1_QUALIFIER BITS(21, 20)
 
 enum { PM_INST_CMPL = 0x2, PM_CYC = 0x1e, PM_RUN_INST_CMPL = 0x500fa, PM_RUN_CYC = 0x600f4 };
-enum { PMC_COUNT = 6, LAST_PROGRAMMABLE_PMC = 4, FIELD_COUNT = P4PMU_POWER8_PMCXSEL + 1 };
+enum { PMC_COUNT = 6, LAST_PROGRAMMABLE_PMC = 4, MAX_ALTERNATIVES = 3 };
+
+/* The fields of a raw event code, from the top. */
+enum field {
+	FIELD_EBB,
+	FIELD_BHRB,
+	FIELD_IFM,
+	FIELD_THRESH_CMP,
+	FIELD_THRESH_START,
+	FIELD_THRESH_STOP,
+	FIELD_THRESH_SEL,
+	FIELD_SAMPLE_MODE,
+	FIELD_CACHE_SEL,
+	FIELD_PMC,
+	FIELD_UNIT,
+	FIELD_COMBINE,
+	FIELD_MARK,
+	FIELD_PMCXSEL,
+	FIELD_COUNT,
+};
+
+/* A code and those that count the same on other counters, in the order that Linux tries them. For a
+ * task the run latch is set, so run cycles and run instructions equal the plain ones. */
+int p4pmu_power8_alternatives(uint64_t code, int per_task, uint64_t codes[MAX_ALTERNATIVES]);
 #define ALL_PMCS BITS(PMC_COUNT, 1)
 
 /* The register fields that the events of a group have in common. */

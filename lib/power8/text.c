@@ -3,9 +3,9 @@
 
 /* The fields that qualify an event. The others say which event it is. */
 static const uint8_t modifiers[] = {
-	P4PMU_POWER8_PMC,	  P4PMU_POWER8_SAMPLE_MODE,  P4PMU_POWER8_THRESH_SEL,
-	P4PMU_POWER8_THRESH_STOP, P4PMU_POWER8_THRESH_START, P4PMU_POWER8_THRESH_CMP,
-	P4PMU_POWER8_EBB,	  P4PMU_POWER8_BHRB,	     P4PMU_POWER8_IFM,
+	FIELD_PMC,	   FIELD_SAMPLE_MODE,  FIELD_THRESH_SEL,
+	FIELD_THRESH_STOP, FIELD_THRESH_START, FIELD_THRESH_CMP,
+	FIELD_EBB,	   FIELD_BHRB,	       FIELD_IFM,
 };
 
 /* A name, and the code that it stands for. */
@@ -79,7 +79,7 @@ static int apply_field(struct parser *parser, const struct modifier *modifier, u
 
 	if (status)
 		return status;
-	if (field == P4PMU_POWER8_PMC && now && value != now)
+	if (field == FIELD_PMC && now && value != now)
 		return PARSE_FAIL(parser, modifier->whole, P4PMU_E_INVALID,
 				  "this event belongs to PMC%u, and elsewhere its selector means "
 				  "another; drop pmc=",

@@ -98,7 +98,7 @@ int p4pmu_blocks_add(struct p4pmu_blocks *blocks, uint32_t space,
 		block->runs++;
 		block->timed_runs += last->cycles != 0;
 		block->cycles += last->cycles;
-		block->mispredicted += (last->flags & P4PMU_BRANCH_MISPREDICTED) != 0;
+		block->mispredicted += (last->flags & P4PMU_BRANCH_WAS_MISPREDICTED) != 0;
 		for (unsigned n = 0; n < last->logged && n < P4PMU_MAX_LOGGED; n++) {
 			block->counts[n] += last->counts[n];
 			block->saturated[n] += last->saturated >> n & 1;

@@ -288,8 +288,8 @@ int p4pmu_record_branches(const struct p4pmu_record *record, struct p4pmu_branch
 		branches[i] = (struct p4pmu_branch){
 			.from = entry[0],
 			.to = entry[1],
-			.flags = bit_field(entry[2], 0, 1) * P4PMU_BRANCH_MISPREDICTED |
-				 bit_field(entry[2], 1, 1) * P4PMU_BRANCH_PREDICTED,
+			.flags = bit_field(entry[2], 0, 1) * P4PMU_BRANCH_WAS_MISPREDICTED |
+				 bit_field(entry[2], 1, 1) * P4PMU_BRANCH_WAS_PREDICTED,
 			.cycles = bit_field(entry[2], 4, 16),
 			.type = bit_field(entry[2], 20, 4),
 		};

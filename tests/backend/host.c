@@ -173,6 +173,21 @@ static void expect_fault(struct fake *fake, const char *text, int code, const ch
 	assert_int_equal(fake->descriptors, 0);
 }
 
+TEST(a_named_event_of_the_cpu_goes_through_the_tables)
+{
+	struct fake *fake = fake_new(KNIGHTS_LANDING);
+	struct p4pmu_event event;
+	char name[64];
+
+	fake_file(fake, SYSFS_PMUS "/cpu/type", "4\n");
+	fake_file(fake, SYSFS_PMUS "/cpu/format/event", "config:0-7\n");
+	fake_file(fake, SYSFS_PMUS "/cpu/events/branch-misses", "event=0xc5\n");
+	assert_ok(fake_parse(fake, "cpu/branch-misses/u", &event, 1), fake->why);
+	p4pmu_event_format(&event, name, sizeof name);
+	assert_string_equal(name, "BR_MISP_RETIRED.ALL_BRANCHES:u");
+	assert_int_equal(fake_parse(fake, "cpu/branch-missus/", &event, 1), P4PMU_E_NAME);
+}
+
 TEST(a_bad_host_name_gets_cause_and_cure)
 {
 	static const char *const damaged[] = { "", "nosuch=1", "event=x", "edge=2" };
@@ -235,6 +250,7 @@ int main(void)
 		cmocka_unit_test(only_capabilities_over_the_whole_machine_count),
 		cmocka_unit_test(cpu_lists_are_read_as_people_type_them),
 		cmocka_unit_test(sysfs_and_tracefs_give_events_that_parse_back),
+		cmocka_unit_test(a_named_event_of_the_cpu_goes_through_the_tables),
 		cmocka_unit_test(a_bad_host_name_gets_cause_and_cure),
 		cmocka_unit_test(the_listing_has_events_and_nothing_else),
 	};

@@ -168,7 +168,7 @@ TEST(the_mock_counts_a_simulated_workload)
 		p4pmu_sim_play(p4pmu_counters_sim(counters), 5000);
 		assert_ok(p4pmu_counters_read(counters, &count, 1, &why), why);
 		assert_int_equal(count.count, 5000);
-		assert_true(count.flags & P4PMU_COUNT_SIMULATED);
+		assert_true(count.flags & P4PMU_COUNT_IS_SIMULATED);
 		p4pmu_counters_notes(counters, NULL, notes, sizeof notes);
 		assert_contains(notes, "simulated");
 		assert_non_null(p4pmu_counters_event(counters, 1));

@@ -189,7 +189,7 @@ TEST(the_watchdog_moves_cycles_to_the_alias)
 	counters = fake_counters(fake, "cycles", DEFAULTS);
 	assert_int_equal(key_of(fake_open_event(fake, 0)), KEY_EXECUTION);
 	p4pmu_counters_read(counters, counts, 1, NULL);
-	assert_int_equal(counts[0].flags, P4PMU_COUNT_SWAPPED | P4PMU_COUNT_THREAD_SHARED);
+	assert_int_equal(counts[0].flags, P4PMU_COUNT_IS_SWAPPED | P4PMU_COUNT_IS_THREAD_SHARED);
 	assert_contains(notes_of(counters, counts), "stands in");
 	assert_contains(notes_of(counters, counts), "other thread");
 	fake_close(fake, counters);

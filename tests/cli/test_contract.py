@@ -34,6 +34,7 @@ class Usage(unittest.TestCase):
             "": "Usage", "frob": "frob", "encode": "at least one", "encode --frob x": "--frob",
             "encode -z x": "-z", "plan --target": "needs a value", "list a b": "one pattern",
             "encode --pmu netbust x": "did you mean netburst", "plan --target t2 x": "thread1",
+            "stat -C 1-0 -e cs": "list of CPUs", "record -C 0, -e cs": "list of CPUs",
             "encode --paranoid high x": "-1 to 4",
             "plan --pmu netburst --reserve FSB_ESCR2 cycles": "FSB_ESCR0",
             "plan --pmu srf --branch-filter al cycles": "any_call",
@@ -81,6 +82,11 @@ class Encode(unittest.TestCase):
         self.assertEqual((keyless["linux"], keyless["config"], keyless["exclude_kernel"]),
                          ("inexpressible", None, True))
 
+    def test_ambiguous_values_give_every_candidate(self):
+        line, = ask("decode", "0x35000/0x0a000404", status=1)
+        self.assertEqual(line["candidates"], ["store_port_replay:SPLIT_ST:u",
+                                              "retired_mispred_branch_type:CONDITIONAL:u"])
+
     def test_linux_s_refusal_does_not_make_an_event_bad(self):
         for options, verdict in {"": "ok", "--paranoid 2": "ok", "--ht": "EINVAL",
                                  "--ht --paranoid 1": "EACCES"}.items():
@@ -88,8 +94,8 @@ class Encode(unittest.TestCase):
             self.assertEqual(line["linux"], verdict)
 
     def test_odd_text_stays_text(self):
-        done = subprocess.run([support.COMMAND, "encode", *P4, "--json",
-                               b'a"\\\n\t\x7f\xc3\xa9\xff\xed\xa0\x80\xe2\x82'], capture_output=True)
+        odd = b'a"\\\n\t\x7f\xc3\xa9\xff\xed\xa0\x80\xe2\x82'
+        done = subprocess.run([support.COMMAND, "encode", *P4, "--json", odd], capture_output=True)
         line, = json_lines(done.stdout.decode())
         self.assertEqual(line["input"], 'a"\\\n\t\x7f\xe9' + "\ufffd" * 6)
 
@@ -165,15 +171,30 @@ class Plan(unittest.TestCase):
     def test_targets_and_counter_1(self):
         plan, = ask("plan", "--target", "perf", "cycles", "cache-misses")
         self.assertEqual([slot["event"] for slot in plan["passes"][0]], ["cache-misses", "cycles"])
-        self.assertEqual(ask("plan", "--target=Thread1", "branches")[0]["passes"][0][0]["counter"], 6)
+        plan, = ask("plan", "--target=Thread1", "branches")
+        self.assertEqual(plan["passes"][0][0]["counter"], 6)
         four = "cache-misses,iTLB-loads,bus-cycles,page_walk_type:DTMISS"
         self.assertFalse(ask("plan", four, status=1)[0]["fits"])
         self.assertTrue(ask("plan", "--allow-counter1", four)[0]["fits"])
 
     def test_failures_are_json_too(self):
+        self.assertFalse(ask("plan", "-f", "-", status=1)[0]["fits"])
         self.assertIn("cycels", ask("plan", "cycels", status=1)[0]["error"])
         plan, = ask("plan", "--target", "perf", "split_load_retired", status=1)
         self.assertIn("msr backend", plan["error"])
+
+
+class Stat(unittest.TestCase):
+    def test_a_metric_takes_modifiers(self):
+        lines = ask("stat", "--backend", "mock", "-o", "-", "-M", "ipc:u")
+        self.assertEqual([line["event"] for line in lines[:2]],
+                         ["instr_retired:NBOGUSNTAG:NBOGUSTAG:u", "cycles:u"])
+
+    def test_a_clock_says_that_it_ignores_the_mode(self):
+        done = p4pmu("stat", "-e", "task-clock:u", "--", "true")
+        if "paranoid" in done.stderr:
+            support.missing("permission to count")
+        self.assertIn("user and kernel mode alike", done.stderr)
 
 
 if __name__ == "__main__":

@@ -39,6 +39,9 @@ TEST(an_interval_is_judged_by_its_own_times)
 	p4pmu_count_interval(&before, &now, &change);
 	assert_int_equal(change.state, P4PMU_COUNT_EXACT);
 	assert_int_equal(change.count, 250);
+	p4pmu_count_interval(&now, &before, &change);
+	assert_int_equal(change.state, P4PMU_COUNT_UNRELIABLE);
+	assert_int_equal(change.count, 100);
 	now.state = P4PMU_COUNT_UNRELIABLE;
 	p4pmu_count_interval(&before, &now, &change);
 	assert_string_equal(p4pmu_count_state_name(change.state), "unreliable");
@@ -88,10 +91,10 @@ TEST(every_metric_of_every_pmu_names_real_events)
 	for (size_t i = 0; (machine.pmu = p4pmu_pmu_at(i)); i++) {
 		assert_non_null(p4pmu_metric_find(machine.pmu, " IPC", NULL));
 		for (size_t n = 0; (metric = p4pmu_metric_at(machine.pmu, n)); n++)
-			assert_ok(p4pmu_metric_events(&machine, metric, events, &why), why);
+			assert_ok(p4pmu_metric_events(&machine, metric, NULL, events, &why), why);
 	}
 	machine.pmu = p4pmu_generic();
-	assert_int_equal(p4pmu_metric_events(&machine, &typo, events, &why), P4PMU_E_NAME);
+	assert_int_equal(p4pmu_metric_events(&machine, &typo, NULL, events, &why), P4PMU_E_NAME);
 	assert_int_equal(why.offset, 5);
 	assert_null(p4pmu_metric_find(machine.pmu, "ipx", &why));
 	assert_string_equal(why.suggestion, "ipc");
@@ -181,7 +184,7 @@ TEST(misuse_gets_an_error_and_no_crash)
 		p4pmu_linux_verdict(&other, &event, NULL),
 		p4pmu_linux_group(&machine, configs, 1, 1, NULL, NULL),
 		p4pmu_branch_filter_parse(NULL, NULL, NULL),
-		p4pmu_metric_events(&machine, NULL, NULL, NULL),
+		p4pmu_metric_events(&machine, NULL, NULL, NULL, NULL),
 		p4pmu_metric_compute(NULL, NULL, 0, NULL),
 		p4pmu_registers_add(p4pmu_generic(), NULL, "x", NULL),
 		p4pmu_registers_format(NULL, NULL, NULL, 0),

@@ -86,8 +86,8 @@ TEST(every_listed_generic_name_decodes_from_its_config)
 
 TEST(an_attr_gets_the_config_and_nothing_else)
 {
-	struct p4pmu_event event =
-		event_from(ANY, "cpu/config=0x1b7, config1 = 0x10001,config2=7,name=x/upp");
+	struct p4pmu_event event = event_from(
+		ANY, "cpu/config=0x1b7, config1 = 0x10001,config2=7,period=9,name=x/upp");
 	struct perf_event_attr attr, expected;
 
 	memset(&attr, 0xff, sizeof attr);
@@ -97,6 +97,7 @@ TEST(an_attr_gets_the_config_and_nothing_else)
 	expected.config = 0x1b7;
 	expected.config1 = 0x10001;
 	expected.config2 = 7;
+	expected.sample_period = 9;
 	expected.exclude_kernel = expected.exclude_hv = 1;
 	expected.precise_ip = 2;
 	assert_int_equal(p4pmu_event_to_attr(&event, &attr, sizeof attr, NULL), 0);
@@ -104,7 +105,7 @@ TEST(an_attr_gets_the_config_and_nothing_else)
 	assert_int_equal(p4pmu_event_to_attr(&event, &attr, PERF_ATTR_SIZE_VER1, NULL),
 			 P4PMU_E_SPACE);
 	assert_string_equal(canonical(event).text,
-			    "cpu/config=0x1b7,config1=0x10001,config2=0x7/:upp");
+			    "cpu/config=0x1b7,config1=0x10001,config2=0x7/:period=9:upp");
 }
 
 TEST(text_as_people_type_it_gives_the_same_event)
@@ -235,6 +236,15 @@ TEST(lists_and_groups_read_as_in_perf)
 		assert_string_equal(list_of(lists[i][0]).text, lists[i][1]);
 }
 
+TEST(a_list_that_has_no_room_is_refused)
+{
+	struct p4pmu_machine machine = P4;
+	struct p4pmu_event events[2];
+
+	assert_int_equal(p4pmu_event_parse_list(&machine, "cs,cs,cs", events, 2, NULL),
+			 P4PMU_E_SPACE);
+}
+
 TEST(limits_hold_to_the_byte_and_the_event)
 {
 	static char text[(1 << 20) + 2];
@@ -329,6 +339,7 @@ int main(void)
 		cmocka_unit_test(a_typo_gets_its_place_the_nearest_name_and_the_choices),
 		cmocka_unit_test(malformed_and_contradictory_text_is_refused),
 		cmocka_unit_test(lists_and_groups_read_as_in_perf),
+		cmocka_unit_test(a_list_that_has_no_room_is_refused),
 		cmocka_unit_test(limits_hold_to_the_byte_and_the_event),
 		cmocka_unit_test(a_config_is_read_without_being_judged),
 		cmocka_unit_test(branch_filters_have_linux_s_bits),

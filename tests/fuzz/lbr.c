@@ -24,7 +24,8 @@ static void check_knl(const struct p4pmu_arch_lbr_entry *entries, uint64_t top)
 		to[i] = entries[i].to;
 	}
 	for (int i = 0, count = p4pmu_knl_lbr_decode(from, to, top, branches); i < count; i++) {
-		uint64_t flag = (uint64_t)(branches[i].flags == P4PMU_BRANCH_MISPREDICTED) << 63;
+		uint64_t flag = (uint64_t)(branches[i].flags == P4PMU_BRANCH_WAS_MISPREDICTED)
+				<< 63;
 		size_t at = (top - (unsigned)i) % P4PMU_KNL_LBR_DEPTH;
 
 		REQUIRE((branches[i].from << 1 >> 1 | flag) == from[at] &&

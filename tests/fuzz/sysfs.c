@@ -52,9 +52,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 		fake_file(fake, paths[i], strsep(&rest, "\n"));
 	int count = fake_parse(fake, list, events, LENGTH(events));
 	require_explained(count, &fake->why, list);
-	for (int i = 0; i < count && i < (int)LENGTH(events); i++)
+	for (int i = 0; i < count; i++)
 		require_host_round_trip(fake, &events[i]);
-	if (count > 0 && count <= (int)LENGTH(events) &&
+	if (count > 0 &&
 	    !p4pmu_counters_open_on(&fake->os, &counters, events, (size_t)count, NULL, NULL))
 		REQUIRE(!p4pmu_counters_close(counters, NULL));
 	REQUIRE(!p4pmu_host_list_on(&fake->os, check_entry, NULL));

@@ -81,9 +81,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 
 	if (why)
 		require_explained(count, why, text);
-	for (int i = 0; i < count && i < MOST; i++)
+	for (int i = 0; i < count; i++)
 		require_round_trip(&machine, &events[i]);
-	if (count > 0 && count <= MOST) {
+	if (count > 0) {
 		plan(&machine, events, (size_t)count, choice);
 		drive(&machine, events, (size_t)count);
 	}
@@ -93,7 +93,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 				  text);
 		require_explained(p4pmu_registers_add(machine.pmu, &registers, text, why), why,
 				  text);
-		require_explained(p4pmu_metric_events(&machine, &metric, events, why), why, text);
+		require_explained(p4pmu_metric_events(&machine, &metric, NULL, events, why), why,
+				  text);
 	}
 	free(text);
 	return 0;

@@ -216,7 +216,7 @@ TEST(linux_rewriting_the_global_control_starts_nothing)
 TEST(an_overflow_is_served_with_or_without_full_width_writes)
 {
 	for (unsigned i = 0; i < 4; i++) {
-		uint32_t events[P4PMU_MAX_COUNTERS];
+		uint32_t events[P4PMU_MAX_OVERFLOWS];
 
 		power_on(i % 2 ? p4pmu_knl() : p4pmu_srf(),
 			 i / 2 ? P4PMU_INTEL_SIM_NARROW_WRITES : 0);
@@ -264,8 +264,8 @@ TEST(the_ring_gives_the_newest_eight_that_pass_the_filter)
 	for (unsigned age = 0; age < 8; age++) {
 		assert_int_equal(branches[age].from, 11 - age);
 		assert_int_equal(branches[age].to, 0x10b - age);
-		assert_int_equal(branches[age].flags,
-				 age % 2 ? P4PMU_BRANCH_PREDICTED : P4PMU_BRANCH_MISPREDICTED);
+		assert_int_equal(branches[age].flags, age % 2 ? P4PMU_BRANCH_WAS_PREDICTED
+							      : P4PMU_BRANCH_WAS_MISPREDICTED);
 	}
 	assert_int_equal(p4pmu_driver_branches(rig.driver, branches, 3, &rig.why), 3);
 }
@@ -313,9 +313,10 @@ TEST(logged_counts_come_in_the_order_of_the_events)
 	}
 	assert_int_equal(p4pmu_driver_branches(rig.driver, branches, 64, &rig.why), 32);
 	for (unsigned age = 0; age < 32; age++) {
-		struct p4pmu_branch expected = {
-			40 - age, 0x128 - age, 1, P4PMU_BRANCH_PREDICTED, 6, 3, 1 << 1, { 2, 3, 1 }
-		};
+		struct p4pmu_branch expected = { 40 - age, 0x128 - age,
+						 1,	   P4PMU_BRANCH_WAS_PREDICTED,
+						 6,	   3,
+						 1 << 1,   { 2, 3, 1 } };
 
 		assert_memory_equal(&branches[age], &expected, sizeof expected);
 	}

@@ -27,7 +27,7 @@ TEST(a_real_knights_landing_stack_decodes_from_any_top)
 		for (unsigned age = 0; age < 8; age++) {
 			struct p4pmu_branch expected = { .from = knl_stack[age][0],
 							 .to = knl_stack[age][1],
-							 .flags = P4PMU_BRANCH_PREDICTED };
+							 .flags = P4PMU_BRANCH_WAS_PREDICTED };
 
 			assert_memory_equal(&branches[age], &expected, sizeof expected);
 		}
@@ -42,11 +42,11 @@ TEST(the_mispredict_bit_is_not_part_of_the_address)
 
 	assert_int_equal(p4pmu_knl_lbr_decode(from, to, 2, branches), 3);
 	assert_int_equal(branches[0].from, 0xffffffff81000020);
-	assert_int_equal(branches[0].flags, P4PMU_BRANCH_MISPREDICTED);
+	assert_int_equal(branches[0].flags, P4PMU_BRANCH_WAS_MISPREDICTED);
 	assert_int_equal(branches[1].from, 0xffffffff81000010);
-	assert_int_equal(branches[1].flags, P4PMU_BRANCH_PREDICTED);
+	assert_int_equal(branches[1].flags, P4PMU_BRANCH_WAS_PREDICTED);
 	assert_int_equal(branches[2].from, 0x401000);
-	assert_int_equal(branches[2].flags, P4PMU_BRANCH_MISPREDICTED);
+	assert_int_equal(branches[2].flags, P4PMU_BRANCH_WAS_MISPREDICTED);
 	assert_int_equal(p4pmu_knl_lbr_decode(NULL, to, 0, branches), P4PMU_E_ARGUMENT);
 }
 
@@ -62,8 +62,8 @@ TEST(real_logged_records_decode_on_any_counters)
 			{ 0, 0, 0 },
 		};
 		const struct p4pmu_branch expected[] = {
-			{ 0x401781, 0x401766, 1, P4PMU_BRANCH_PREDICTED, 1, 2, 0, { 1, 0 } },
-			{ 0x401774, 0x40177a, 5, P4PMU_BRANCH_PREDICTED, 1, 2, 0, { 2, 0 } },
+			{ 0x401781, 0x401766, 1, P4PMU_BRANCH_WAS_PREDICTED, 1, 2, 0, { 1, 0 } },
+			{ 0x401774, 0x40177a, 5, P4PMU_BRANCH_WAS_PREDICTED, 1, 2, 0, { 2, 0 } },
 		};
 		struct p4pmu_branch branches[3];
 
@@ -81,7 +81,7 @@ TEST(counts_go_from_counter_order_to_event_order)
 	assert_int_equal(p4pmu_arch_lbr_decode(&entry, 1, counters, 4, &branch), 1);
 	assert_memory_equal(branch.counts, "\2\1\3\0", 4);
 	assert_int_equal(branch.saturated, 1 << 2);
-	assert_int_equal(branch.flags, P4PMU_BRANCH_MISPREDICTED);
+	assert_int_equal(branch.flags, P4PMU_BRANCH_WAS_MISPREDICTED);
 	assert_int_equal(branch.cycles, 0); /* not marked as valid */
 	assert_int_equal(p4pmu_arch_lbr_decode(&entry, 1, beyond, 1, &branch), P4PMU_E_ARGUMENT);
 	assert_int_equal(p4pmu_arch_lbr_decode(&entry, 1, counters, 5, &branch), P4PMU_E_ARGUMENT);

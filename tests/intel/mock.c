@@ -36,7 +36,7 @@ static void check(const struct p4pmu_machine *machine, const char *events, unsig
 		assert_int_equal(counts[i].count, rates[i] * 1000 * passes);
 		assert_int_equal(counts[i].state,
 				 passes > 1 ? P4PMU_COUNT_SCALED : P4PMU_COUNT_EXACT);
-		assert_true(counts[i].flags & P4PMU_COUNT_SIMULATED);
+		assert_true(counts[i].flags & P4PMU_COUNT_IS_SIMULATED);
 	}
 	assert_ok(p4pmu_counters_close(counters, &why), why);
 }

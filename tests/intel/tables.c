@@ -235,7 +235,7 @@ static void check_metric(const struct p4pmu_machine *machine, const char *name, 
 	double value;
 
 	assert_non_null(metric);
-	assert_int_equal(p4pmu_metric_events(machine, metric, events, NULL),
+	assert_int_equal(p4pmu_metric_events(machine, metric, NULL, events, NULL),
 			 second == NONE ? 1 : 2);
 	for (int i = 0; i < (second == NONE ? 1 : 2); i++) {
 		struct p4pmu_config config = config_of(&events[i]);

@@ -144,7 +144,7 @@ TEST(one_plan_counts_each_thread_and_marks_what_they_share)
 	assert_exact(rig, 2, 10);
 	assert_exact(rig, 3, 1010);
 	assert_int_equal(reading(rig, 3).flags, 0);
-	assert_int_equal(reading(rig, 4).flags, P4PMU_COUNT_THREAD_SHARED);
+	assert_int_equal(reading(rig, 4).flags, P4PMU_COUNT_IS_THREAD_SHARED);
 }
 
 TEST(thresholds_and_edges_reach_the_counter)

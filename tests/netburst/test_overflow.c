@@ -41,7 +41,7 @@ TEST(a_period_interrupts_on_time_and_loses_no_count_whatever_the_errata)
 TEST(with_the_flag_clear_the_counter_s_sign_says_whose_interrupt_it_is)
 {
 	struct rig *rig = power_on(CHIP(.model = 2));
-	uint32_t events[P4PMU_MAX_COUNTERS];
+	uint32_t events[P4PMU_MAX_OVERFLOWS];
 	struct p4pmu_access log[16];
 
 	begin(rig, "cycles,instructions:period=4096", INTERRUPTS);
@@ -130,7 +130,7 @@ TEST(thread_1_is_polled_on_the_stepping_where_it_cannot_interrupt)
 
 		p4pmu_sim_port(rig->sim, 1, &rig->port);
 		begin(rig, "cycles:period=100", INTERRUPTS);
-		assert_int_equal(reading(rig, 0).flags, stepping == 4 ? P4PMU_COUNT_POLLED : 0);
+		assert_int_equal(reading(rig, 0).flags, stepping == 4 ? P4PMU_COUNT_IS_POLLED : 0);
 		assert_int_equal(interrupts_in(rig, 1, 20), stepping == 3);
 		assert_int_equal(serve(rig), stepping == 4);
 	}
@@ -175,7 +175,7 @@ TEST(a_cascaded_counter_is_polled_where_it_cannot_interrupt)
 				      .errata = silent ? P4PMU_NETBURST_SIM_SILENT_CASCADE : 0));
 
 		begin(rig, "tc_misc:period=50,tc_misc:cascade:period=50", INTERRUPTS);
-		assert_int_equal(reading(rig, 1).flags, silent ? P4PMU_COUNT_POLLED : 0);
+		assert_int_equal(reading(rig, 1).flags, silent ? P4PMU_COUNT_IS_POLLED : 0);
 		assert_int_equal(interrupts_in(rig, 0, 20), !silent);
 		assert_int_equal(serve(rig), silent);
 	}
@@ -260,6 +260,7 @@ TEST(pebs_records_come_back_in_both_sizes)
 		assert_int_equal(p4pmu_netburst_pebs_decode(&ds, guest.bytes, buffer, 3, &record),
 				 0);
 		assert_int_equal(reading(rig, 0).state, P4PMU_COUNT_UNRELIABLE);
+		assert_int_equal(reading(rig, 0).count, 0);
 		assert_int_equal(p4pmu_driver_close(rig->driver, NULL), 0);
 		assert_int_equal(peek(rig, 0x600) | peek(rig, 0x3f1), 0);
 		guest.bytes[wide ? 40 : 20]++;

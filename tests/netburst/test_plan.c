@@ -133,7 +133,7 @@ TEST(threads_pins_and_steppings_narrow_the_choice)
 	assert_layout(P4_HT, "instructions:t0,instructions:t1", DEFAULTS,
 		      "CRU_ESCR0:12 CRU_ESCR1:14");
 	assert_layout(P4_HT, "instructions:t0,instructions:t1,branch-misses", DEFAULTS,
-		      "!CRU_ESCR1");
+		      "!CRU_ESCR0");
 	assert_layout(P4, "0x00039000/0x04000204@17", DEFAULTS, "CRU_ESCR1:17");
 	assert_layout(P4, "cache-misses:counter=1", DEFAULTS, "BSU_ESCR0:1");
 	assert_layout(P4, "instructions:counter=12,resource_stall:counter=12", DEFAULTS,
@@ -198,7 +198,7 @@ TEST(passes_keep_together_what_belongs_together)
 		       SPLIT)
 			.text);
 	attempt = try_plan(P4, "{LLC-load-misses,L1-dcache-load-misses}", SPLIT);
-	assert_int_equal(attempt->info.flags, P4PMU_PLAN_FEWEST | P4PMU_PLAN_GROUP_SPLIT);
+	assert_int_equal(attempt->info.flags, P4PMU_PLAN_IS_FEWEST | P4PMU_PLAN_HAS_SPLIT_GROUP);
 	attempt = try_plan(
 		P4, "execution_event:NBOGUS0,x87_FP_uop:TAG0,packed_SP_uop:TAG0,packed_DP_uop:TAG0",
 		SPLIT);
@@ -218,7 +218,7 @@ TEST(every_event_at_once_takes_the_passes_that_its_busiest_counters_need)
 	/* 15 events and 2 helpers want counters 0, 2 and 3. */
 	assert_int_equal(attempt->info.slots, 49);
 	assert_int_equal(attempt->info.passes, 6);
-	assert_int_equal(attempt->info.flags, P4PMU_PLAN_FEWEST);
+	assert_int_equal(attempt->info.flags, P4PMU_PLAN_IS_FEWEST);
 }
 
 TEST(a_search_that_is_cut_short_says_so)
@@ -231,7 +231,7 @@ TEST(a_search_that_is_cut_short_says_so)
 	assert_int_equal(
 		try_plan(P4, "cycles,instructions,branches", OPTIONS(.max_steps = 2))->status,
 		P4PMU_E_GAVE_UP);
-	assert_int_equal(try_plan(P4, nine, SPLIT)->info.flags, P4PMU_PLAN_FEWEST);
+	assert_int_equal(try_plan(P4, nine, SPLIT)->info.flags, P4PMU_PLAN_IS_FEWEST);
 	const struct attempt *attempt =
 		try_plan(P4, nine, OPTIONS(.flags = P4PMU_PLAN_SPLIT, .max_steps = 30));
 	assert_int_equal(attempt->info.passes, 9);

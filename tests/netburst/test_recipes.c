@@ -126,9 +126,12 @@ TEST(no_recipe_adds_into_another)
 
 TEST(instructions_are_the_same_beside_front_end_tagging)
 {
-	static const char *const lists[] = { "instructions", "instructions,memory_loads",
-					     "instr_retired:NBOGUSNTAG:BOGUSNTAG,memory_loads" };
-	uint64_t counts[3];
+	static const char *const lists[] = {
+		"instructions", "instructions,memory_loads", "instructions,uop_type:TAGSTORES",
+		"instr_retired:NBOGUSNTAG:BOGUSNTAG,memory_loads",
+		"instr_retired:NBOGUSNTAG:BOGUSNTAG,uop_type:TAGLOADS"
+	};
+	uint64_t counts[LENGTH(lists)];
 
 	for (size_t i = 0; i < LENGTH(lists); i++) {
 		struct rig *rig = power_on(CHIP(.model = 2));
@@ -137,8 +140,41 @@ TEST(instructions_are_the_same_beside_front_end_tagging)
 		p4pmu_sim_play(rig->sim, 1000000);
 		counts[i] = reading(rig, 0).count;
 	}
-	assert_int_equal(counts[1], counts[0]);
-	assert_true(counts[2] < counts[0]);
+	for (size_t i = 1; i < 4; i++)
+		assert_int_equal(counts[i], counts[0]);
+	/* Who tags by hand gets what the masks say. */
+	assert_true(counts[4] < counts[0]);
+}
+
+TEST(pairs_that_are_tagged_by_hand_in_braces_keep_apart)
+{
+	static const struct {
+		const char *list;
+		uint64_t first, second;
+	} cases[] = {
+		{ "{execution_event:NBOGUS0,packed_SP_uop:TAG0},{execution_event:NBOGUS0,packed_DP_"
+		  "uop:TAG0}",
+		  1 << 10, 1 << 11 },
+		{ "{front_end_event:NBOGUS,uop_type:TAGLOADS},{front_end_event:NBOGUS,uop_type:"
+		  "TAGSTORES}",
+		  1 << 8, 1 << 9 },
+		{ "front_end_event:NBOGUS,uop_type:TAGLOADS,front_end_event:NBOGUS,uop_type:"
+		  "TAGSTORES",
+		  3 << 8, 3 << 8 },
+	};
+	struct p4pmu_plan_options split = { .size = sizeof split, .flags = P4PMU_PLAN_SPLIT };
+
+	for (size_t i = 0; i < LENGTH(cases); i++) {
+		struct rig *rig = power_on(CHIP(.model = 2));
+
+		begin(rig, cases[i].list, DRIVE(.plan = &split));
+		do
+			play_script(rig);
+		while (reading(rig, 2).state == P4PMU_COUNT_NEVER_RAN &&
+		       !p4pmu_driver_select(rig->driver, 1, NULL));
+		assert_int_equal(reading(rig, 0).raw, cases[i].first);
+		assert_int_equal(reading(rig, 2).raw, cases[i].second);
+	}
 }
 
 /* Counts of 200, 50, 10, 2 and 1 over two seconds, in the order of each formula. */
@@ -170,7 +206,7 @@ TEST(metrics_have_the_expected_events_and_values)
 			p4pmu_metric_find(machine.pmu, metrics[i].name, NULL);
 
 		assert_ptr_equal(metric, p4pmu_metric_at(machine.pmu, i));
-		assert_int_equal(p4pmu_metric_events(&machine, metric, events, NULL),
+		assert_int_equal(p4pmu_metric_events(&machine, metric, NULL, events, NULL),
 				 metrics[i].events);
 		assert_string_equal(canonical(events[0]).text, metrics[i].first);
 		assert_int_equal(p4pmu_metric_compute(metric, counts, 2000000000, &value),
@@ -186,6 +222,7 @@ int main(void)
 		cmocka_unit_test(each_recipe_counts_its_own_steps),
 		cmocka_unit_test(no_recipe_adds_into_another),
 		cmocka_unit_test(instructions_are_the_same_beside_front_end_tagging),
+		cmocka_unit_test(pairs_that_are_tagged_by_hand_in_braces_keep_apart),
 		cmocka_unit_test(metrics_have_the_expected_events_and_values),
 	};
 

@@ -236,7 +236,7 @@ TEST(passes_are_as_few_as_brute_force_finds)
 			continue;
 		check_assignment(&problem, attempt);
 		assert_int_equal(attempt->info.passes, fewest);
-		assert_int_equal(attempt->info.flags, P4PMU_PLAN_FEWEST);
+		assert_int_equal(attempt->info.flags, P4PMU_PLAN_IS_FEWEST);
 		many += fewest > 2;
 	}
 	assert_true(many > 200);

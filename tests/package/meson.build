@@ -1,4 +1,5 @@
-unit_tests += {'layout': {'sources': files('test_layout.c')}}
+# Its assertions are static: building it is the test.
+static_library('layout', 'layout.c', include_directories: public_include)
 
 # These look at, or make, an ordinary native build.
 if get_option('b_sanitize') == 'none' and not get_option('b_coverage') and not meson.is_cross_build()

@@ -14,7 +14,6 @@ from support import SOURCE, json_lines, output
 EVENTS = "cycles,instructions,branches,branch-misses,cache-references,cache-misses"
 
 
-
 class Package(unittest.TestCase):
     @classmethod
     def setUpClass(cls):
@@ -81,7 +80,8 @@ class Package(unittest.TestCase):
         for command in complete(""):
             if command.startswith("-"):
                 continue
-            options = set(re.findall(r"(?<![\w-])--[a-z][\w-]+", support.p4pmu(command, "-h").stdout))
+            usage = support.p4pmu(command, "-h").stdout
+            options = set(re.findall(r"(?<![\w-])--[a-z][\w-]+", usage))
             self.assertLessEqual(options, set(complete(f"{command} --")))
             self.assertLessEqual(options, set(re.findall(r"--[\w-]+", page)), command)
         self.assertEqual(complete("pl"), ["plan"])
@@ -95,9 +95,11 @@ class Package(unittest.TestCase):
             f"[wrap-git]\nurl = file://{self.repository}\nrevision = HEAD\n"
             "[provide]\ndependency_names = p4pmu\n")
         (user / "meson.build").write_text(
-            "project('user', 'c')\nexecutable('plan', 'plan.c', dependencies: dependency('p4pmu'))\n")
+            "project('user', 'c')\n"
+            "executable('plan', 'plan.c', dependencies: dependency('p4pmu'))\n")
         shutil.copy(SOURCE / "examples/plan.c", user)
-        output("meson", "setup", user / "build", user, "--wrap-mode=forcefallback", "--buildtype=plain")
+        output("meson", "setup", user / "build", user, "--wrap-mode=forcefallback",
+               "--buildtype=plain")
         output("ninja", "-C", user / "build")
         self.assertIn("CRU_ESCR0", output(user / "build/plan"))
 

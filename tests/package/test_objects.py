@@ -1,5 +1,6 @@
 """What the compiled library needs, offers and keeps, and that each header stands alone."""
 
+import platform
 import re
 import subprocess
 import tempfile
@@ -10,6 +11,7 @@ import support
 from support import BUILD, SOURCE, output
 
 HEADERS = sorted((SOURCE / "include/p4pmu").glob("*.h"))
+NO_FLOAT = ["-mgeneral-regs-only"] if platform.machine() in ("x86_64", "aarch64") else []
 MEMORY = {"memcpy", "memmove", "memset", "memcmp", "memchr"}
 COMPILER_SUPPORT = re.compile(r"__(u?(div|mod|divmod|mul)o?[dt]i[34]|(popcount|ctz|clz)[sd]i2)"
                               r"|__stack_chk_fail(_local)?|_GLOBAL_OFFSET_TABLE_")
@@ -34,9 +36,10 @@ class Objects(unittest.TestCase):
         self.folder = Path(self.enterContext(tempfile.TemporaryDirectory()))
 
     def test_the_core_and_a_kernel_s_use_of_it_are_freestanding(self):
-        sources = [path for path in (SOURCE / "lib").rglob("*.c") if "backend" not in path.parts]
+        sources = [path for path in (SOURCE / "lib").rglob("*.c")
+                   if "backend" not in path.parts and path.name != "metric.c"]
         self.assertGreater(len(sources), 50)
-        output("cc", "-std=c11", "-ffreestanding", "-nostdinc", "-nostdlib", "-r",
+        output("cc", "-std=c11", "-ffreestanding", "-nostdinc", "-nostdlib", "-r", *NO_FLOAT,
                "-isystem", output("cc", "-print-file-name=include").strip(),
                "-I", SOURCE / "include", "-I", SOURCE / "lib",
                *sources, SOURCE / "examples/kernel.c", "-o", self.folder / "kernel.o")
@@ -86,8 +89,9 @@ class Objects(unittest.TestCase):
         for compiler in ("cc -xc -std=c11", "c++ -xc++ -std=c++11"):
             output(*compiler.split(), "-fsyntax-only", "-Wall", "-Wextra", "-Wpedantic", "-Wpadded",
                    "-Wshadow", "-Werror", "-I", SOURCE / "include", *HEADERS)
-        subprocess.run(["c++", "-xc++", "-", "-xnone", BUILD / "libp4pmu.a", "-I", SOURCE / "include",
-                        "-o", self.folder / "cxx"], check=True, text=True,
+        subprocess.run(["c++", "-xc++", "-", "-xnone", BUILD / "libp4pmu.a",
+                        "-I", SOURCE / "include", "-o", self.folder / "cxx"],
+                       check=True, text=True,
                        input="#include <p4pmu/p4pmu.h>\nint main() { return !p4pmu_knl(); }")
 
 

@@ -6,6 +6,8 @@
 
 #include "power8_test.h"
 
+#include "power8/power8.h"
+
 enum { CTRL = 152, MMCR2 = 785, MMCRA, PMC1, PMC5 = 791, MMCR0 = 795, MMCR1 = 798, MMCRC = 851 };
 #define FC UINT64_C(0x80000000)
 
@@ -145,7 +147,7 @@ TEST(stand_ins_keep_their_meaning)
 
 TEST(interrupts_keep_the_period_and_lose_nothing)
 {
-	uint32_t overflowed[P4PMU_MAX_COUNTERS];
+	uint32_t overflowed[P4PMU_MAX_OVERFLOWS];
 	unsigned served[2] = { 0 };
 
 	start("branches:period=240000000,PM_RUN_CYC",
@@ -272,7 +274,7 @@ TEST(every_event_counts)
 	for (size_t i = 0; p4pmu_pmu_entry(p4pmu_power8(), i, &entry) == 1; i++) {
 		struct p4pmu_event events[MOST_EVENTS];
 		struct p4pmu_count count;
-		uint64_t codes[P4PMU_POWER8_MAX_ALTERNATIVES], first = 0;
+		uint64_t codes[MAX_ALTERNATIVES], first = 0;
 
 		if (entry.kind != P4PMU_ENTRY_EVENT)
 			continue;
@@ -300,7 +302,7 @@ TEST(metrics_fit_one_pass_and_give_the_workloads_rates)
 	for (i = 0; (metric = p4pmu_metric_at(p4pmu_power8(), i)); i++) {
 		struct p4pmu_event events[P4PMU_MAX_METRIC_EVENTS];
 		struct p4pmu_count counts[P4PMU_MAX_METRIC_EVENTS];
-		int count = p4pmu_metric_events(POWER8, metric, events, &why);
+		int count = p4pmu_metric_events(POWER8, metric, NULL, events, &why);
 		double value = 0;
 
 		assert_ok(count, why);

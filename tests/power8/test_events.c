@@ -4,6 +4,8 @@
 
 #include "power8_test.h"
 
+#include "power8/power8.h"
+
 static struct p4pmu_event parse(const char *text)
 {
 	struct p4pmu_event events[MOST_EVENTS];
@@ -198,15 +200,10 @@ TEST(fields)
 		assert_int_equal(field.low, low[i]);
 		assert_int_equal(field.width, width[i]);
 		assert_int_equal(field.value, values[i]);
-		assert_int_equal(p4pmu_power8_field_get(code_of(&event), i), values[i]);
-		assert_int_equal(p4pmu_power8_field_set(&code, i, (1U << width[i]) - 1), 0);
-		assert_int_equal(p4pmu_power8_field_set(&code, i, field.value), 0);
-		assert_int_equal(p4pmu_power8_field_set(&code, i, 1U << width[i]), P4PMU_E_INVALID);
+		code |= field.value << field.low;
 	}
 	assert_int_equal(i, LENGTH(low));
 	assert_int_equal(code, code_of(&event));
-	assert_int_equal(p4pmu_power8_field_get(0, i), P4PMU_E_ARGUMENT);
-	assert_int_equal(p4pmu_power8_field_set(&code, i, 0), P4PMU_E_ARGUMENT);
 }
 
 TEST(alternatives)
@@ -223,13 +220,12 @@ TEST(alternatives)
 
 	for (size_t i = 0; i < 2 * LENGTH(cases); i++) {
 		const uint64_t *expected = cases[i / 2][i % 2];
-		uint64_t codes[P4PMU_POWER8_MAX_ALTERNATIVES] = { 0 };
+		uint64_t codes[MAX_ALTERNATIVES] = { 0 };
 
 		assert_int_equal(p4pmu_power8_alternatives(expected[0], i % 2, codes),
 				 1 + !!expected[1] + !!expected[2]);
 		assert_memory_equal(codes, expected, sizeof codes);
 	}
-	assert_int_equal(p4pmu_power8_alternatives(2, 0, NULL), P4PMU_E_ARGUMENT);
 }
 
 /* Linux's driver maps them to these names. */

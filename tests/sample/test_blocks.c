@@ -29,9 +29,9 @@ TEST(a_block_runs_from_the_older_target_and_gets_the_newer_figures)
 {
 	/* Two turns of a loop of two blocks, newest first. */
 	const struct p4pmu_branch stack[] = {
-		{ 0x181, 0x166, 1, P4PMU_BRANCH_MISPREDICTED, .logged = 2, .counts = { 1, 1 } },
+		{ 0x181, 0x166, 1, P4PMU_BRANCH_WAS_MISPREDICTED, .logged = 2, .counts = { 1, 1 } },
 		{ 0x174, 0x17a, 5, .logged = 2, .saturated = 1, .counts = { 3, 0 } },
-		{ 0x181, 0x166, 0, P4PMU_BRANCH_PREDICTED, .logged = 2, .counts = { 1, 0 } },
+		{ 0x181, 0x166, 0, P4PMU_BRANCH_WAS_PREDICTED, .logged = 2, .counts = { 1, 0 } },
 		{ 0x174, 0x17a, 7, .logged = 2, .counts = { 2, 1 } },
 		{ 0x181, 0x166, 99, .logged = 2, .saturated = 3, .counts = { 3, 3 } },
 	};

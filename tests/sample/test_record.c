@@ -160,7 +160,7 @@ TEST(values_chain_raw_data_and_branches_follow_each_other)
 	assert_int_equal(P4PMU_CHAIN_MARK, PERF_CONTEXT_MAX);
 	assert_int_equal(p4pmu_record_branches(&record, &branch, 1, NULL), 1);
 	assert_true(branch.from == 0x600 && branch.to == 0x700);
-	assert_int_equal(branch.flags, P4PMU_BRANCH_MISPREDICTED);
+	assert_int_equal(branch.flags, P4PMU_BRANCH_WAS_MISPREDICTED);
 	free_ring(fake);
 
 	for (size_t count = 0; count < LENGTH(words) - 1; count++) {
@@ -229,7 +229,7 @@ TEST(the_hardware_index_is_read_only_if_the_event_asked_for_it)
 		assert_true(branches[0].from == 0x1000 && branches[0].to == 0x2000);
 		assert_int_equal(branches[0].type, PERF_BR_CALL);
 		assert_int_equal(branches[0].cycles, 0xfedc);
-		assert_int_equal(branches[0].flags, P4PMU_BRANCH_PREDICTED);
+		assert_int_equal(branches[0].flags, P4PMU_BRANCH_WAS_PREDICTED);
 		assert_int_equal(branches[0].logged, 0);
 
 		/* Linux leaves the index out of a sample without branches. */
@@ -262,8 +262,10 @@ TEST(published_records_decode_to_their_published_values)
 	      BRANCH_FLAGS(.predicted = 1, .cycles = 5), 0x1, 0x2);
 	struct p4pmu_record record = read_one(fake);
 	const struct p4pmu_branch expected[] = {
-		{ 0x401781, 0x401766, 1, P4PMU_BRANCH_PREDICTED, .logged = 2, .counts = { 1, 0 } },
-		{ 0x401774, 0x40177a, 5, P4PMU_BRANCH_PREDICTED, .logged = 2, .counts = { 2, 0 } },
+		{ 0x401781, 0x401766, 1, P4PMU_BRANCH_WAS_PREDICTED, .logged = 2,
+		  .counts = { 1, 0 } },
+		{ 0x401774, 0x40177a, 5, P4PMU_BRANCH_WAS_PREDICTED, .logged = 2,
+		  .counts = { 2, 0 } },
 	};
 
 	assert_int_equal(p4pmu_record_branches(&record, branches, 2, NULL), 2);

@@ -122,14 +122,15 @@ struct set {
 };
 
 static struct p4pmu_plan *plan;
+/* With an error record, a set that does not fit also gets its smallest clash. */
+static struct p4pmu_error *explanation;
 
-/* With an error record, so that a set that does not fit also gets its smallest clash. */
 static int plan_set(const struct set *set)
 {
 	static uint64_t memory[P4PMU_PLAN_SIZE_MAX(MOST_EVENTS) / 8];
 
 	return p4pmu_plan_build(&plan, memory, sizeof memory, &set->pool->machine, set->events,
-				set->count, NULL, &why);
+				set->count, NULL, explanation);
 }
 
 static void fill_pool(struct pool *pool, const char *name)
@@ -215,14 +216,16 @@ static double worst_plan(const struct pool pools[4])
 	struct set set, *worst = &slowest[RETIMED - 1], *least = slowest;
 	char name[P4PMU_MAX_EVENT_TEXT];
 
+	memset(slowest, 0, sizeof slowest);
 	for (size_t i = 0; i < SETS; i++) {
 		size_t style = i % 10, count = MOST_EVENTS - (i / 10 % 2 ? 0 : i / 20 % 17);
 
 		draw(&set, &pools[style < 3 ? style + 1 : 0], count,
 		     style > 5 ? 2 + i / 10 % 9 : count, style > 4 ? 12 : 0);
 		int status = plan_set(&set);
-		if (status && (status != P4PMU_E_CONFLICT || strstr(why.message, "cut short")))
-			give_up(why.message);
+		if (status && (status != P4PMU_E_CONFLICT ||
+			       (explanation && strstr(why.message, "cut short"))))
+			give_up("a search gave up");
 		for (int round = 0; round < 3 && (!round || set.ns > least->ns); round++)
 			TIME_ROUND(set.ns, 1, plan_set(&set));
 		if (set.ns <= least->ns)
@@ -256,5 +259,8 @@ int main(void)
 		fill_pool(&pools[i], names[i]);
 	printf("plan_vs_libpfm4 %.2f\n", median_plan(&pools[0]));
 	printf("plan_worst_vs_libpfm4 %.1f\n", worst_plan(pools));
+	explanation = &why;
+	printf("explain_vs_libpfm4 %.2f\n", median_plan(&pools[0]));
+	printf("explain_worst_vs_libpfm4 %.1f\n", worst_plan(pools));
 	return 0;
 }

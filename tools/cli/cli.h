@@ -74,6 +74,8 @@ struct p4pmu_machine chosen_machine(const struct common_options *common);
 /* An option's value as a number within bounds, or as an index into a NULL-ended list of words. */
 long long number_option(const char *option, const char *text, long long least, long long most);
 int word_option(const char *option, const char *text, const char *const *words);
+/* The value of -C, if it has the form of a CPU list. */
+const char *cpus_option(const char *text);
 
 /* Texts that the user gave, as arguments or as lines of files. Start from all zero. */
 struct inputs {

@@ -180,6 +180,22 @@ static void print_event(const struct job *job, const struct p4pmu_event *event)
 		draw_fields(event);
 }
 
+/* CCCR/ESCR without its counter can mean several events. */
+static void put_candidates(struct json *json, const struct job *job, const char *text)
+{
+	struct p4pmu_event events[16];
+	const char *slash = strchr(text, '/');
+	int count = !slash ? 0
+			   : p4pmu_netburst_decode(&job->machine, strtoull(slash + 1, NULL, 16),
+						   strtoull(text, NULL, 16), 0, events,
+						   LENGTH(events), NULL);
+
+	json_open(json, "candidates", '[');
+	for (int i = 0; i < count && i < (int)LENGTH(events); i++)
+		json_string(json, NULL, name_of(&events[i]).text);
+	json_close(json, ']');
+}
+
 /* A config that the hardware rejects still has a fate under Linux. */
 static int print_failure(const struct job *job, const struct input *input,
 			 const struct p4pmu_error *why)
@@ -204,6 +220,8 @@ static int print_failure(const struct job *job, const struct input *input,
 		json_number(&json, "offset", why->offset);
 	if (why->suggestion[0])
 		json_string(&json, "suggestion", why->suggestion);
+	if (why->code == P4PMU_E_AMBIGUOUS)
+		put_candidates(&json, job, input->text);
 	if (verdict >= 0)
 		put_verdict(&json, verdict, &reason);
 	json_close(&json, '}');
@@ -215,7 +233,7 @@ static int print_inputs(const struct job *job, const struct inputs *inputs)
 	struct p4pmu_error why = { .size = sizeof why };
 	struct json json = { .out = stdout };
 	struct events events = { 0 };
-	int status = EXIT_YES;
+	int status = inputs->count ? EXIT_YES : EXIT_NO;
 
 	for (size_t i = 0; i < inputs->count; i++) {
 		events.count = 0;

@@ -99,10 +99,8 @@ void read_inputs(int argc, char **argv, const struct option *options, struct com
 		add_input(inputs, argv[optind++]);
 	if (!inputs->count && !has_file)
 		usage_error("name at least one event, or a file of them with -f");
-	if (!inputs->count) {
+	if (!inputs->count)
 		message("the file has no events; write one on each line");
-		exit(EXIT_NO);
-	}
 }
 
 int report_input(const struct p4pmu_error *why, const struct input *input)
@@ -118,26 +116,28 @@ int report_input(const struct p4pmu_error *why, const struct input *input)
 int add_events(struct events *events, const struct common_options *common,
 	       const struct p4pmu_machine *machine, const char *text, struct p4pmu_error *why)
 {
-	for (;;) {
-		size_t room = events->capacity - events->count;
-		int count = (common->pmu ? p4pmu_event_parse_list : p4pmu_host_parse_list)(
-			machine, text, room ? events->list + events->count : NULL, room, why);
+	int (*parse)(const struct p4pmu_machine *, const char *, struct p4pmu_event *, size_t,
+		     struct p4pmu_error *) =
+		common->pmu ? p4pmu_event_parse_list : p4pmu_host_parse_list;
+	int count = parse(machine, text, NULL, 0, why);
 
-		if (count < 0)
-			return count;
-		if (events->count + (size_t)count > P4PMU_MAX_EVENTS) {
-			*why = (struct p4pmu_error){ .size = sizeof *why, .code = P4PMU_E_LIMIT };
-			snprintf(why->message, sizeof why->message,
-				 "more than %d events at once; ask for fewer", P4PMU_MAX_EVENTS);
-			return why->code;
-		}
-		if ((size_t)count <= room) {
-			events->count += (size_t)count;
-			return 0;
-		}
-		events->capacity = 2 * (events->count + (size_t)count);
+	if (count < 0)
+		return count;
+	size_t total = events->count + (size_t)count;
+	if (total > P4PMU_MAX_EVENTS) {
+		*why = (struct p4pmu_error){ .size = sizeof *why, .code = P4PMU_E_LIMIT };
+		snprintf(why->message, sizeof why->message,
+			 "more than %d events at once; ask for fewer", P4PMU_MAX_EVENTS);
+		return why->code;
+	}
+	if (total > events->capacity) {
+		events->capacity = 2 * total;
 		events->list = resize(events->list, events->capacity, sizeof *events->list);
 	}
+	if ((count = parse(machine, text, events->list + events->count, (size_t)count, why)) < 0)
+		return count;
+	events->count += (size_t)count;
+	return 0;
 }
 
 void print_warnings(const struct p4pmu_machine *machine, const struct p4pmu_event *event)

@@ -107,6 +107,21 @@ int word_option(const char *option, const char *text, const char *const *words)
 	usage_error("%s takes %s, not '%s'", option, choices, text);
 }
 
+const char *cpus_option(const char *text)
+{
+	unsigned first, last;
+	int used;
+
+	for (const char *at = text;; at++) {
+		int numbers = sscanf(at, "%9u %n-%9u %n", &first, &used, &last, &used);
+
+		if (numbers < 1 || (numbers == 2 && last < first) || (*(at += used) && *at != ','))
+			usage_error("-C takes a list of CPUs such as 0-3,8, not '%s'", text);
+		if (!*at)
+			return text;
+	}
+}
+
 static bool serve_common(int option, struct common_options *common)
 {
 	struct p4pmu_error why = { .size = sizeof why };

@@ -114,7 +114,7 @@ static void put_plan(const struct job *job)
 	}
 	json_close(&json, ']');
 	if (job->plan)
-		json_bool(&json, "fewest", job->info.flags & P4PMU_PLAN_FEWEST);
+		json_bool(&json, "fewest", job->info.flags & P4PMU_PLAN_IS_FEWEST);
 	if (job->plan && job->options.target != P4PMU_TARGET_PERF)
 		put_writes(&json, job);
 	if (job->conflict.code) {
@@ -159,7 +159,7 @@ static void print_plan(const struct job *job)
 		puts("Fits in one pass.");
 	else
 		printf("\nNeeds %u passes%s.\n", (unsigned)job->info.passes,
-		       job->info.flags & P4PMU_PLAN_FEWEST
+		       job->info.flags & P4PMU_PLAN_IS_FEWEST
 			       ? ", the fewest possible"
 			       : "; it is not proven that fewer cannot do");
 }
@@ -174,7 +174,7 @@ static void print_notes(const struct job *job)
 		if (slot.flags & P4PMU_SLOT_SWAPPED)
 			message("note: %s is swapped for its alias %s", slot_name(job, &slot).text,
 				name_of(&slot.event).text);
-	if (job->info.flags & P4PMU_PLAN_GROUP_SPLIT)
+	if (job->info.flags & P4PMU_PLAN_HAS_SPLIT_GROUP)
 		message("note: a group in braces does not fit in one pass, and was split");
 	if (job->conflict.code)
 		message("%s", job->conflict.message);

@@ -34,7 +34,7 @@ static void write_branch(struct json *json, const struct p4pmu_branch *branch)
 	json_open(json, NULL, '{');
 	json_hex(json, "from", branch->from);
 	json_hex(json, "to", branch->to);
-	json_bool(json, "mispredicted", branch->flags & P4PMU_BRANCH_MISPREDICTED);
+	json_bool(json, "mispredicted", branch->flags & P4PMU_BRANCH_WAS_MISPREDICTED);
 	json_number(json, "cycles", branch->cycles);
 	json_open(json, "counts", '[');
 	for (unsigned i = 0; i < branch->logged; i++)

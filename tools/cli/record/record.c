@@ -120,7 +120,7 @@ static void take_option(struct recording *recording, struct request *request, in
 	default: /* -a and -C */
 		recording->scope.kind = P4PMU_SCOPE_CPUS;
 		if (option == 'C')
-			recording->scope.cpus = optarg;
+			recording->scope.cpus = cpus_option(optarg);
 	}
 }
 

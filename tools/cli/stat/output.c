@@ -93,8 +93,8 @@ static void print_json(const struct job *job, const struct result *result, const
 		json_number(&json, "enabled_ns", count->enabled_ns);
 		json_number(&json, "running_ns", count->running_ns);
 		json_number(&json, "raw", count->raw);
-		json_bool(&json, "thread_shared", count->flags & P4PMU_COUNT_THREAD_SHARED);
-		json_bool(&json, "swapped", count->flags & P4PMU_COUNT_SWAPPED);
+		json_bool(&json, "thread_shared", count->flags & P4PMU_COUNT_IS_THREAD_SHARED);
+		json_bool(&json, "swapped", count->flags & P4PMU_COUNT_IS_SWAPPED);
 	} else {
 		json_string(&json, "formula", line->formula);
 	}
@@ -175,9 +175,9 @@ static void print_row(const struct job *job, const struct result *result, const 
 		fprintf(out, "  (scaled from %.2f%% of the time)", percent_running(count));
 	else if (line->state != P4PMU_COUNT_EXACT)
 		fprintf(out, "  (%s)", p4pmu_count_state_name(line->state));
-	if (count && count->flags & P4PMU_COUNT_THREAD_SHARED)
+	if (count && count->flags & P4PMU_COUNT_IS_THREAD_SHARED)
 		fputs("  (thread-shared)", out);
-	if (count && count->flags & P4PMU_COUNT_SWAPPED)
+	if (count && count->flags & P4PMU_COUNT_IS_SWAPPED)
 		fputs("  (swapped)", out);
 	fputc('\n', out);
 }

@@ -14,8 +14,9 @@ struct deferred {
 	struct inputs events, metrics, registers;
 };
 
-static bool add_metric(struct job *job, struct events *events, const char *name)
+static bool add_metric(struct job *job, struct events *events, char *modifiers)
 {
+	const char *name = strsep(&modifiers, ":");
 	struct p4pmu_error why = { .size = sizeof why };
 	const struct p4pmu_metric *metric = p4pmu_metric_find(job->machine.pmu, name, &why);
 	int count = -1;
@@ -23,8 +24,8 @@ static bool add_metric(struct job *job, struct events *events, const char *name)
 	events->capacity = events->count + P4PMU_MAX_METRIC_EVENTS;
 	events->list = resize(events->list, events->capacity, sizeof *events->list);
 	if (metric)
-		count = p4pmu_metric_events(&job->machine, metric, events->list + events->count,
-					    &why);
+		count = p4pmu_metric_events(&job->machine, metric, modifiers,
+					    events->list + events->count, &why);
 	if (count < 0) {
 		report(&why, NULL);
 		return false;
@@ -102,7 +103,7 @@ static void apply(struct job *job, struct deferred *deferred, int option, char *
 		job->plan.flags |= P4PMU_PLAN_ALLOW_COUNTER1;
 		break;
 	case 'C':
-		job->cpus = value;
+		job->cpus = cpus_option(value);
 		/* fall through */
 	case 'a':
 		job->whole_cpus = true;
@@ -211,7 +212,7 @@ const struct command stat_command = {
 		"\n"
 		"  -e EVENTS           events, such as a,b or {a,b}:u; may repeat\n"
 		"  -f FILE             read events from FILE, one to a line (- is standard input)\n"
-		"  -M METRICS          derived metrics, such as ipc, with their formulas\n"
+		"  -M METRICS          derived metrics, such as ipc or ipc:u, with their formulas\n"
 		"  --backend NAME      perf (default), msr (whole CPUs) or mock (simulated)\n"
 		"  -p PIDS             count these processes, for as long as COMMAND runs if "
 		"given\n"
