@@ -68,7 +68,7 @@ void p4pmu_format(const struct event *event, struct text *text)
 
 struct short_name p4pmu_short_name(const struct event *event)
 {
-	struct short_name name;
+	struct short_name name = { "" };
 	struct text text = p4pmu_text(name.text, sizeof name.text);
 
 	p4pmu_format(event, &text);
@@ -218,9 +218,11 @@ int p4pmu_event_describe(const struct p4pmu_event *given, struct p4pmu_event_inf
 		.description = "",
 	};
 
-	/* By its bytes, because a kernel has no floating point. */
-	if (memcmp(&host->scale, &(uint64_t){ 0 }, sizeof host->scale) != 0)
-		memcpy(&ours.scale, &host->scale, sizeof ours.scale);
+	/* As an integer, because a kernel has no floating point. */
+	uint64_t scale;
+	memcpy(&scale, &host->scale, sizeof scale);
+	if (scale)
+		memcpy(&ours.scale, &scale, sizeof scale);
 	memcpy(ours.unit, host->unit, sizeof ours.unit - 1);
 	if (event_is_clock(event))
 		memcpy(ours.unit, "ns", sizeof "ns");

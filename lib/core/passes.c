@@ -235,7 +235,7 @@ static uint64_t counters_of(const struct request *request, const struct item *it
 static unsigned least_passes(const struct p4pmu_plan *plan)
 {
 	enum { MAX_SETS = 48 };
-	uint64_t sets[MAX_SETS];
+	uint64_t sets[MAX_SETS] = { 0 };
 	unsigned items[MAX_SETS] = { 0 }, count = 0, least = 1;
 
 	for (unsigned i = 0; i < plan->item_count; i++) {

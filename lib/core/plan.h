@@ -66,6 +66,13 @@ static inline unsigned group_end(const struct p4pmu_plan *plan, unsigned member)
 			break;                                                                     \
 	}
 
+/* Fill the members and their items, which count `threads` unless they are tied. */
+int p4pmu_add_events(struct p4pmu_plan *plan, const struct p4pmu_event *events, unsigned threads,
+		     struct p4pmu_error *why);
+
+/* Sort the slots into the order to solve them in, and set each item's rank and twin. */
+void p4pmu_rank_items(struct p4pmu_plan *plan);
+
 /* Set a member's reach and signature. */
 void p4pmu_measure(const struct request *request, struct member *member);
 

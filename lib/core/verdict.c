@@ -147,7 +147,7 @@ int p4pmu_judge_event(const struct p4pmu_machine *machine, const struct event *e
 	if (event->flags & EVENT_NATIVE && event->pmu->family->linux_event &&
 	    (verdict = event->pmu->family->linux_event(machine, event, why)))
 		return verdict;
-	for (unsigned thread = 0; thread <= threads; thread++)
+	for (unsigned thread = 0; thread < (threads ? 2 : 1); thread++)
 		if ((verdict = p4pmu_linux_group(machine, configs, count, thread, NULL, why)))
 			return verdict;
 	return P4PMU_LINUX_OK;

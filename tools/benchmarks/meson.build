@@ -1,6 +1,6 @@
 libpfm = cc.find_library('pfm', has_headers: 'perfmon/pfmlib.h', required: false)
 benchmarks = []
-foreach name : ['read', 'ring', 'sim'] + (libpfm.found() ? ['core'] : [])
+foreach name : ['growth', 'read', 'ring', 'sim'] + (libpfm.found() ? ['core'] : [])
   benchmarks += executable('bench-' + name, name + '.c',
     dependencies: [p4pmu_dep, name == 'core' ? [libpfm, cc.find_library('m')] : []],
     build_by_default: false,

@@ -21,7 +21,7 @@ static inline double now(void)
 	do {                                                                                       \
 		double start_ = now();                                                             \
 		for (int repeat_ = 0; repeat_ < (repeats); repeat_++)                              \
-			statement;                                                                 \
+			(statement);                                                               \
 		double each_ = (now() - start_) / (repeats);                                       \
 		if ((best) == 0 || each_ < (best))                                                 \
 			(best) = each_;                                                            \

@@ -58,7 +58,7 @@ int report(const struct p4pmu_error *why, const char *input)
 	size_t start = why->offset > CONTEXT ? why->offset - CONTEXT : 0, end = start;
 
 	fputs("  ", stderr);
-	for (; input[end] && end < start + WIDTH; end++)
+	for (; end < start + WIDTH && input[end]; end++)
 		fputc(isprint((unsigned char)input[end]) ? input[end] : '?', stderr);
 	fprintf(stderr, "\n  %*s^", (int)(why->offset - start), "");
 	for (size_t at = why->offset + 1; at < why->offset + why->length && at < end; at++)
@@ -186,7 +186,7 @@ struct p4pmu_machine chosen_machine(const struct common_options *common)
 
 struct event_name name_of(const struct p4pmu_event *event)
 {
-	struct event_name name;
+	struct event_name name = { "" };
 
 	p4pmu_event_format(event, name.text, sizeof name.text);
 	return name;
