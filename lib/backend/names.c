@@ -107,7 +107,7 @@ static int read_format(const struct reader *reader, const char *name, struct fie
 
 	p4pmu_read_file(reader->os, format, sizeof format, SYSFS_PMUS "/%s/format/%s", reader->pmu,
 			name);
-	struct token rest = p4pmu_token(format, sizeof format);
+	struct token rest = p4pmu_token(format, sizeof format - 1);
 	if (!whole_word(p4pmu_token_cut(&rest, ':'), field) || !rest.at ||
 	    !p4pmu_cpus_parse(rest.at, &bits) || p4pmu_cpus_next(&bits, 63) >= 0)
 		return damaged(reader, "format/", name);
@@ -156,7 +156,7 @@ static int apply_named_event(struct reader *reader, const char *name)
 	if (p4pmu_read_file(os, text, sizeof text, SYSFS_PMUS "/%s/events/%s", reader->pmu, name) <=
 	    0)
 		return damaged(reader, "events/", name);
-	for (struct token rest = p4pmu_token(text, sizeof text); rest.at;) {
+	for (struct token rest = p4pmu_token(text, sizeof text - 1); rest.at;) {
 		struct token value = p4pmu_token_cut(&rest, ',');
 		struct search search = { .nearest.typo = p4pmu_token_cut(&value, '=') };
 		struct field field;

@@ -12,7 +12,7 @@ static void note_warnings(const struct p4pmu_counters *counters, const struct p4
 	p4pmu_event_format(event, name, sizeof name);
 	if (event_is_clock(const_event_of(event)) && const_event_of(event)->flags & EVENT_EXCLUDES)
 		p4pmu_print(text, "%s: Linux counts a clock in user and kernel mode alike\n", name);
-	for (struct token rest = p4pmu_token(warnings, sizeof warnings); rest.length;) {
+	for (struct token rest = p4pmu_token(warnings, sizeof warnings - 1); rest.length;) {
 		struct token line = p4pmu_token_cut(&rest, '\n');
 
 		p4pmu_print(text, "%s: %.*s\n", name, (int)line.length, line.at);

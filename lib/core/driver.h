@@ -20,7 +20,7 @@ struct total {
 	bool ran, unreliable;
 };
 
-struct MAY_ALIAS p4pmu_driver {
+struct p4pmu_driver {
 	struct bus bus;
 	const struct p4pmu_pmu *pmu;
 	struct p4pmu_plan *plan;

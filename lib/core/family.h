@@ -34,7 +34,7 @@ int p4pmu_verdict_code(int verdict);
 
 /* p4pmu_linux_verdict(), for a machine and an event that are known to be valid. */
 int p4pmu_judge_event(const struct p4pmu_machine *machine, const struct event *event,
-		      struct p4pmu_error *why);
+		      struct p4pmu_error *why) COLD;
 
 struct family {
 	/* Text. The core reads pmu::, rHEX, cpu/terms/, perf's names, and the modifiers u, k, h, p,
@@ -157,6 +157,6 @@ struct p4pmu_pmu {
 	uint8_t traits;	  /* enum pmu_trait */
 };
 
-bool p4pmu_pmu_is_called(const struct p4pmu_pmu *pmu, struct token name);
+bool p4pmu_pmu_is_called(const struct p4pmu_pmu *pmu, struct token name) COLD;
 
 #endif

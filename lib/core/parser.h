@@ -36,11 +36,12 @@ int p4pmu_modifier_value(const struct parser *parser, const struct modifier *mod
 
 /* Read `text` in place of the name just looked up, before the modifiers that follow that name.
  * For a name that abbreviates "event:MASK:...". Returns 1 or a failure. */
-int p4pmu_parser_expand(struct parser *parser, const char *text);
+int p4pmu_parser_expand(struct parser *parser, const char *text) COLD;
 
 /* Read the numeric spellings: rHEX, 0xHEX and cpu/terms/. Takes what it read off the front of
  * `text`. Returns 1, 0 if the text is none of them, or a failure. */
-int p4pmu_parse_numbers(struct parser *parser, struct token *text, struct p4pmu_config *config);
+int p4pmu_parse_numbers(struct parser *parser, struct token *text,
+			struct p4pmu_config *config) COLD;
 
 /* Fill parser->event from a config, unchecked. */
 int p4pmu_decode_config(struct parser *parser, const struct p4pmu_config *config);

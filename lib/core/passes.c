@@ -165,11 +165,14 @@ static unsigned first_fit(struct packing *packing)
 
 	for (unsigned i = 0; i < packing->count; i++) {
 		struct member *unit = packing->units[i];
-		bool alike = i && unit->reach.counters == packing->units[i - 1]->reach.counters;
+		const struct member *last = i ? packing->units[i - 1] : NULL;
 
-		/* The passes that the last unit found full stay so; this keeps the work linear. */
-		for (pass = alike && pass > LOOK_BACK ? pass - LOOK_BACK : 0; pass < passes;
-		     pass++) {
+		/* The passes that a like unit found full stay so; this keeps the work linear. */
+		if (!last || unit->reach.counters != last->reach.counters)
+			pass = 0;
+		else if (unit->signature != last->signature)
+			pass -= MIN(pass, LOOK_BACK);
+		for (; pass < passes; pass++) {
 			renew_budget(packing->plan);
 			if (!solve_units(packing->plan, *head_of(packing, pass), unit))
 				break;

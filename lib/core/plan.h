@@ -19,7 +19,7 @@ struct member {
 	uint16_t pass, best_pass;
 };
 
-struct MAY_ALIAS p4pmu_plan {
+struct p4pmu_plan {
 	struct request request;
 	struct solver solver;
 	uint64_t max_steps;
@@ -84,7 +84,7 @@ unsigned p4pmu_gather_component(struct member **members, unsigned count);
 int p4pmu_explain_conflict(struct p4pmu_plan *plan, unsigned count, struct p4pmu_error *why);
 
 /* Give every item a pass and a counter, in as few passes as can be found. */
-int p4pmu_split(struct p4pmu_plan *plan, struct p4pmu_error *why);
+int p4pmu_split(struct p4pmu_plan *plan, struct p4pmu_error *why) COLD;
 
 /* Collect the items of one pass. */
 void p4pmu_plan_pass(const struct p4pmu_plan *plan, unsigned number, struct pass *pass);

@@ -99,6 +99,6 @@ struct nearest {
 	char name[96]; /* empty while nothing is near enough */
 };
 
-void p4pmu_nearest_offer(struct nearest *nearest, const char *name);
+void p4pmu_nearest_offer(struct nearest *nearest, const char *name) COLD;
 
 #endif

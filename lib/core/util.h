@@ -26,6 +26,7 @@ int memcmp(const void *a, const void *b, size_t size);
 #define PRINTF_LIKE(string, first) __attribute__((format(printf, string, first)))
 #define ALWAYS_INLINE inline __attribute__((always_inline))
 #define NOINLINE __attribute__((noinline))
+/* Seldom run, so compiled for size. */
 #define COLD __attribute__((cold))
 /* For a private struct that is laid over the caller's memory. */
 #define MAY_ALIAS __attribute__((may_alias))

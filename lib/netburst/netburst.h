@@ -236,9 +236,10 @@ static inline uint64_t escr_value(const struct event *event, uint64_t config, un
 /* names.c */
 int p4pmu_netburst_lookup(struct parser *parser, struct token name);
 int p4pmu_netburst_modify(struct parser *parser, const struct modifier *modifier);
-const char *p4pmu_netburst_choice(const struct event *event, size_t index);
+const char *p4pmu_netburst_choice(const struct event *event, size_t index) COLD;
 void p4pmu_netburst_format(const struct event *event, struct text *text);
-bool p4pmu_netburst_entry(const struct p4pmu_pmu *pmu, size_t index, struct p4pmu_entry *entry);
+bool p4pmu_netburst_entry(const struct p4pmu_pmu *pmu, size_t index,
+			  struct p4pmu_entry *entry) COLD;
 
 /* spellings.c */
 struct preset {
@@ -246,13 +247,13 @@ struct preset {
 };
 
 const struct preset *p4pmu_netburst_preset(size_t index);
-int p4pmu_netburst_other_name(struct parser *parser, struct token name);
-int p4pmu_netburst_oprofile(struct parser *parser);
+int p4pmu_netburst_other_name(struct parser *parser, struct token name) COLD;
+int p4pmu_netburst_oprofile(struct parser *parser) COLD;
 
 /* validate.c */
 int p4pmu_netburst_finish(struct parser *parser);
 void p4pmu_netburst_warn(const struct p4pmu_machine *machine, const struct event *event,
-			 struct text *text);
+			 struct text *text) COLD;
 
 /* config.c */
 bool p4pmu_netburst_generic(uint32_t type, uint64_t config, struct event *event);
@@ -265,21 +266,22 @@ unsigned p4pmu_netburst_helpers(const struct event *event, struct event helpers[
 /* Stopped, with interrupts off. */
 uint64_t p4pmu_netburst_cccr(const struct event *event);
 /* The ESCR that a counter reads at a select, or -1. */
-int p4pmu_netburst_escr_of(const struct p4pmu_pmu *pmu, unsigned counter, unsigned select);
+int p4pmu_netburst_escr_of(const struct p4pmu_pmu *pmu, unsigned counter, unsigned select) COLD;
 /* As p4pmu_netburst_decode(), for one event; `counter` may be -1. */
-int p4pmu_netburst_read_values(struct parser *parser, uint64_t escr, uint64_t cccr, int counter);
-bool p4pmu_netburst_field(const struct event *event, size_t index, struct p4pmu_field *field);
+int p4pmu_netburst_read_values(struct parser *parser, uint64_t escr, uint64_t cccr,
+			       int counter) COLD;
+bool p4pmu_netburst_field(const struct event *event, size_t index, struct p4pmu_field *field) COLD;
 
 /* linux.c */
 int p4pmu_netburst_linux_open(const struct p4pmu_machine *machine,
 			      const struct p4pmu_config *config, unsigned thread,
-			      struct p4pmu_error *why);
+			      struct p4pmu_error *why) COLD;
 int p4pmu_netburst_linux_group(const struct p4pmu_machine *machine,
 			       const struct p4pmu_config *configs, size_t count, bool leads,
 			       unsigned thread, struct p4pmu_outcome *outcomes,
-			       struct p4pmu_error *why);
+			       struct p4pmu_error *why) COLD;
 int p4pmu_netburst_linux_event(const struct p4pmu_machine *machine, const struct event *event,
-			       struct p4pmu_error *why);
+			       struct p4pmu_error *why) COLD;
 /* The ESCR and the counters that Linux gives an event on a thread. */
 unsigned p4pmu_netburst_linux_escr(unsigned key, unsigned thread);
 uint32_t p4pmu_netburst_linux_counters(unsigned key, unsigned thread);
@@ -306,7 +308,8 @@ void p4pmu_netburst_resolve(const struct request *request, const struct item *it
 const char *p4pmu_netburst_counter_name(unsigned counter);
 const char *p4pmu_netburst_resource_name(const struct p4pmu_pmu *pmu, unsigned resource);
 const char *p4pmu_netburst_resource_rule(unsigned resource);
-bool p4pmu_netburst_find_register(const struct p4pmu_pmu *pmu, struct token name, struct held *set);
+bool p4pmu_netburst_find_register(const struct p4pmu_pmu *pmu, struct token name,
+				  struct held *set) COLD;
 
 static inline uint32_t escr_address(unsigned escr)
 {
@@ -323,9 +326,9 @@ static inline int counter_at(uint64_t address)
 
 /* program.c */
 int p4pmu_netburst_survey(const struct p4pmu_machine *machine, const struct bus *bus,
-			  struct held *busy, uint32_t *traits);
-int p4pmu_netburst_reset(const struct p4pmu_machine *machine, const struct bus *bus);
-void p4pmu_netburst_emit(const struct pass *pass, struct writes *writes);
+			  struct held *busy, uint32_t *traits) COLD;
+int p4pmu_netburst_reset(const struct p4pmu_machine *machine, const struct bus *bus) COLD;
+void p4pmu_netburst_emit(const struct pass *pass, struct writes *writes) COLD;
 void p4pmu_netburst_wire(const struct pass *pass, const struct item *item, struct wiring *wiring);
 
 /* records.c */

@@ -9,7 +9,7 @@ enum { LONGEST_BLOCK = 1 << 20 };
 typedef uint32_t MAY_ALIAS bucket; /* 1 + the index of a block, or 0 */
 
 /* Twice as many buckets as blocks follow the blocks, so a search always meets an empty one. */
-struct MAY_ALIAS p4pmu_blocks {
+struct p4pmu_blocks {
 	uint32_t capacity, count;
 	struct p4pmu_block block[];
 };

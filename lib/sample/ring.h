@@ -10,7 +10,7 @@ enum { LONGEST_RECORD = 65536 };
 /* Positions only grow, and wrap with the machine's word as those of a 32-bit kernel do. */
 typedef uintptr_t MAY_ALIAS ring_position;
 
-struct MAY_ALIAS p4pmu_ring {
+struct p4pmu_ring {
 	struct layout layout;
 	const ring_position *shared_head;
 	ring_position *shared_tail;

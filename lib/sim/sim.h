@@ -15,7 +15,7 @@ struct sim_ops {
 	void (*play)(struct p4pmu_sim *sim, uint64_t cycles);
 };
 
-struct MAY_ALIAS p4pmu_sim {
+struct p4pmu_sim {
 	const struct sim_ops *ops;
 	uint64_t now_ns;     /* the family moves it on */
 	unsigned interrupts; /* bit n: pending on thread n; the family sets it */

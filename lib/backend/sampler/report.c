@@ -110,7 +110,7 @@ static void note_stream(const struct p4pmu_sampler *sampler, const struct stream
 	p4pmu_event_format(event, name, sizeof name);
 	if (!stream->group->copy &&
 	    p4pmu_event_warnings(&sampler->machine, event, warnings, sizeof warnings) > 0) {
-		for (struct token rest = p4pmu_token(warnings, sizeof warnings); rest.at;) {
+		for (struct token rest = p4pmu_token(warnings, sizeof warnings - 1); rest.at;) {
 			struct token line = p4pmu_token_cut(&rest, '\n');
 
 			if (line.length)
