@@ -70,7 +70,7 @@ static void note_counts(const struct p4pmu_counters *counters, const struct p4pm
 		seen[MIN(counts[i].state, P4PMU_COUNT_UNRELIABLE)] = true;
 		flags |= counts[i].flags;
 	}
-	if (flags & P4PMU_COUNT_IS_THREAD_SHARED)
+	if (flags & P4PMU_COUNT_IS_THREAD_SHARED && counters->machine.flags & P4PMU_MACHINE_HT)
 		p4pmu_print(text, "a thread-shared count includes the core's other thread\n");
 	if (seen[P4PMU_COUNT_SCALED])
 		p4pmu_print(text,
