@@ -1,4 +1,4 @@
-libpfm = cc.find_library('pfm', has_headers: 'perfmon/pfmlib.h', required: false)
+libpfm = cc.find_library('pfm', required: false)
 benchmarks = []
 foreach name : ['growth', 'read', 'ring', 'sim'] + (libpfm.found() ? ['core'] : [])
   benchmarks += executable('bench-' + name, name + '.c',
