@@ -79,6 +79,26 @@ TEST(random_groups_get_the_kernel_s_answer)
 	assert_int_equal(check_file("netburst/data/linux_groups.tsv"), 2000);
 }
 
+TEST(each_event_gets_linux_s_counter_on_each_thread)
+{
+	FILE *file = open_data("netburst/data/linux_counters.tsv");
+	struct p4pmu_machine machine = pentium4(4, P4PMU_MACHINE_HT);
+	struct p4pmu_outcome outcome;
+	uint64_t key = 0;
+	struct row row;
+
+	for (; read_row(file, &row); key++) {
+		struct p4pmu_config config = { .type = 4, .config = key << 57 };
+
+		for (unsigned thread = 0; thread < 2; thread++) {
+			p4pmu_linux_group(&machine, &config, 1, thread, &outcome, NULL);
+			assert_int_equal(outcome.counter, cell_number(&row, 1 + thread));
+		}
+	}
+	assert_int_equal(key, 46);
+	fclose(file);
+}
+
 TEST(events_are_judged_with_their_helpers_on_every_thread)
 {
 	static const struct {
@@ -249,6 +269,7 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(every_key_and_mask_bit_gets_the_kernel_s_answer),
 		cmocka_unit_test(random_groups_get_the_kernel_s_answer),
+		cmocka_unit_test(each_event_gets_linux_s_counter_on_each_thread),
 		cmocka_unit_test(events_are_judged_with_their_helpers_on_every_thread),
 		cmocka_unit_test(the_paranoid_level_guards_kernel_mode_and_the_sibling),
 		cmocka_unit_test(groups_that_open_can_still_miscount),
