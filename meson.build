@@ -14,9 +14,7 @@ add_project_arguments(
   language: 'c',
 )
 
-if get_option('fuzzers')
-  add_project_arguments('-fsanitize=fuzzer-no-link', language: 'c')
-endif
+fuzzer_args = get_option('fuzzers') ? ['-fsanitize=fuzzer-no-link'] : []
 
 public_include = include_directories('include')
 subdir('lib')
@@ -24,7 +22,7 @@ subdir('lib')
 # One section a function, so that a static link with --gc-sections keeps only what it calls.
 # GCC would clear small structs with `rep stos`, which costs a fifth of parsing an event.
 libp4pmu = library('p4pmu', pure_sources, os_sources,
-  c_args: ['-DP4PMU_BUILDING', '-ffunction-sections', '-fdata-sections',
+  c_args: ['-DP4PMU_BUILDING', '-ffunction-sections', '-fdata-sections', fuzzer_args,
            cc.get_supported_arguments('-fno-semantic-interposition',
                                       '-mstringop-strategy=libcall')],
   include_directories: private_include,

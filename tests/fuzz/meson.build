@@ -8,6 +8,7 @@ foreach name, more : {
     fuzzers += executable('fuzz-' + name, name + '.c', more,
       include_directories: [test_include, include_directories('../../tools/cli')],
       dependencies: [p4pmu_static_dep, cmocka],
+      c_args: fuzzer_args,
       link_args: '-fsanitize=fuzzer',
     )
   endif
