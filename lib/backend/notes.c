@@ -1,22 +1,32 @@
 /* What a person should know about a handle and its counts. */
+#include "backend/notes.h"
+
 #include "backend/counters.h"
 #include "backend/host.h"
 #include "core/plan.h"
 
-static void note_warnings(const struct p4pmu_counters *counters, const struct p4pmu_event *event,
-			  struct text *text)
+void p4pmu_note_warnings(const struct p4pmu_machine *machine, const struct p4pmu_event *event,
+			 const char *name, struct text *text)
 {
-	char name[P4PMU_MAX_EVENT_TEXT], warnings[2048];
+	char warnings[2048];
 
-	p4pmu_event_warnings(&counters->machine, event, warnings, sizeof warnings);
-	p4pmu_event_format(event, name, sizeof name);
-	if (event_is_clock(const_event_of(event)) && const_event_of(event)->flags & EVENT_EXCLUDES)
-		p4pmu_print(text, "%s: Linux counts a clock in user and kernel mode alike\n", name);
+	p4pmu_event_warnings(machine, event, warnings, sizeof warnings);
 	for (struct token rest = p4pmu_token(warnings, sizeof warnings - 1); rest.length;) {
 		struct token line = p4pmu_token_cut(&rest, '\n');
 
 		p4pmu_print(text, "%s: %.*s\n", name, (int)line.length, line.at);
 	}
+}
+
+static void note_event(const struct p4pmu_counters *counters, const struct p4pmu_event *event,
+		       struct text *text)
+{
+	char name[P4PMU_MAX_EVENT_TEXT];
+
+	p4pmu_event_format(event, name, sizeof name);
+	if (event_is_clock(const_event_of(event)) && const_event_of(event)->flags & EVENT_EXCLUDES)
+		p4pmu_print(text, "%s: Linux counts a clock in user and kernel mode alike\n", name);
+	p4pmu_note_warnings(&counters->machine, event, name, text);
 }
 
 static void note_groups(const struct p4pmu_counters *counters, struct text *text)
@@ -97,7 +107,7 @@ int p4pmu_counters_notes(const struct p4pmu_counters *counters, const struct p4p
 			    "this machine\n",
 			    p4pmu_pmu_name(counters->machine.pmu));
 	for (size_t i = 0; i < counters->count; i++)
-		note_warnings(counters, &counters->events[i], &out);
+		note_event(counters, &counters->events[i], &out);
 	note_groups(counters, &out);
 	if (counters->ops->notes)
 		counters->ops->notes(counters, &out);

@@ -1,4 +1,5 @@
 /* What a sampler tells about itself, to programs and to people. */
+#include "backend/notes.h"
 #include "backend/sampler/sampler.h"
 
 enum { NETBURST_COUNTER_BITS = 40 };
@@ -105,18 +106,11 @@ static void note_stream(const struct p4pmu_sampler *sampler, const struct stream
 			struct text *text)
 {
 	const struct p4pmu_event *event = &sampler->events[stream->member->index];
-	char name[P4PMU_MAX_EVENT_TEXT], warnings[1024];
+	char name[P4PMU_MAX_EVENT_TEXT];
 
 	p4pmu_event_format(event, name, sizeof name);
-	if (!stream->group->copy &&
-	    p4pmu_event_warnings(&sampler->machine, event, warnings, sizeof warnings) > 0) {
-		for (struct token rest = p4pmu_token(warnings, sizeof warnings - 1); rest.at;) {
-			struct token line = p4pmu_token_cut(&rest, '\n');
-
-			if (line.length)
-				p4pmu_print(text, "%s: %.*s\n", name, (int)line.length, line.at);
-		}
-	}
+	if (!stream->group->copy)
+		p4pmu_note_warnings(&sampler->machine, event, name, text);
 	if (stream->member->flags & P4PMU_SLOT_SWAPPED)
 		p4pmu_print(text,
 			    "%s: another event stands in for it, as its registers are taken\n",
