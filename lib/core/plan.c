@@ -133,24 +133,20 @@ static int follow_linux(const struct request *request, struct item **items, unsi
 	struct p4pmu_config configs[MAX_PASS_ITEMS];
 	struct p4pmu_outcome outcomes[MAX_PASS_ITEMS];
 	struct p4pmu_slot slot;
+	bool logs = false;
 	int status;
 
 	for (unsigned i = 0; i < count; i++) {
 		p4pmu_resolve(request, items[i], &slot);
 		if ((status = p4pmu_encode(event_of(&slot.event), &configs[i], why)))
 			return status;
-		if (!i && request->branch_filter) {
-			configs[0].branch_filter |= request->branch_filter & ~P4PMU_BRANCH_COUNTERS;
-			configs[0].flags |= P4PMU_CONFIG_SAMPLES;
-		}
+		logs |= configs[i].branch_filter != 0;
 	}
-	if (!request->branch_filter) {
-		for (unsigned i = 0; i < count; i++) {
-			if (configs[i].branch_filter) {
-				configs[0].branch_filter |= P4PMU_BRANCH_ANY;
-				configs[0].flags |= P4PMU_CONFIG_SAMPLES;
-			}
-		}
+	if (count && (request->branch_filter || logs)) {
+		configs[0].branch_filter |=
+			request->branch_filter ? request->branch_filter & ~P4PMU_BRANCH_COUNTERS
+					       : P4PMU_BRANCH_ANY;
+		configs[0].flags |= P4PMU_CONFIG_SAMPLES;
 	}
 	for (int thread = request->machine.flags & P4PMU_MACHINE_HT; thread >= 0; thread--) {
 		status = p4pmu_linux_group(&request->machine, configs, count, (unsigned)thread,
