@@ -1,7 +1,8 @@
 /* The msr backend: the driver over /dev/cpu/N/msr.
  *
  * A stopped counter looks free, so users also lock bytes of one file for each core, the device of
- * its first CPU: byte 0 while they plan, and one byte for each register until they close. */
+ * its first CPU: byte 0 while they plan, then byte 1 + n for counter n and byte 65 + r for
+ * resource r until they close. Every release must lock the same bytes. */
 #include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
@@ -9,7 +10,9 @@
 #include "backend/driven.h"
 #include "core/family.h"
 
-enum { PLANNING_BYTE, FIRST_REGISTER_BYTE, REGISTER_BYTES = 64 + MAX_RESOURCES };
+enum { PLANNING_BYTE = 0, FIRST_REGISTER_BYTE = 1, REGISTER_BYTES = 192 };
+_Static_assert(offsetof(struct held, resources) == 8 && sizeof(struct held) * 8 == REGISTER_BYTES,
+	       "bit n of a register set is lock byte 1 + n");
 
 static int port_result(struct driven_unit *unit, ssize_t done)
 {

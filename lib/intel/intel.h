@@ -53,18 +53,19 @@ enum {
 	  "Fetches that missed the instruction cache" }
 /* clang-format on */
 
-/* The solver's resources. */
+/* The solver's resources. They are the msr backend's lock bytes: never renumber. */
 enum resource {
-	OFFCORE_0,
-	OFFCORE_1,
-	LOAD_LATENCY,
-	SNOOP_0,
-	SNOOP_1,
+	OFFCORE_0 = 0,
+	OFFCORE_1 = 1,
+	LOAD_LATENCY = 2,
+	SNOOP_0 = 3,
+	SNOOP_1 = 4,
 	EXTRA_REGISTERS,
-	BRANCH_STACK = EXTRA_REGISTERS,
+	BRANCH_STACK = 5,
 	RESOURCES,
 	NO_EXTRA = RESOURCES,
 };
+_Static_assert(EXTRA_REGISTERS <= BRANCH_STACK, "a further register needs a lock byte of its own");
 
 /* A register that holds an event's config1. */
 struct extra_register {

@@ -79,27 +79,30 @@ enum key {
 #define CYCLES_CONFIG PACK(GLOBAL_POWER_EVENTS, 0x1)
 #define CYCLES_ALIAS (PACK(EXECUTION_EVENT, 0xff) | CCCR_ALWAYS)
 
-/* ESCRs come in pairs. ESCR number 2 * pair + side is also the solver's resource. */
+/* ESCRs come in pairs. ESCR number 2 * pair + side is also the solver's resource.
+ * Pairs, and resources below the private ones, are the msr backend's lock bytes: never renumber. */
 // clang-format off
 enum pair {
-	BSU, FSB, FIRM, FLAME, DAC, MOB, PMH, SAAT, U2L, BPU, IS, ITLB, CRU01, IQ, RAT, SSU, MS,
-	TBPU, TC, IX, ALF, CRU23, CRU45, PAIRS,
+	BSU = 0, FSB = 1, FIRM = 2, FLAME = 3, DAC = 4, MOB = 5, PMH = 6, SAAT = 7, U2L = 8,
+	BPU = 9, IS = 10, ITLB = 11, CRU01 = 12, IQ = 13, RAT = 14, SSU = 15, MS = 16, TBPU = 17,
+	TC = 18, IX = 19, ALF = 20, CRU23 = 21, CRU45 = 22, PAIRS,
 };
 // clang-format on
 
 enum resource {
 	ESCRS = 2 * PAIRS,
-	RESOURCE_REPLAY = ESCRS,
-	RESOURCE_TAG_LOADS, /* the one front-end tag: 1 if loads get it */
-	RESOURCE_TAG_STORES,
-	RESOURCE_UNTAGGED, /* reserved while someone counts only untagged instructions */
-	RESOURCE_TAG0,
-	RESOURCE_PEBS = RESOURCE_TAG0 + 4,
+	RESOURCE_REPLAY = 46,
+	RESOURCE_TAG_LOADS = 47, /* the one front-end tag: 1 if loads get it */
+	RESOURCE_TAG_STORES = 48,
+	RESOURCE_UNTAGGED = 49, /* reserved while someone counts only untagged instructions */
+	RESOURCE_TAG0 = 50,	/* to 53 */
+	RESOURCE_PEBS = 54,
 	RESOURCE_CASCADE0 = FIRST_PRIVATE_RESOURCE, /* value: 1 + the source's counter */
 	RESOURCE_CIRCUIT =
 		RESOURCE_CASCADE0 + MAX_CASCADES, /* whose the front-end tag is, by hand */
 	RESOURCE_RECIPE0,			  /* value: 1 + the recipe's tag */
 };
+_Static_assert(ESCRS <= RESOURCE_REPLAY, "a further ESCR needs a lock byte of its own");
 
 struct escr_pair {
 	char names[2][12];

@@ -19,6 +19,7 @@ static struct host {
 		const char *text;
 	} files[FILES];
 	int lock_holder[2][LOCK_BYTES];
+	uint64_t awaited_byte;
 } host;
 
 static int open_file(const struct os *os, const char *path, int flags)
@@ -96,6 +97,8 @@ static int lock_bytes(const struct os *os, int fd, enum lock_action action, uint
 	(void)os;
 	if (host.fail_lock_in && !--host.fail_lock_in)
 		return -ENOLCK;
+	if (action == LOCK_WAIT)
+		host.awaited_byte = start;
 	for (uint64_t i = start; i < start + length; i++) {
 		if (holders[i] && holders[i] != fd) {
 			assert_int_equal(action, LOCK_TEST);
@@ -126,7 +129,8 @@ static struct rig *boot(void)
 {
 	host = (struct host){ .os = *p4pmu_os(),
 			      .rig = power_on(CHIP(.model = 4, .threads = 2)),
-			      .signature = 0xf41 };
+			      .signature = 0xf41,
+			      .awaited_byte = UINT64_MAX };
 	host.os.open = open_file;
 	host.os.close = close_file;
 	host.os.read = read_file;
@@ -240,6 +244,70 @@ TEST(users_on_sibling_cpus_keep_out_of_each_other_even_while_stopped)
 	assert_left_clean();
 }
 
+/* The locked bytes of the core's file, which is the device of CPU 0. */
+static const char *locked_bytes(void)
+{
+	static char text[4 * LOCK_BYTES + 1];
+
+	text[0] = '\0';
+	for (unsigned byte = 0; byte < LOCK_BYTES; byte++) {
+		assert_int_equal(host.lock_holder[1][byte], 0);
+		if (host.lock_holder[0][byte])
+			append(text, "%s%u", text[0] ? " " : "", byte);
+	}
+	return text;
+}
+
+/* The numbers are literal because other releases lock them too. */
+TEST(the_lock_bytes_are_those_of_every_release)
+{
+	static const struct {
+		const char *event, *bytes;
+	} cases[] = {
+		{ "instructions:counter=14", "15 90" },
+		{ "memory_loads", "15 16 94 108 112" },
+		{ "memory_stores", "15 16 94 108 113" },
+		{ "packed_SP_retired", "11 15 70 108 115" },
+		{ "split_load_retired", "11 15 80 108 111" },
+	};
+	struct p4pmu_counters *counters;
+
+	for (size_t i = 0; i < LENGTH(cases); i++) {
+		boot();
+		assert_int_equal(open_on(&counters, "1", cases[i].event), 0);
+		assert_string_equal(locked_bytes(), cases[i].bytes);
+		assert_int_equal(host.awaited_byte, 0);
+		assert_int_equal(p4pmu_counters_close(counters, NULL), 0);
+		assert_string_equal(locked_bytes(), "");
+	}
+}
+
+TEST(bytes_that_another_release_holds_are_planned_around)
+{
+	enum { STRANGER = 1, COUNTER12 = 13, CRU_ESCR0 = 89, CRU_ESCR1 = 90, UNTAGGED = 114 };
+	struct p4pmu_counters *counters;
+
+	boot();
+	host.lock_holder[0][COUNTER12] = STRANGER;
+	assert_int_equal(open_on(&counters, "0", "instructions:counter=12"), P4PMU_E_CONFLICT);
+	assert_int_equal(open_on(&counters, "0", "instructions"), 0);
+	assert_string_equal(locked_bytes(), "13 14 89");
+	assert_int_equal(p4pmu_counters_close(counters, NULL), 0);
+
+	boot();
+	host.lock_holder[0][CRU_ESCR0] = STRANGER;
+	assert_int_equal(open_on(&counters, "0", "instructions"), 0);
+	assert_string_equal(locked_bytes(), "15 89 90");
+	assert_int_equal(p4pmu_counters_close(counters, NULL), 0);
+	host.lock_holder[0][CRU_ESCR1] = STRANGER;
+	assert_int_equal(open_on(&counters, "0", "instructions"), P4PMU_E_CONFLICT);
+
+	boot();
+	host.lock_holder[0][UNTAGGED] = STRANGER;
+	assert_int_equal(open_on(&counters, "0", "memory_loads"), P4PMU_E_CONFLICT);
+	assert_left_clean();
+}
+
 TEST(both_threads_of_a_core_share_one_plan)
 {
 	struct p4pmu_counters_info info = { .size = sizeof info };
@@ -308,6 +376,8 @@ int main(void)
 			a_missing_device_a_denied_one_and_locked_writes_get_three_diagnoses),
 		cmocka_unit_test(a_processor_without_tables_is_never_touched),
 		cmocka_unit_test(users_on_sibling_cpus_keep_out_of_each_other_even_while_stopped),
+		cmocka_unit_test(the_lock_bytes_are_those_of_every_release),
+		cmocka_unit_test(bytes_that_another_release_holds_are_planned_around),
 		cmocka_unit_test(both_threads_of_a_core_share_one_plan),
 		cmocka_unit_test(whichever_access_or_lock_fails_nothing_is_left_behind),
 	};
