@@ -19,7 +19,7 @@ test_env = environment({
 unit_tests = {}
 script_tests = {}
 foreach folder : ['core', 'netburst', 'intel', 'power8', 'sim', 'power8_model', 'backend', 'sample',
-                  'cli', 'package', 'guest', 'fuzz']
+                  'cli', 'package', 'release', 'guest', 'fuzz']
   subdir(folder)
 endforeach
 

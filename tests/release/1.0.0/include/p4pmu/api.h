@@ -1,0 +1,44 @@
+/** @file
+ * Version, limits and the conventions that every header follows.
+ *
+ * - A function returns 0 or a count on success and a negative ::p4pmu_status on failure. It then
+ *   fills @c why, if that is not NULL.
+ * - A struct that leads with @c size may grow. Set @c size to its @c sizeof and leave the rest zero
+ *   for the defaults. A missing tail reads as zero; an unknown tail that is not zero is refused.
+ * - A function that writes text works like snprintf(): it terminates the text whenever the buffer
+ *   is not empty, and returns the length needed without the terminator.
+ * - The P4PMU_MAX_ limits and the _SIZE_MAX ceilings hold for every release.
+ * - There is no global state. Const objects may be shared between threads; any other object
+ *   belongs to one thread at a time.
+ */
+#ifndef P4PMU_API_H
+#define P4PMU_API_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+/** @cond */
+#ifdef __cplusplus
+#define P4PMU_LINKAGE extern "C"
+#else
+#define P4PMU_LINKAGE
+#endif
+#if defined(__GNUC__) && defined(P4PMU_BUILDING)
+#define P4PMU_API P4PMU_LINKAGE __attribute__((visibility("default")))
+#else
+#define P4PMU_API P4PMU_LINKAGE
+#endif
+/** @endcond */
+
+/** The release that these headers belong to. */
+#define P4PMU_VERSION "1.0.0"
+
+/** Longest text of one event, in bytes. A buffer of this size also holds any canonical name. */
+#define P4PMU_MAX_EVENT_TEXT 1024
+/** Most events in one list, plan or handle. */
+#define P4PMU_MAX_EVENTS 4096
+
+/** @return The release of the library that is running, as static text. */
+P4PMU_API const char *p4pmu_version(void);
+
+#endif
