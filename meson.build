@@ -77,6 +77,6 @@ if not meson.is_subproject()
   install_man('docs/p4pmu.1')
   install_data('tools/cli/completion.bash', rename: 'p4pmu',
     install_dir: get_option('datadir') / 'bash-completion/completions')
-  install_data('LICENSE', 'lib/intel/LICENSE.intel',
+  install_data('LICENSE', 'lib/pmu/evtsel/LICENSE.intel',
     install_dir: get_option('datadir') / 'doc/libp4pmu')
 endif

@@ -1,11 +1,11 @@
 #!/usr/bin/env python3
-"""Print lib/power8/events.inc, made from lib/power8/events.txt."""
+"""Print lib/pmu/power8/events.inc, made from lib/pmu/power8/events.txt."""
 
 import json
 from pathlib import Path
 from typing import NamedTuple
 
-DATA = Path(__file__).resolve().parent.parent / "lib/power8/events.txt"
+DATA = Path(__file__).resolve().parent.parent / "lib/pmu/power8/events.txt"
 
 
 class Event(NamedTuple):

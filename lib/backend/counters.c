@@ -6,9 +6,9 @@
 
 #include <p4pmu/netburst.h>
 
-#include "backend/host.h"
-#include "core/event.h"
-#include "core/fail.h"
+#include "backend/host/host.h"
+#include "core/base/error.h"
+#include "core/event/event.h"
 
 static COLD int no_handle(struct p4pmu_error *why)
 {

@@ -4,7 +4,7 @@
 
 #include <p4pmu/counters.h>
 
-#include "backend/scope.h"
+#include "backend/linux/scope.h"
 
 /* Arguments are checked already. start() and stop() may come twice in a row. */
 struct counters_ops {

@@ -1,4 +1,11 @@
 os_sources += files(
-  'counters.c', 'doctor.c', 'explain.c', 'files.c', 'host.c', 'layout.c', 'listing.c', 'names.c',
-  'notes.c', 'os.c', 'perf.c', 'perf_read.c', 'prime.c', 'rdpmc.c', 'scope.c',
+  'counters.c', 'drivers.c', 'notes.c',
+  'host/catalogue.c', 'host/detect.c', 'host/doctor.c', 'host/sysfs_events.c',
+  'linux/files.c', 'linux/os.c', 'linux/scope.c',
+  'mock/mock.c',
+  'msr/msr.c',
+  'perf/errors.c', 'perf/groups.c',
+  'perf/count/open.c', 'perf/count/rdpmc.c', 'perf/count/read.c',
+  'perf/sample/open.c', 'perf/sample/read.c', 'perf/sample/report.c', 'perf/sample/streams.c',
+  'quirks/netburst.c',
 )

@@ -2,8 +2,8 @@
 #include "backend/notes.h"
 
 #include "backend/counters.h"
-#include "backend/host.h"
-#include "core/plan.h"
+#include "backend/host/host.h"
+#include "core/plan/plan.h"
 
 void p4pmu_note_warnings(const struct p4pmu_machine *machine, const struct p4pmu_event *event,
 			 const char *name, struct text *text)

@@ -2,7 +2,7 @@
 #ifndef P4PMU_BACKEND_NOTES_H
 #define P4PMU_BACKEND_NOTES_H
 
-#include "core/event.h"
+#include "core/event/event.h"
 
 /* Print each of an event's warnings on a line of its own, after `name`. */
 void p4pmu_note_warnings(const struct p4pmu_machine *machine, const struct p4pmu_event *event,

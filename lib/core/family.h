@@ -6,8 +6,8 @@
 #include <p4pmu/metric.h>
 #include <p4pmu/verdict.h>
 
-#include "core/bus.h"
-#include "core/parser.h"
+#include "core/driver/port.h"
+#include "core/event/parser.h"
 
 /* A term of cpu/term=value/. The core knows config, config1, config2 and period. */
 struct term {

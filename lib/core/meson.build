@@ -1,12 +1,10 @@
 pure_sources += files(
-  # Text and errors
-  'fail.c', 'text.c', 'util.c',
-  # Events
-  'branch.c', 'event.c', 'generic.c', 'list.c', 'modifier.c', 'numbers.c', 'parse.c', 'pmu.c',
-  'registry.c', 'suggest.c', 'verdict.c',
-  # Plans
-  'component.c', 'conflict.c', 'items.c', 'passes.c', 'plan.c', 'registers.c', 'slots.c',
-  'solver.c',
-  # Counts
-  'bus.c', 'count.c', 'driver.c', 'gauge.c', 'metric.c',
+  'base/error.c', 'base/text.c', 'base/util.c',
+  'driver/count.c', 'driver/counter.c', 'driver/driver.c', 'driver/port.c',
+  'event/branch_filter.c', 'event/event.c', 'event/generic.c', 'event/list.c', 'event/metric.c',
+  'event/modifier.c', 'event/parse.c', 'event/pmu.c', 'event/raw_config.c', 'event/suggest.c',
+  'event/verdict.c',
+  'plan/component.c', 'plan/conflict.c', 'plan/passes.c', 'plan/plan.c', 'plan/register_set.c',
+  'plan/results.c', 'plan/slots.c', 'plan/solver.c',
+  'sample/blocks.c', 'sample/record.c', 'sample/ring.c',
 )

@@ -3,7 +3,7 @@
 #ifndef P4PMU_SIM_PERIOD_H
 #define P4PMU_SIM_PERIOD_H
 
-#include "core/util.h"
+#include "core/base/util.h"
 
 enum { PERIOD = 1000, SLOTS = 7, PHASES = 2 * SLOTS };
 

@@ -1,6 +1,6 @@
 #include "sim/sim.h"
 
-#include "core/fail.h"
+#include "core/base/error.h"
 
 _Static_assert(SIM_SIZE <= P4PMU_SIM_SIZE_MAX, "the published ceiling");
 

@@ -1,10 +1,10 @@
 /* The base of every simulator. A family's struct begins with it. */
-#ifndef P4PMU_SIM_SIM_H
-#define P4PMU_SIM_SIM_H
+#ifndef P4PMU_SIM_PRIVATE_H
+#define P4PMU_SIM_PRIVATE_H
 
 #include <p4pmu/sim.h>
 
-#include "core/util.h"
+#include "core/base/util.h"
 
 enum { SIM_MAX_THREADS = 2, SIM_SIZE = 4096 };
 

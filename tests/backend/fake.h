@@ -5,8 +5,8 @@
 #include "test.h"
 
 #include "backend/counters.h"
-#include "backend/host.h"
-#include "backend/perf.h"
+#include "backend/host/host.h"
+#include "backend/perf/perf.h"
 
 #define PARANOID "/proc/sys/kernel/perf_event_paranoid"
 #define WATCHDOG "/proc/sys/kernel/nmi_watchdog"

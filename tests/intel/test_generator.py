@@ -9,7 +9,7 @@ from pathlib import Path
 
 import support
 
-DATA = support.SOURCE / "lib" / "intel"
+DATA = support.SOURCE / "lib/pmu/evtsel"
 
 
 def generate(*arguments):

@@ -53,7 +53,7 @@ class Objects(unittest.TestCase):
 
     def test_the_read_paths_do_not_allocate(self):
         readers = [path for path in built_objects()
-                   if re.search(r"_(perf_read|rdpmc|msr)\.c", path.name)]
+                   if re.search(r"_(count_read|rdpmc|msr)\.c", path.name)]
         self.assertEqual(len(readers), 3)
         self.assertFalse({name for name in needed(*readers) if "alloc" in name or "dup" in name})
 

@@ -15,7 +15,7 @@ def run(subcommand, *arguments):
 class Command(unittest.TestCase):
     def test_table_is_reproduced(self):
         made = subprocess.check_output([sys.executable, support.SOURCE / "tools/power8_tables.py"])
-        self.assertEqual(made, (support.SOURCE / "lib/power8/events.inc").read_bytes())
+        self.assertEqual(made, (support.SOURCE / "lib/pmu/power8/events.inc").read_bytes())
 
     def test_list(self):
         names = support.p4pmu("list", "--pmu", "power8").stdout.split("\n")

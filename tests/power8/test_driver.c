@@ -6,7 +6,7 @@
 
 #include "power8_test.h"
 
-#include "power8/power8.h"
+#include "pmu/power8/power8.h"
 
 enum { CTRL = 152, MMCR2 = 785, MMCRA, PMC1, PMC5 = 791, MMCR0 = 795, MMCR1 = 798, MMCRC = 851 };
 #define FC UINT64_C(0x80000000)

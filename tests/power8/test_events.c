@@ -4,7 +4,7 @@
 
 #include "power8_test.h"
 
-#include "power8/power8.h"
+#include "pmu/power8/power8.h"
 
 static struct p4pmu_event parse(const char *text)
 {

@@ -5,7 +5,7 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
-#include "backend/host.h"
+#include "backend/host/host.h"
 
 #define UNUSED __attribute__((unused))
 

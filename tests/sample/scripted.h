@@ -2,7 +2,7 @@
 #ifndef P4PMU_TEST_SAMPLE_SCRIPTED_H
 #define P4PMU_TEST_SAMPLE_SCRIPTED_H
 
-#include "backend/sampler/sampler.h"
+#include "backend/perf/sample/sampler.h"
 #include "sample/fake_ring.h"
 
 /* CPUID signatures. */

@@ -1,5 +1,5 @@
 /* What the sampler asks of Linux on machines that this one is not, and what it refuses to ask. */
-#include "backend/host.h"
+#include "backend/host/host.h"
 #include "sample/scripted.h"
 
 #define OPTIONS(...) ((struct p4pmu_sampler_options){ __VA_ARGS__ })

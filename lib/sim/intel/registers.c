@@ -1,7 +1,7 @@
 /* Which registers a model has, which bits they take, and what a write sets off. */
 #include "chip.h"
 
-#include "core/fail.h"
+#include "core/base/error.h"
 
 _Static_assert(sizeof(struct intel) <= SIM_SIZE, "fits the memory that callers give");
 

@@ -1,5 +1,5 @@
 /* The model's registers: who may reach them, and what an access sets off. */
-#include "core/fail.h"
+#include "core/base/error.h"
 #include "sim/power8/model.h"
 
 /* Privileged numbers. A register's problem-state number is USER_OFFSET lower. */

@@ -1,0 +1,122 @@
+#include "backend/linux/scope.h"
+
+#include <errno.h>
+#include <linux/perf_event.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "core/base/error.h"
+
+static int import_cpus(const char *list, struct cpus *cpus, struct p4pmu_error *why)
+{
+	struct cpus online = *cpus;
+
+	if (!p4pmu_cpus_parse(list, cpus))
+		return FAIL(why, P4PMU_E_SYNTAX,
+			    "'%.*s' is not a list of CPUs; write numbers below %d, as in 0-3,8", 80,
+			    list, MAX_CPUS);
+	FOR_EACH_CPU(cpu, cpus) {
+		if (!cpus_has(&online, cpu))
+			return FAIL(why, P4PMU_E_NO_DEVICE,
+				    "CPU %d is offline or not there; choose among those in "
+				    "/sys/devices/system/cpu/online",
+				    cpu);
+	}
+	return 0;
+}
+
+int p4pmu_scope_import(const struct os *os, struct scope *ours, const struct p4pmu_scope *theirs,
+		       struct p4pmu_error *why)
+{
+	struct p4pmu_scope given;
+	int status = p4pmu_copy_in(&given, sizeof given, theirs, "p4pmu_scope", why);
+
+	if (status)
+		return status;
+	if (given.kind > P4PMU_SCOPE_CPUS || given.pid < 0 ||
+	    given.flags & ~(uint32_t)(P4PMU_SCOPE_CHILDREN | P4PMU_SCOPE_AT_EXEC))
+		return FAIL(why, P4PMU_E_ARGUMENT,
+			    "the scope has an unknown kind or flag, or a negative pid; see "
+			    "<p4pmu/scope.h>");
+	if (given.kind == P4PMU_SCOPE_CPUS ? given.pid || given.flags : given.cpus != NULL)
+		return FAIL(why, P4PMU_E_ARGUMENT,
+			    "the scope mixes tasks and CPUs; give cpus only with P4PMU_SCOPE_CPUS, "
+			    "and pid and flags only without it");
+	*ours = (struct scope){ .kind = given.kind, .flags = given.flags, .pid = given.pid };
+	p4pmu_cpus_online(os, &ours->cpus);
+	return given.cpus ? import_cpus(given.cpus, &ours->cpus, why) : 0;
+}
+
+struct target_list {
+	struct target *targets;
+	size_t count, capacity;
+	const struct cpus *cpus; /* NULL for any */
+};
+
+static int add_target(struct target_list *list, int pid, int cpu)
+{
+	if (list->count == list->capacity) {
+		size_t capacity = 2 * list->capacity + 1;
+		struct target *grown = reallocarray(list->targets, capacity, sizeof *grown);
+
+		if (!grown)
+			return -ENOMEM;
+		list->targets = grown;
+		list->capacity = capacity;
+	}
+	list->targets[list->count++] = (struct target){ pid, cpu };
+	return 0;
+}
+
+static int add_task(struct target_list *list, int pid)
+{
+	int status = 0;
+
+	if (!list->cpus)
+		return add_target(list, pid, -1);
+	for (int cpu = -1; !status && (cpu = p4pmu_cpus_next(list->cpus, cpu)) >= 0;)
+		status = add_target(list, pid, cpu);
+	return status;
+}
+
+static int add_named_thread(void *list, const char *name)
+{
+	return add_task(list, (int)strtol(name, NULL, 10));
+}
+
+int p4pmu_scope_targets(const struct os *os, const struct scope *scope, bool per_cpu,
+			struct target **targets, struct p4pmu_error *why)
+{
+	bool whole_cpus = scope->kind == P4PMU_SCOPE_CPUS;
+	struct target_list list = { .cpus = per_cpu || whole_cpus ? &scope->cpus : NULL };
+	char path[32] = "/proc/self/task";
+	int status;
+
+	if (scope->pid)
+		snprintf(path, sizeof path, "/proc/%d/task", scope->pid);
+	if (scope->kind == P4PMU_SCOPE_PROCESS)
+		status = os->list(os, path, add_named_thread, &list);
+	else
+		status = add_task(&list, whole_cpus ? -1 : scope->pid);
+	if (!status && list.count) {
+		*targets = list.targets;
+		return (int)list.count;
+	}
+	free(list.targets);
+	*targets = NULL;
+	if (status && status != -ENOENT)
+		return p4pmu_fail_errno(why, -status, "list the threads to measure");
+	return FAIL(why, P4PMU_E_NO_DEVICE,
+		    "there is no process %d; check the number, and that /proc is mounted",
+		    scope->pid);
+}
+
+void p4pmu_scope_to_attr(const struct scope *scope, bool leader, struct perf_event_attr *attr)
+{
+	bool children = scope->flags & P4PMU_SCOPE_CHILDREN;
+
+	attr->inherit = children || scope->kind == P4PMU_SCOPE_PROCESS;
+	attr->inherit_thread = attr->inherit && !children;
+	attr->disabled = leader;
+	attr->enable_on_exec = leader && scope->flags & P4PMU_SCOPE_AT_EXEC;
+}

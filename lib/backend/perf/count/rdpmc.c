@@ -1,0 +1,100 @@
+#include "backend/perf/count/rdpmc.h"
+
+#include <pthread.h>
+#include <stdatomic.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+/* It lives in a page that fork() wipes: the child has the same pthread_self(), but neither the
+ * events' pages nor their counters. */
+struct rdpmc_owner {
+	bool same_process;
+	pthread_t thread;
+};
+
+struct rdpmc_owner *p4pmu_rdpmc_own(void)
+{
+	struct rdpmc_owner *owner = mmap(NULL, sizeof *owner, PROT_READ | PROT_WRITE,
+					 MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+
+	if (owner == MAP_FAILED)
+		return NULL;
+	if (madvise(owner, sizeof *owner, MADV_WIPEONFORK)) {
+		munmap(owner, sizeof *owner);
+		return NULL;
+	}
+	*owner = (struct rdpmc_owner){ true, pthread_self() };
+	return owner;
+}
+
+void p4pmu_rdpmc_disown(struct rdpmc_owner *owner)
+{
+	if (owner)
+		munmap(owner, sizeof *owner);
+}
+
+bool p4pmu_rdpmc_owned(const struct rdpmc_owner *owner)
+{
+	return owner->same_process && pthread_equal(owner->thread, pthread_self());
+}
+
+static bool offered(const volatile struct perf_event_mmap_page *page)
+{
+	return page->cap_user_rdpmc && page->cap_user_time;
+}
+
+struct perf_event_mmap_page *p4pmu_rdpmc_map(const struct os *os, int fd)
+{
+	void *page;
+
+	if (os->map(os, fd, (size_t)getpagesize(), false, &page))
+		return NULL;
+	if (offered(page))
+		return page;
+	os->unmap(os, page, (size_t)getpagesize());
+	return NULL;
+}
+
+void p4pmu_rdpmc_unmap(const struct os *os, const struct rdpmc_owner *owner,
+		       struct perf_event_mmap_page *page)
+{
+	if (page && owner->same_process)
+		os->unmap(os, page, (size_t)getpagesize());
+}
+
+/* The time since the kernel last wrote the page. */
+static uint64_t time_since(const volatile struct perf_event_mmap_page *page, uint64_t cycles)
+{
+	unsigned shift = page->time_shift & 63;
+	uint64_t factor = page->time_mult;
+
+	return page->time_offset + (cycles >> shift) * factor +
+	       ((cycles & (BIT(shift) - 1)) * factor >> shift);
+}
+
+bool p4pmu_rdpmc_read(const struct os *os, const volatile struct perf_event_mmap_page *page,
+		      struct reading *reading)
+{
+	uint32_t sequence;
+
+	/* Only this CPU writes the page, in an interrupt, so a compiler barrier is enough. */
+	do {
+		sequence = page->lock;
+		atomic_signal_fence(memory_order_seq_cst);
+		if (!offered(page))
+			return false;
+		uint64_t elapsed = time_since(page, os->rdtsc(os));
+		uint32_t index = page->index;
+
+		*reading = (struct reading){ (uint64_t)page->offset, page->time_enabled + elapsed,
+					     page->time_running };
+		if (index) {
+			uint64_t sign = BIT((page->pmc_width - 1) & 63);
+
+			reading->raw += ((os->rdpmc(os, index - 1) & (2 * sign - 1)) ^ sign) - sign;
+			reading->running_ns += elapsed;
+		}
+		atomic_signal_fence(memory_order_seq_cst);
+	} while (page->lock != sequence);
+	return true;
+}

@@ -1,0 +1,221 @@
+/* Starting, stopping and reading a sampler, with an account of every sample that was lost. */
+#include "backend/perf/sample/sampler.h"
+
+#include <errno.h>
+#include <sys/epoll.h>
+#include <sys/ioctl.h>
+
+#include "core/base/error.h"
+
+static int no_sampler(struct p4pmu_error *why)
+{
+	return FAIL(why, P4PMU_E_ARGUMENT, "the sampler is NULL; open one first");
+}
+
+/* Send a request to every group, going on past a failure. The mappings are the last stream, and
+ * must be the first to start and the last to stop. Returns minus the first errno. */
+static int tell_leaders(const struct p4pmu_sampler *sampler, unsigned long request)
+{
+	int first = 0;
+
+	for (size_t i = 0; i < sampler->stream_count; i++) {
+		size_t index = request == PERF_EVENT_IOC_ENABLE ? sampler->stream_count - 1 - i : i;
+		const struct stream *stream = &sampler->streams[index];
+
+		if (stream->flags & P4PMU_STREAM_MEMBER)
+			continue;
+		for (size_t target = 0; target < sampler->target_count; target++) {
+			int fd = stream->fds[target];
+			int status = fd < 0 ? 0 : sampler->os->ioctl(sampler->os, fd, request, 0);
+
+			first = first ? first : status;
+		}
+	}
+	return first;
+}
+
+int p4pmu_sampler_start(struct p4pmu_sampler *sampler, struct p4pmu_error *why)
+{
+	int status = sampler ? p4pmu_sampler_prime(sampler, why) : no_sampler(why);
+
+	if (status < 0)
+		return status;
+	status = tell_leaders(sampler, PERF_EVENT_IOC_ENABLE);
+	if (status == 0)
+		return 0;
+	tell_leaders(sampler, PERF_EVENT_IOC_DISABLE);
+	return p4pmu_fail_errno(why, -status, "start sampling");
+}
+
+/* Add one descriptor's final figures to its stream and to `lost`. Returns minus errno. */
+static int read_totals(const struct p4pmu_sampler *sampler, struct stream *stream, int fd,
+		       uint64_t *lost)
+{
+	const uint64_t *reply = sampler->reply;
+	ssize_t size = sampler->os->read(sampler->os, fd, sampler->reply,
+					 reply_words(sampler) * sizeof *reply);
+	/* Alone: value, two times, id, lost. A group: members, two times, then value, id, lost. */
+	size_t value = 0, id = 3;
+
+	if (stream->attr.read_format & READ_GROUP) {
+		value = 3 + (size_t)(stream->member - stream->group->members) *
+				    (2 + sampler->counts_losses);
+		id = value + 1;
+	}
+	if (size < 0)
+		return (int)size;
+	if ((size_t)size < (id + 1 + sampler->counts_losses) * sizeof *reply)
+		return -EIO;
+	stream->count += reply[value];
+	stream->enabled_ns += reply[1];
+	stream->running_ns += reply[2];
+	*lost += sampler->counts_losses ? reply[id + 1] : 0;
+	return 0;
+}
+
+int p4pmu_sampler_stop(struct p4pmu_sampler *sampler, struct p4pmu_error *why)
+{
+	if (!sampler)
+		return no_sampler(why);
+
+	int status = tell_leaders(sampler, PERF_EVENT_IOC_DISABLE);
+
+	sampler->stop_time = sampler->os->clock(sampler->os);
+	sampler->in_round = false;
+	for (size_t i = 0; i < sampler->stream_count; i++) {
+		struct stream *stream = &sampler->streams[i];
+
+		stream->count = stream->enabled_ns = stream->running_ns = 0;
+	}
+	for (size_t i = 0; status == 0 && i < sampler->buffer_count; i++) {
+		struct buffer *buffer = &sampler->buffers[i];
+		const int *fds = buffer->stream->fds;
+
+		buffer->lost_at_stop = 0;
+		for (size_t target = buffer->first_target;
+		     status == 0 && target < sampler->target_count; target += sampler->cpu_count)
+			if (fds[target] >= 0)
+				status = read_totals(sampler, buffer->stream, fds[target],
+						     &buffer->lost_at_stop);
+	}
+	return status < 0 ? p4pmu_fail_errno(why, -status, "stop sampling") : 0;
+}
+
+int p4pmu_sampler_fd(const struct p4pmu_sampler *sampler)
+{
+	return sampler ? sampler->poll_fd : P4PMU_E_ARGUMENT;
+}
+
+/* A descriptor whose tasks have ended is always ready, so stop watching it, unless it is the last.
+ * This also uses up the wake-ups so far, and so must come before the rings are read. */
+static void forget_ended_tasks(struct p4pmu_sampler *sampler)
+{
+	struct epoll_event ready[64];
+	size_t before;
+
+	do {
+		int count = epoll_wait(sampler->poll_fd, ready, ARRAY_SIZE(ready), 0);
+
+		before = sampler->watched;
+		for (int i = 0; i < count; i++) {
+			if (!(ready[i].events & EPOLLHUP))
+				continue;
+			if (sampler->watched == 1)
+				sampler->ended = true;
+			else if (!epoll_ctl(sampler->poll_fd, EPOLL_CTL_DEL, ready[i].data.fd,
+					    NULL))
+				sampler->watched--;
+		}
+	} while (sampler->watched < before);
+}
+
+/* How many of a buffer's `total` losses are news to the caller. */
+static uint64_t report_losses(struct buffer *buffer, uint64_t total)
+{
+	uint64_t news = total > buffer->lost_reported ? total - buffer->lost_reported : 0;
+
+	buffer->lost_reported += news;
+	buffer->stream->lost += news;
+	return news;
+}
+
+static void keep_account(struct buffer *buffer, struct p4pmu_record *records, int count)
+{
+	struct stream *stream = buffer->stream;
+
+	for (struct p4pmu_record *record = records; record < records + count; record++) {
+		if (record->type == P4PMU_RECORD_SAMPLE) {
+			stream->samples++;
+		} else if (record->type == P4PMU_RECORD_LOST) {
+			/* After a restart Linux writes the losses that the stop has reported. */
+			buffer->lost_written += record->period;
+			record->period = report_losses(buffer, buffer->lost_written);
+		} else if (record->type == P4PMU_RECORD_LOST_SAMPLES) {
+			stream->lost += record->period;
+		} else if (record->type == P4PMU_RECORD_THROTTLE) {
+			stream->throttles++;
+		}
+	}
+}
+
+/* Linux writes a LOST record only in front of the next record that fits. If none came, we do. */
+static int write_last_loss(struct p4pmu_sampler *sampler, struct buffer *buffer,
+			   struct p4pmu_record *record)
+{
+	const struct stream *stream = buffer->stream;
+	uint64_t lost = report_losses(buffer, buffer->lost_at_stop);
+	size_t place = 0;
+
+	if (!lost)
+		return 0;
+	for (size_t target = 0; target < buffer->first_target; target++)
+		place += stream->fds[target] >= 0;
+	sampler->last_loss = (struct lost_record){
+		.header = { P4PMU_RECORD_LOST, 0, sizeof sampler->last_loss },
+		.id = stream->ids[place],
+		.lost = lost,
+		.pid = UINT32_MAX,
+		.tid = UINT32_MAX,
+		.time = sampler->stop_time,
+		.cpu = (uint32_t)MAX(sampler->targets[buffer->first_target].cpu, 0),
+		.identifier = stream->ids[place],
+	};
+	return p4pmu_record_decode(&buffer->ring.layout, (const void *)&sampler->last_loss, record);
+}
+
+static void begin_turn(struct p4pmu_sampler *sampler, size_t turn)
+{
+	sampler->turn = turn;
+	if (turn < sampler->buffer_count)
+		sampler->turn_start = sampler->buffers[turn].ring.tail;
+}
+
+int p4pmu_sampler_read(struct p4pmu_sampler *sampler, struct p4pmu_record *records, size_t capacity,
+		       struct p4pmu_error *why)
+{
+	if (!sampler)
+		return no_sampler(why);
+	if (!records || !capacity)
+		return FAIL(why, P4PMU_E_ARGUMENT, "there is no room for records; give an array");
+	if (!sampler->in_round) {
+		forget_ended_tasks(sampler);
+		begin_turn(sampler, 0);
+		sampler->in_round = true;
+	}
+	for (; sampler->turn < sampler->buffer_count; begin_turn(sampler, sampler->turn + 1)) {
+		struct buffer *buffer = &sampler->buffers[sampler->turn];
+		/* A turn ends after a lap, so that a busy ring cannot starve the others. Reading no
+		 * records still frees the space. */
+		bool lapped = buffer->ring.tail - sampler->turn_start > buffer->ring.size;
+		int count = p4pmu_ring_read(&buffer->ring, records, lapped ? 0 : capacity, why);
+
+		if (count > 0)
+			keep_account(buffer, records, count);
+		else if (count == 0 && !lapped)
+			count = write_last_loss(sampler, buffer, records);
+		if (count != 0)
+			return count;
+	}
+	sampler->in_round = false;
+	return 0;
+}

@@ -1,0 +1,160 @@
+/* What a sampler tells about itself, to programs and to people. */
+#include "backend/notes.h"
+#include "backend/perf/sample/sampler.h"
+
+enum { NETBURST_COUNTER_BITS = 40 };
+
+int p4pmu_sampler_describe(const struct p4pmu_sampler *sampler, struct p4pmu_sampler_info *info)
+{
+	if (!sampler)
+		return P4PMU_E_ARGUMENT;
+
+	struct p4pmu_sampler_info ours = {
+		.events = (uint32_t)sampler->event_count,
+		.streams = (uint32_t)sampler->stream_count,
+		.ended = sampler->ended,
+	};
+
+	for (size_t i = 0; i < sampler->layout.member_count; i++) {
+		ours.samples += sampler->streams[i].samples;
+		ours.lost += sampler->streams[i].lost;
+		ours.throttles += sampler->streams[i].throttles;
+	}
+	return p4pmu_copy_out(info, &ours, sizeof ours);
+}
+
+int p4pmu_sampler_stream(const struct p4pmu_sampler *sampler, size_t index,
+			 struct p4pmu_stream *stream)
+{
+	if (!sampler)
+		return P4PMU_E_ARGUMENT;
+	if (index >= sampler->stream_count)
+		return 0;
+
+	const struct stream *own = &sampler->streams[index];
+	const struct p4pmu_stream ours = {
+		.flags = own->flags,
+		.event = own->member->index,
+		.attr_size = sizeof own->attr,
+		.samples = own->samples,
+		.lost = own->lost,
+		.attr = &own->attr,
+		.ids = own->ids,
+		.id_count = own->id_count,
+	};
+
+	return p4pmu_copy_out(stream, &ours, sizeof ours) < 0 ? P4PMU_E_ARGUMENT : 1;
+}
+
+const struct p4pmu_event *p4pmu_sampler_event(const struct p4pmu_sampler *sampler, size_t index)
+{
+	return sampler && index < sampler->event_count ? &sampler->events[index] : NULL;
+}
+
+/* The errors that the stale reload adds to a count cancel out, but for one period and multiples of
+ * the counter's range. So the count still shows how many samples there should have been. */
+static uint64_t samples_not_taken(const struct stream *stream)
+{
+	uint64_t period = stream->attr.sample_period;
+	uint64_t rest = (stream->count - (stream->samples + stream->lost) * period) &
+			BITS(NETBURST_COUNTER_BITS - 1, 0);
+
+	return rest >> (NETBURST_COUNTER_BITS - 1) ? 0 : rest / period;
+}
+
+static void note_samples(const struct p4pmu_sampler *sampler, const struct stream *stream,
+			 const char *name, struct text *text)
+{
+	if (stream->period_raised)
+		p4pmu_print(text, "%s: the period is %d ns, the shortest that Linux's timer has\n",
+			    name, SHORTEST_CLOCK_PERIOD);
+	if (stream->lost)
+		p4pmu_print(text,
+			    "%s: %llu samples were lost; use larger buffers or sample less often\n",
+			    name, (unsigned long long)stream->lost);
+	if (stream->throttles)
+		p4pmu_print(
+			text,
+			"%s: Linux paused it %llu times and took no samples meanwhile; sample less "
+			"often, or raise kernel.perf_event_max_sample_rate\n",
+			name, (unsigned long long)stream->throttles);
+	if (stream->group->kind != GROUP_SOFTWARE && !stream->group->cpus && stream->enabled_ns &&
+	    !stream->running_ns)
+		p4pmu_print(
+			text,
+			"%s: it never had a counter; sample fewer events, or stop the NMI watchdog "
+			"and other users of the PMU\n",
+			name);
+	if (!p4pmu_stream_reloads_stale(sampler, stream))
+		return;
+	if (!sampler->options.period && stream->attr.sample_period == DEFAULT_NETBURST_PERIOD)
+		p4pmu_print(
+			text,
+			"%s: the period is %d, since Linux cannot sample NetBurst by frequency\n",
+			name, DEFAULT_NETBURST_PERIOD);
+	if (sampler->scope.kind != P4PMU_SCOPE_CPUS && stream->running_ns &&
+	    samples_not_taken(stream) > 1)
+		p4pmu_print(
+			text,
+			"%s: about %llu periods passed without a sample: on NetBurst, Linux can "
+			"forget a part of a period at each context switch; use a shorter period, "
+			"or sample whole CPUs\n",
+			name, (unsigned long long)samples_not_taken(stream));
+}
+
+static void note_stream(const struct p4pmu_sampler *sampler, const struct stream *stream,
+			struct text *text)
+{
+	const struct p4pmu_event *event = &sampler->events[stream->member->index];
+	char name[P4PMU_MAX_EVENT_TEXT];
+
+	p4pmu_event_format(event, name, sizeof name);
+	if (!stream->group->copy)
+		p4pmu_note_warnings(&sampler->machine, event, name, text);
+	if (stream->member->flags & P4PMU_SLOT_SWAPPED)
+		p4pmu_print(text,
+			    "%s: another event stands in for it, as its registers are taken\n",
+			    name);
+	if (stream->flags & P4PMU_STREAM_SAMPLES)
+		note_samples(sampler, stream, name, text);
+	else if (!(stream->flags & P4PMU_STREAM_LOGS) &&
+		 !(sampler->options.flags & P4PMU_SAMPLE_VALUES))
+		p4pmu_print(
+			text,
+			"%s: it does not log, and only the first event of a logging group samples; "
+			"sample it in another run\n",
+			name);
+}
+
+int p4pmu_sampler_notes(const struct p4pmu_sampler *sampler, char *text, size_t size)
+{
+	struct text notes = p4pmu_text(text, size);
+	uint32_t passes = 1;
+
+	if (!sampler)
+		return P4PMU_E_ARGUMENT;
+	for (size_t i = 0; i < sampler->stream_count; i++) {
+		const struct stream *stream = &sampler->streams[i];
+
+		if (stream->group->kind == GROUP_PLANNED)
+			passes = MAX(passes, stream->group->pass + 1);
+		if (stream_is_mappings(stream) && stream->lost)
+			p4pmu_print(
+				&notes,
+				"%llu records of mappings and tasks were lost, so some samples may "
+				"lack symbols; use larger buffers\n",
+				(unsigned long long)stream->lost);
+		if (!stream_is_mappings(stream) && !(stream->flags & P4PMU_STREAM_HELPER))
+			note_stream(sampler, stream, &notes);
+	}
+	if (passes > 1)
+		p4pmu_print(
+			&notes,
+			"the events need %u passes and take turns, so each samples only part of "
+			"the time; sample fewer at once\n",
+			passes);
+	if (!sampler->counts_losses)
+		p4pmu_print(&notes, "Linux before 6.0 does not tell of samples lost at the very "
+				    "end, so more may be missing than is reported\n");
+	return (int)notes.length;
+}

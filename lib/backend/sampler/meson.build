@@ -1,1 +1,0 @@
-os_sources += files('open.c', 'read.c', 'report.c', 'streams.c')

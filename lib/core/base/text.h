@@ -1,0 +1,104 @@
+/* Text without libc: bounded output, and the pieces of input that every parser needs. */
+#ifndef P4PMU_CORE_BASE_TEXT_H
+#define P4PMU_CORE_BASE_TEXT_H
+
+#include <stdarg.h>
+
+#include "core/base/util.h"
+
+/* The limit for a string of our own, which is known to end. */
+enum { LONGEST_STRING = 1 << 24 };
+
+/* Output that is cut to its buffer, always terminated, and knows the length it needed. */
+struct text {
+	char *buffer;
+	size_t size;
+	size_t length;
+};
+
+struct text p4pmu_text(char *buffer, size_t size);
+
+void p4pmu_put(struct text *text, const char *string);
+
+/* Knows %%, %c, %s, %.*s, and %d, %u, %x with #, l, ll or z. %#x always writes its 0x. */
+void p4pmu_print(struct text *text, const char *format, ...) PRINTF_LIKE(2, 3);
+void p4pmu_vprint(struct text *text, const char *format, va_list arguments) PRINTF_LIKE(2, 0);
+
+/* A stretch of someone else's text. */
+struct token {
+	const char *at;
+	size_t length;
+};
+
+/* The arguments for "%.*s", cut short so that a long token leaves room for the cure. */
+#define SHOW(token) (int)MIN((token).length, 80), (token).at
+
+static inline bool is_space(char c)
+{
+	return c == ' ' || (c >= '\t' && c <= '\r');
+}
+
+static inline bool is_digit(char c)
+{
+	return c >= '0' && c <= '9';
+}
+
+static inline char fold_case(char c)
+{
+	return c >= 'A' && c <= 'Z' ? (char)(c + ('a' - 'A')) : c;
+}
+
+static inline struct token token_trim(struct token token)
+{
+	while (token.length && is_space(token.at[0]))
+		token.at++, token.length--;
+	while (token.length && is_space(token.at[token.length - 1]))
+		token.length--;
+	return token;
+}
+
+/* Compare with a name, in any letter case. */
+static inline bool token_is(struct token token, const char *name)
+{
+	for (size_t i = 0; i < token.length; i++)
+		if (token.at[i] != name[i] && fold_case(token.at[i]) != fold_case(name[i]))
+			return false;
+	return name[token.length] == '\0';
+}
+
+bool p4pmu_tokens_match(struct token a, struct token b);
+
+/* A C string as a token, of at most limit + 1 bytes: a longer result means "too long". */
+struct token p4pmu_token(const char *string, size_t limit);
+
+/* Take what comes before the next separator off `rest`, trimmed. After the last piece, which may
+ * be empty, rest->at is NULL. */
+static inline struct token p4pmu_token_cut(struct token *rest, char separator)
+{
+	struct token piece = *rest;
+	const char *end = piece.length ? memchr(piece.at, separator, piece.length) : NULL;
+
+	*rest = (struct token){ NULL, 0 };
+	if (end) {
+		*rest = (struct token){ end + 1, piece.length - (size_t)(end + 1 - piece.at) };
+		piece.length = (size_t)(end - piece.at);
+	}
+	return token_trim(piece);
+}
+
+/* Take a prefix off, in any letter case, if it is there. */
+bool p4pmu_token_skip(struct token *token, const char *prefix);
+
+/* Read a whole token as a number: hex after 0x, else in `base` (10 or 16). False on overflow. */
+bool p4pmu_token_number(struct token token, unsigned base, uint64_t *value);
+
+/* Finds the name nearest to a typo. Start from { .typo = token } and offer every name. */
+struct nearest {
+	struct token typo;
+	size_t distance;
+	char name[96]; /* empty while nothing is near enough */
+};
+
+void p4pmu_nearest_offer(struct nearest *nearest, const char *name) COLD;
+
+#endif

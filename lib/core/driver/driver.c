@@ -1,0 +1,409 @@
+/* The order of things: survey, save, program, enable last, and undo in reverse. */
+#include "core/driver/driver.h"
+
+_Static_assert(sizeof(struct p4pmu_driver) + P4PMU_PLAN_SIZE_MAX(0) <= P4PMU_DRIVER_SIZE_MAX(0) &&
+		       sizeof(struct total) <= 256 &&
+		       sizeof(struct total) % _Alignof(uint64_t) == 0,
+	       "the published ceiling, and the alignment of the plan behind the totals");
+
+/* In the undo list: a counter, which is written with more care than a control register. */
+enum { WRITE_COUNTER = 100 };
+
+size_t p4pmu_driver_size(size_t events)
+{
+	return sizeof(struct p4pmu_driver) + MIN(events, P4PMU_MAX_EVENTS) * sizeof(struct total) +
+	       p4pmu_plan_size(events);
+}
+
+const struct p4pmu_plan *p4pmu_driver_plan(const struct p4pmu_driver *driver)
+{
+	return driver ? driver->plan : NULL;
+}
+
+static int apply(const struct p4pmu_driver *driver, const struct p4pmu_write *write)
+{
+	if (write->kind == WRITE_COUNTER)
+		return p4pmu_write_counter(driver, write->address, write->value);
+	if (write->kind == P4PMU_WRITE_STROBE)
+		return p4pmu_bus_write(&driver->bus, write->address, write->value);
+	return p4pmu_bus_modify(&driver->bus, write->address, write->mask, write->value);
+}
+
+/* Goes on past a failure, and tries a failed write twice: this is the last chance. */
+static int unprogram(struct p4pmu_driver *driver)
+{
+	struct p4pmu_error *why = driver->bus.why;
+	int first = 0;
+
+	while (driver->undo_count) {
+		const struct p4pmu_write *write = &driver->undo[--driver->undo_count];
+
+		driver->bus.why = NULL;
+		if (!apply(driver, write))
+			continue;
+		driver->bus.why = first ? NULL : why;
+		int status = apply(driver, write);
+		first = first ? first : status;
+	}
+	driver->bus.why = why;
+	driver->programmed = driver->running = false;
+	return first;
+}
+
+/* Undo after a failure whose explanation is to stand. */
+static int roll_back(struct p4pmu_driver *driver, int status)
+{
+	driver->bus.why = NULL;
+	unprogram(driver);
+	return status;
+}
+
+/* Note what `write` is about to replace, which is read at `address`. */
+static int save(struct p4pmu_driver *driver, struct p4pmu_write write, uint32_t address)
+{
+	int status = p4pmu_bus_read(&driver->bus, address, &write.value);
+
+	if (!status)
+		driver->undo[driver->undo_count++] = write;
+	return status;
+}
+
+static int program_counter(struct p4pmu_driver *driver, unsigned index)
+{
+	const struct item *item = driver->pass.items[index];
+	struct gauge *gauge = &driver->gauges[index];
+
+	*gauge = (struct gauge){ .item = item, .period = item->event.period };
+	driver->pmu->family->wire(&driver->pass, item, &gauge->wiring);
+	if (!item->helper)
+		gauge->total = &driver->totals[item->index];
+	if (gauge->total && driver->pass.interrupts && gauge->wiring.cannot_interrupt)
+		gauge->total->flags |= P4PMU_COUNT_IS_POLLED;
+	/* Only a preset counter can tell an overflow that left no flag. */
+	if (!gauge->period && driver->pass.interrupts)
+		gauge->period = driver->pmu->max_period;
+	/* An overflow of ours must not be left for the counter's next user. */
+	if (gauge->wiring.ack_address)
+		driver->undo[driver->undo_count++] =
+			(struct p4pmu_write){ gauge->wiring.flag, UINT64_MAX,
+					      gauge->wiring.ack_address, P4PMU_WRITE_STROBE };
+	struct p4pmu_write load = { 0, UINT64_MAX, gauge->wiring.load_address, WRITE_COUNTER };
+	int status = save(driver, load, gauge->wiring.read_address);
+	return status ? status : p4pmu_gauge_load(driver, gauge, gauge->period);
+}
+
+static int program(struct p4pmu_driver *driver, unsigned number)
+{
+	struct writes writes = { driver->writes, 0 };
+	const struct p4pmu_write *write;
+	int status = 0;
+
+	p4pmu_plan_pass(driver->plan, number, &driver->pass);
+	driver->pmu->family->emit(&driver->pass, &writes);
+	driver->write_count = writes.count;
+	for (write = writes.list; write < writes.list + writes.count && !status; write++) {
+		if (write->kind == P4PMU_WRITE_SETUP)
+			status = save(driver, *write, write->address);
+		if (write->kind != P4PMU_WRITE_ENABLE && !status)
+			status = apply(driver, write);
+	}
+	for (unsigned i = 0; i < driver->pass.count && !status; i++)
+		status = program_counter(driver, i);
+	for (write = writes.list; write < writes.list + writes.count && !status; write++)
+		if (write->kind == P4PMU_WRITE_ENABLE)
+			status = save(driver, *write, write->address);
+	driver->programmed = true;
+	return status ? roll_back(driver, status) : 0;
+}
+
+static int refuse_event(const struct p4pmu_driver *driver, const struct item *item,
+			struct p4pmu_error *why)
+{
+	const struct event *event = &item->event;
+
+	if (event->period > driver->pmu->max_period)
+		return FAIL(why, P4PMU_E_INVALID, "a counter holds a period of %llu at most",
+			    (unsigned long long)driver->pmu->max_period);
+	if (event->precise && !(driver->pmu->traits & PMU_DRIVES_PEBS))
+		return FAIL(why, P4PMU_E_UNSUPPORTED,
+			    "the driver has no precise sampling on this PMU; drop :p, or sample "
+			    "through perf");
+	if (event->precise && (!driver->pass.ds_area || !event->period))
+		return FAIL(why, P4PMU_E_UNSUPPORTED,
+			    "PEBS needs a period= and a debug store mapped in every address space, "
+			    "which only a kernel can give the driver; drop :p");
+	if (item->awaits && driver->plan->passes > 1)
+		return FAIL(why, P4PMU_E_UNSUPPORTED,
+			    "a cascade cannot be interrupted by other passes; count fewer events");
+	return 0;
+}
+
+static int check_plan(struct p4pmu_driver *driver, struct p4pmu_error *why)
+{
+	const struct p4pmu_plan *plan = driver->plan;
+
+	if (plan->passes > 1 && !driver->bus.port.clock)
+		return FAIL(why, P4PMU_E_ARGUMENT,
+			    "the events take %u passes, which cannot be scaled without time; give "
+			    "the port a clock",
+			    plan->passes);
+	for (unsigned i = 0; i < plan->member_count; i++) {
+		const struct item *item = plan->members[i].items;
+		struct p4pmu_event_info info = { 0 };
+		struct p4pmu_slot slot;
+		int status = refuse_event(driver, item, why);
+
+		if (status) {
+			p4pmu_error_prepend(why, p4pmu_short_name(&item->event).text);
+			p4pmu_error_event(why, i);
+			return status;
+		}
+		p4pmu_resolve(&plan->request, item, &slot);
+		driver->pmu->family->describe(event_of(&slot.event), &info);
+		driver->totals[i] = (struct total){
+			.flags = (info.flags & P4PMU_EVENT_THREAD_SHARED
+					  ? P4PMU_COUNT_IS_THREAD_SHARED
+					  : 0) |
+				 (slot.flags & P4PMU_SLOT_SWAPPED ? P4PMU_COUNT_IS_SWAPPED : 0),
+		};
+	}
+	return 0;
+}
+
+static int read_options(struct p4pmu_driver *driver, const struct p4pmu_driver_options *given,
+			struct p4pmu_plan_options *plan, struct p4pmu_error *why)
+{
+	struct p4pmu_driver_options options;
+
+	if (p4pmu_copy_in(&options, sizeof options, given, "p4pmu_driver_options", why) ||
+	    p4pmu_copy_in(plan, sizeof *plan, options.plan, "p4pmu_plan_options", why))
+		return P4PMU_E_ARGUMENT;
+	if (options.flags & ~(uint32_t)(P4PMU_DRIVER_INTERRUPTS | P4PMU_DRIVER_VERIFY) ||
+	    plan->target == P4PMU_TARGET_PERF)
+		return FAIL(why, P4PMU_E_ARGUMENT,
+			    "the driver's flags are unknown, or its plan is for Linux; use another "
+			    "target");
+	driver->flags = options.flags;
+	driver->pass.interrupts = options.flags & P4PMU_DRIVER_INTERRUPTS;
+	driver->pass.ds_area = options.ds_area;
+	driver->pass.thread = driver->bus.port.thread;
+	if (!plan->threads && driver->pmu->traits & PMU_SHARED_COUNTERS)
+		plan->threads = 1U << MIN(driver->pass.thread, 2);
+	return 0;
+}
+
+int p4pmu_driver_open(struct p4pmu_driver **result, void *memory, size_t size,
+		      const struct p4pmu_machine *machine, const struct p4pmu_port *port,
+		      const struct p4pmu_event *events, size_t count,
+		      const struct p4pmu_driver_options *options, struct p4pmu_error *why)
+{
+	struct p4pmu_plan_options plan;
+	struct p4pmu_machine ours;
+	struct held busy = { 0 };
+	int status;
+
+	if (!result)
+		return FAIL(why, P4PMU_E_ARGUMENT, "give a place for the driver");
+	*result = NULL;
+	if ((status = p4pmu_check_memory(memory, size, p4pmu_driver_size(count), why)))
+		return status;
+	struct p4pmu_driver *driver = memset(memory, 0, sizeof *driver);
+	if ((status = p4pmu_bus_open(&driver->bus, &ours, machine, port, why)))
+		return status;
+	driver->pmu = ours.pmu;
+	driver->totals = (struct total *)(driver + 1);
+	if ((status = read_options(driver, options, &plan, why)) ||
+	    (status = ours.pmu->family->survey(&ours, &driver->bus, &busy, &driver->pass.traits)))
+		return status;
+	held_merge((struct held *)&plan.reserved, &busy);
+	if ((status = p4pmu_plan_build(&driver->plan, driver->totals + MIN(count, P4PMU_MAX_EVENTS),
+				       p4pmu_plan_size(count), &ours, events, count, &plan, why)) ||
+	    (status = check_plan(driver, why)) || (status = program(driver, 0)))
+		return status;
+	*result = driver;
+	return 0;
+}
+
+static int enter(struct p4pmu_driver *driver, struct p4pmu_error *why)
+{
+	if (!driver || !driver->programmed)
+		return FAIL(why, P4PMU_E_ARGUMENT,
+			    "the driver has no pass programmed; open it, or select a pass again");
+	driver->bus.why = why;
+	return 0;
+}
+
+static int switch_counters(const struct p4pmu_driver *driver, bool on)
+{
+	for (unsigned i = 0; i < driver->write_count; i++) {
+		const struct p4pmu_write *write = &driver->writes[i];
+		int status = 0;
+
+		if (write->kind == P4PMU_WRITE_ENABLE)
+			status = p4pmu_bus_modify(&driver->bus, write->address, write->mask,
+						  on ? write->value : ~write->value);
+		if (status)
+			return status;
+	}
+	return 0;
+}
+
+static int stop(struct p4pmu_driver *driver)
+{
+	int status;
+
+	if (!driver->running)
+		return 0;
+	/* Reading first shows up a carry that stopping loses. */
+	if ((status = p4pmu_driver_update(driver, false)) ||
+	    (status = switch_counters(driver, false)) ||
+	    (status = p4pmu_driver_update(driver, true))) {
+		/* Some may stand still while their time runs on. */
+		struct p4pmu_error *why = driver->bus.why;
+
+		driver->bus.why = NULL;
+		switch_counters(driver, true);
+		driver->bus.why = why;
+		return status;
+	}
+	driver->running = false;
+	return 0;
+}
+
+static int start(struct p4pmu_driver *driver)
+{
+	if (driver->running)
+		return 0;
+	p4pmu_driver_update(driver, false); /* while stopped, this only reads the clock */
+	int status = switch_counters(driver, true);
+	if (status) {
+		driver->bus.why = NULL;
+		switch_counters(driver, false);
+		return status;
+	}
+	driver->running = driver->started = true;
+	return 0;
+}
+
+int p4pmu_driver_start(struct p4pmu_driver *driver, struct p4pmu_error *why)
+{
+	return enter(driver, why) ? P4PMU_E_ARGUMENT : start(driver);
+}
+
+int p4pmu_driver_stop(struct p4pmu_driver *driver, struct p4pmu_error *why)
+{
+	return enter(driver, why) ? P4PMU_E_ARGUMENT : stop(driver);
+}
+
+int p4pmu_driver_read(struct p4pmu_driver *driver, struct p4pmu_count *counts, size_t count,
+		      struct p4pmu_error *why)
+{
+	if (!driver || count > driver->plan->member_count || (count && !counts))
+		return FAIL(why, P4PMU_E_ARGUMENT, "give a driver, and no more counts than events");
+	driver->bus.why = why;
+	int status = p4pmu_driver_update(driver, false);
+	for (size_t i = 0; i < count && !status; i++) {
+		const struct total *total = &driver->totals[i];
+
+		counts[i] = (struct p4pmu_count){ .raw = total->raw,
+						  .enabled_ns = driver->enabled_ns,
+						  .running_ns = total->running_ns,
+						  .flags = total->flags };
+		if (total->unreliable)
+			counts[i].state = P4PMU_COUNT_UNRELIABLE;
+		else if (driver->started && !total->ran)
+			counts[i].state = P4PMU_COUNT_NEVER_RAN;
+		p4pmu_count_interval(NULL, &counts[i], &counts[i]);
+	}
+	return status;
+}
+
+int p4pmu_driver_reset(struct p4pmu_driver *driver, struct p4pmu_error *why)
+{
+	if (enter(driver, why))
+		return P4PMU_E_ARGUMENT;
+	bool was_running = driver->running;
+	int status = stop(driver);
+
+	if (status)
+		return status;
+	for (unsigned i = 0; i < driver->plan->member_count; i++)
+		driver->totals[i] = (struct total){ .flags = driver->totals[i].flags };
+	driver->enabled_ns = 0;
+	driver->started = false;
+	for (unsigned i = 0; i < driver->pass.count && !status; i++)
+		status = p4pmu_gauge_load(driver, &driver->gauges[i], driver->gauges[i].period);
+	/* An overflow that was waiting to be served is gone with the counts. */
+	if (!status && driver->pmu->family->rearm)
+		status = driver->pmu->family->rearm(&driver->pass, &driver->bus);
+	return status || !was_running ? status : start(driver);
+}
+
+int p4pmu_driver_select(struct p4pmu_driver *driver, unsigned pass, struct p4pmu_error *why)
+{
+	if (!driver || pass >= driver->plan->passes)
+		return FAIL(why, P4PMU_E_ARGUMENT, "give a driver, and a pass that its plan has");
+	if (driver->programmed && driver->pass.items[0]->pass == pass)
+		return 0;
+	bool was_running = driver->running;
+	driver->bus.why = why;
+	int status = stop(driver);
+	if (status || (status = unprogram(driver)) || (status = program(driver, pass)) ||
+	    (was_running && (status = start(driver))))
+		return roll_back(driver, status);
+	return 0;
+}
+
+int p4pmu_driver_interrupt(struct p4pmu_driver *driver, uint32_t events[P4PMU_MAX_OVERFLOWS],
+			   struct p4pmu_error *why)
+{
+	uint32_t overflowed = 0;
+	int status, count = 0;
+
+	if (enter(driver, why))
+		return P4PMU_E_ARGUMENT;
+	for (unsigned i = 0; i < driver->pass.count; i++) {
+		if ((status = p4pmu_gauge_overflowed(driver, &driver->gauges[i])) < 0)
+			return status;
+		overflowed |= (uint32_t)status << i;
+	}
+	if (!overflowed)
+		return 0;
+
+	bool was_running = driver->running;
+	if ((status = stop(driver)))
+		return status;
+	for (; overflowed; overflowed &= overflowed - 1) {
+		struct gauge *gauge = &driver->gauges[lowest_bit(overflowed)];
+
+		if ((status = p4pmu_gauge_rearm(driver, gauge)))
+			return status;
+		if (events)
+			events[count] = gauge->item->index;
+		count++;
+	}
+	if ((driver->pmu->family->rearm &&
+	     (status = driver->pmu->family->rearm(&driver->pass, &driver->bus))) ||
+	    (was_running && (status = start(driver))))
+		return status;
+	return count;
+}
+
+int p4pmu_driver_branches(struct p4pmu_driver *driver, struct p4pmu_branch *branches,
+			  size_t capacity, struct p4pmu_error *why)
+{
+	if (enter(driver, why))
+		return P4PMU_E_ARGUMENT;
+	if (!driver->plan->request.branch_filter || !driver->pmu->family->branches || !branches)
+		return FAIL(why, P4PMU_E_ARGUMENT,
+			    "no branches are recorded; open the driver with a branch_filter");
+	return driver->pmu->family->branches(&driver->pass, &driver->bus, branches, capacity);
+}
+
+int p4pmu_driver_close(struct p4pmu_driver *driver, struct p4pmu_error *why)
+{
+	if (!driver)
+		return 0;
+	driver->bus.why = why;
+	return unprogram(driver);
+}

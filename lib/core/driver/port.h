@@ -1,0 +1,55 @@
+/* What the driver and a family's register code share. */
+#ifndef P4PMU_CORE_DRIVER_PORT_H
+#define P4PMU_CORE_DRIVER_PORT_H
+
+#include <p4pmu/driver.h>
+
+#include "core/plan/placement.h"
+
+/* A port whose failures are explained. */
+struct bus {
+	struct p4pmu_port port;
+	struct p4pmu_error *why;
+};
+
+int p4pmu_bus_read(const struct bus *bus, uint32_t address, uint64_t *value);
+int p4pmu_bus_write(const struct bus *bus, uint32_t address, uint64_t value);
+/* Write the bits in `mask` and keep the others. */
+int p4pmu_bus_modify(const struct bus *bus, uint32_t address, uint64_t mask, uint64_t value);
+
+/* The items of one pass, with their counters, and how they are driven. */
+struct pass {
+	const struct request *request;
+	const struct item *items[MAX_PASS_ITEMS]; /* in the order asked for, helpers last */
+	unsigned count;
+	unsigned thread; /* the port's */
+	bool interrupts;
+	uint32_t traits; /* what the family's survey() learnt; 0 without a port */
+	uint64_t ds_area;
+};
+
+/* The writes of a pass, as they are collected. */
+struct writes {
+	struct p4pmu_write *list;
+	unsigned count;
+};
+
+static inline void add_write(struct writes *writes, enum p4pmu_write_kind kind, uint32_t address,
+			     uint64_t mask, uint64_t value)
+{
+	writes->list[writes->count++] = (struct p4pmu_write){ value & mask, mask, address, kind };
+}
+
+/* Where one counter and its overflow flag are. */
+struct wiring {
+	uint64_t flag;	       /* the sticky overflow bit; 0 if there is none */
+	uint64_t alert_bits;   /* bits beside it that an overflow changes until rearm() */
+	uint32_t flag_address; /* the register that holds them */
+	uint32_t ack_address;  /* writing the bit here clears it; 0: clear it in place */
+	uint32_t read_address, load_address;
+	bool flags_every_count; /* so the flag says nothing about wraps */
+	bool cannot_interrupt;	/* by an erratum */
+	bool reloads_itself;	/* PEBS: its value no longer tells the count */
+};
+
+#endif

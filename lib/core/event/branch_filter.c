@@ -1,0 +1,50 @@
+/* perf's spelling of a branch filter. */
+#include <p4pmu/branch.h>
+
+#include "core/base/error.h"
+
+/* By their bit in branch_sample_type. */
+static const char *const names[] = {
+	"u",	    "k",	 "hv",	      "any",	  "any_call", "any_ret", "ind_call",
+	"abort_tx", "in_tx",	 "no_tx",     "cond",	  "stack",    "ind_jmp", "call",
+	"no_flags", "no_cycles", "save_type", "hw_index", "priv",     "counter",
+};
+
+static int unknown_filter(struct token name, const char *text, struct p4pmu_error *why)
+{
+	struct nearest nearest = { .typo = name };
+
+	p4pmu_error_set(why, P4PMU_E_NAME, "unknown branch filter '%.*s'", SHOW(name));
+	p4pmu_error_span(why, (size_t)(name.at - text), MAX(name.length, 1));
+	for (size_t i = 0; i < ARRAY_SIZE(names); i++)
+		p4pmu_nearest_offer(&nearest, names[i]);
+	p4pmu_error_suggest(why, &nearest);
+	for (size_t i = 0; i < ARRAY_SIZE(names); i++)
+		p4pmu_error_append(why, "%s %s", i ? "," : "; choose from", names[i]);
+	return P4PMU_E_NAME;
+}
+
+int p4pmu_branch_filter_parse(const char *text, uint64_t *filter, struct p4pmu_error *why)
+{
+	const uint64_t kinds = BITS(13, 3);
+	uint64_t bits = 0;
+
+	if (!text || !filter)
+		return FAIL(why, P4PMU_E_ARGUMENT, "give a text, and a place for the filter");
+	struct token rest = p4pmu_token(text, P4PMU_MAX_EVENT_TEXT);
+	if (rest.length > P4PMU_MAX_EVENT_TEXT)
+		return FAIL(why, P4PMU_E_LIMIT, "the filter is longer than %d bytes; shorten it",
+			    P4PMU_MAX_EVENT_TEXT);
+	while (rest.at) {
+		struct token name = p4pmu_token_cut(&rest, ',');
+		size_t bit = 0;
+
+		while (bit < ARRAY_SIZE(names) && !token_is(name, names[bit]))
+			bit++;
+		if (bit == ARRAY_SIZE(names))
+			return unknown_filter(name, text, why);
+		bits |= BIT(bit);
+	}
+	*filter = bits & kinds ? bits : bits | P4PMU_BRANCH_ANY;
+	return 0;
+}

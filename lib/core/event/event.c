@@ -1,0 +1,256 @@
+/* What a parsed event can tell: its name, its config and its facts. */
+#include "core/event/generic.h"
+#include "core/family.h"
+
+/* Offsets in struct perf_event_attr, which Linux never changes. */
+enum {
+	ATTR_SIZE = 4,
+	ATTR_CONFIG = 8,
+	ATTR_PERIOD = 16,
+	ATTR_FLAGS = 40,
+	ATTR_CONFIG1 = 56,
+	ATTR_CONFIG2 = 64,
+	ATTR_BRANCH_FILTER = 72,
+	ATTR_LEAST = 80,
+	ATTR_MOST = 4096,
+};
+
+static const struct event *valid(const struct p4pmu_event *event)
+{
+	return event && const_event_of(event)->pmu ? const_event_of(event) : NULL;
+}
+
+static const struct family *family_of(const struct event *event)
+{
+	return event->flags & EVENT_NATIVE ? event->pmu->family : NULL;
+}
+
+static void format_name(const struct event *event, struct text *text)
+{
+	if (event->flags & EVENT_LABELLED)
+		p4pmu_print(text, "%s", ((const struct host_event *)event)->label);
+	else if (event->generic)
+		p4pmu_generic_format(event->generic, text);
+	else if (family_of(event))
+		family_of(event)->format(event, text);
+	else if (event->config1 || event->config2)
+		p4pmu_print(text, "cpu/config=%#llx,config1=%#llx,config2=%#llx/",
+			    (unsigned long long)event->config, (unsigned long long)event->config1,
+			    (unsigned long long)event->config2);
+	else
+		p4pmu_print(text, "r%llx", (unsigned long long)event->config);
+}
+
+void p4pmu_format(const struct event *event, struct text *text)
+{
+	unsigned excludes = event->flags & EVENT_EXCLUDES;
+
+	format_name(event, text);
+	if (event->period)
+		p4pmu_print(text, ":period=%llu", (unsigned long long)event->period);
+	if (event->pin)
+		p4pmu_print(text, ":counter=%d", event->pin - 1);
+	for (size_t i = 0; i < ARRAY_SIZE(flag_modifiers); i++)
+		if (event->flags & flag_modifiers[i].flag)
+			p4pmu_print(text, ":%s", flag_modifiers[i].name);
+	if (excludes == EVENT_EXCLUDES) {
+		p4pmu_print(text, ":u=0:k=0%s", event->pmu->traits & PMU_HYPERVISOR ? ":h=0" : "");
+		excludes = 0;
+	}
+	if (!excludes && !event->precise)
+		return;
+	p4pmu_put(text, ":");
+	for (unsigned level = 0; excludes && level < 3; level++)
+		if (!(excludes >> level & 1))
+			p4pmu_print(text, "%c", "ukh"[level]);
+	p4pmu_print(text, "%.*s", event->precise, "ppp");
+}
+
+struct short_name p4pmu_short_name(const struct event *event)
+{
+	struct short_name name = { "" };
+	struct text text = p4pmu_text(name.text, sizeof name.text);
+
+	p4pmu_format(event, &text);
+	return name;
+}
+
+int p4pmu_event_format(const struct p4pmu_event *event, char *buffer, size_t size)
+{
+	struct text text = p4pmu_text(buffer, size);
+
+	if (!valid(event))
+		return P4PMU_E_ARGUMENT;
+	p4pmu_format(valid(event), &text);
+	return (int)text.length;
+}
+
+static bool happens_in_scheduler(const struct event *event)
+{
+	enum { CONTEXT_SWITCHES = 3, MIGRATIONS = 4, CGROUP_SWITCHES = 11 };
+
+	return event->type == TYPE_SOFTWARE &&
+	       (event->config == CONTEXT_SWITCHES || event->config == MIGRATIONS ||
+		event->config == CGROUP_SWITCHES);
+}
+
+int p4pmu_event_warnings(const struct p4pmu_machine *machine, const struct p4pmu_event *given,
+			 char *buffer, size_t size)
+{
+	const struct event *event = valid(given);
+	struct text text = p4pmu_text(buffer, size);
+	struct p4pmu_machine ours;
+
+	if (!event || p4pmu_machine_import(&ours, machine, NULL))
+		return P4PMU_E_ARGUMENT;
+	if ((event->flags & EVENT_EXCLUDES) == EVENT_EXCLUDES)
+		p4pmu_print(&text, "it can count nothing: every privilege level is excluded\n");
+	else if (happens_in_scheduler(event) && event->flags & P4PMU_EXCLUDE_KERNEL)
+		p4pmu_print(&text,
+			    "it can count nothing: it happens in kernel mode only; drop :u\n");
+	if (family_of(event))
+		family_of(event)->warn(&ours, event, &text);
+	return (int)text.length;
+}
+
+int p4pmu_encode(const struct event *event, struct p4pmu_config *config, struct p4pmu_error *why)
+{
+	*config = (struct p4pmu_config){
+		.type = event->type,
+		.flags = event->flags & EVENT_EXCLUDES,
+		.precise = event->precise,
+		.branch_filter = event->flags & EVENT_LOGS ? P4PMU_BRANCH_COUNTERS : 0,
+	};
+	if (event->generic) {
+		p4pmu_generic_config(event->generic, &config->type, &config->config);
+	} else {
+		config->config = event->config;
+		config->config1 = event->config1;
+		config->config2 = event->config2;
+	}
+	if (family_of(event) && family_of(event)->encode)
+		return family_of(event)->encode(event, config, why);
+	return 0;
+}
+
+int p4pmu_event_encode(const struct p4pmu_event *event, struct p4pmu_config *config,
+		       struct p4pmu_error *why)
+{
+	if (!valid(event) || !config)
+		return FAIL(why, P4PMU_E_ARGUMENT,
+			    "give an event that was parsed, and a place for its config");
+	return p4pmu_encode(valid(event), config, why);
+}
+
+/* The flags are C bit-fields, which a big-endian compiler lays out from the top. */
+static uint64_t attr_flag(unsigned first, unsigned width, uint64_t value)
+{
+	return value << (__BYTE_ORDER__ == __ORDER_BIG_ENDIAN__ ? 64 - first - width : first);
+}
+
+void p4pmu_config_to_attr(const struct p4pmu_config *config, void *attr, size_t size)
+{
+	uint32_t stated = (uint32_t)size;
+	uint64_t flags = attr_flag(4, 1, !!(config->flags & P4PMU_EXCLUDE_USER)) |
+			 attr_flag(5, 1, !!(config->flags & P4PMU_EXCLUDE_KERNEL)) |
+			 attr_flag(6, 1, !!(config->flags & P4PMU_EXCLUDE_HV)) |
+			 attr_flag(15, 2, config->precise & 3);
+	char *bytes = memset(attr, 0, size);
+
+	memcpy(bytes, &config->type, sizeof config->type);
+	memcpy(bytes + ATTR_SIZE, &stated, sizeof stated);
+	memcpy(bytes + ATTR_CONFIG, &config->config, sizeof config->config);
+	memcpy(bytes + ATTR_FLAGS, &flags, sizeof flags);
+	memcpy(bytes + ATTR_CONFIG1, &config->config1, sizeof config->config1);
+	memcpy(bytes + ATTR_CONFIG2, &config->config2, sizeof config->config2);
+	memcpy(bytes + ATTR_BRANCH_FILTER, &config->branch_filter, sizeof config->branch_filter);
+}
+
+int p4pmu_event_to_attr(const struct p4pmu_event *event, void *attr, size_t size,
+			struct p4pmu_error *why)
+{
+	struct p4pmu_config config;
+
+	if (!attr || size < ATTR_LEAST || size > ATTR_MOST)
+		return FAIL(why, P4PMU_E_SPACE,
+			    "a perf_event_attr has %d to %d bytes; pass its address and its sizeof",
+			    ATTR_LEAST, ATTR_MOST);
+	int status = p4pmu_event_encode(event, &config, why);
+	if (status)
+		return status;
+	p4pmu_config_to_attr(&config, attr, size);
+	memcpy((char *)attr + ATTR_PERIOD, &valid(event)->period, sizeof(uint64_t));
+	return 0;
+}
+
+unsigned p4pmu_helpers(const struct event *event, struct event helpers[P4PMU_MAX_HELPERS])
+{
+	const struct family *family = family_of(event);
+
+	return family && family->helpers ? family->helpers(event, helpers) : 0;
+}
+
+int p4pmu_event_helpers(const struct p4pmu_event *event,
+			struct p4pmu_event helpers[P4PMU_MAX_HELPERS])
+{
+	struct event ours[P4PMU_MAX_HELPERS];
+
+	if (!valid(event) || !helpers)
+		return P4PMU_E_ARGUMENT;
+	unsigned count = p4pmu_helpers(valid(event), ours);
+	for (unsigned i = 0; i < count; i++)
+		event_export(&helpers[i], &ours[i]);
+	return (int)count;
+}
+
+int p4pmu_event_describe(const struct p4pmu_event *given, struct p4pmu_event_info *info)
+{
+	const struct event *event = valid(given);
+
+	if (!event)
+		return P4PMU_E_ARGUMENT;
+	const struct host_event *host = (const struct host_event *)event;
+	struct p4pmu_event_info ours = {
+		.flags = (event->flags & EVENT_NATIVE ? P4PMU_EVENT_NATIVE : 0) |
+			 (event->flags & EVENT_GROUPED ? P4PMU_EVENT_GROUPED : 0),
+		.period = event->period,
+		.scale = 1,
+		.description = "",
+	};
+
+	/* As an integer, because a kernel has no floating point. */
+	uint64_t scale;
+	memcpy(&scale, &host->scale, sizeof scale);
+	if (scale)
+		memcpy(&ours.scale, &scale, sizeof scale);
+	memcpy(ours.unit, host->unit, sizeof ours.unit - 1);
+	if (event_is_clock(event))
+		memcpy(ours.unit, "ns", sizeof "ns");
+	if (family_of(event))
+		family_of(event)->describe(event, &ours);
+	if (event->generic)
+		ours.description = p4pmu_generic_description(event->generic);
+	return p4pmu_copy_out(info, &ours, sizeof ours);
+}
+
+bool p4pmu_field_pick(const char *register_name, uint64_t value, const struct field_layout *layout,
+		      size_t count, size_t *index, struct p4pmu_field *field)
+{
+	if (*index >= count) {
+		*index -= count;
+		return false;
+	}
+	uint64_t mask = layout[*index].mask;
+	*field = (struct p4pmu_field){ register_name, layout[*index].name, field_get(value, mask),
+				       lowest_bit(mask), bit_count(mask) };
+	return true;
+}
+
+int p4pmu_event_field(const struct p4pmu_event *given, size_t index, struct p4pmu_field *field)
+{
+	const struct event *event = valid(given);
+
+	if (!event || !field)
+		return P4PMU_E_ARGUMENT;
+	return family_of(event) && family_of(event)->field(event, index, field);
+}

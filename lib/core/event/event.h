@@ -1,0 +1,114 @@
+/* The private contents of struct p4pmu_event. */
+#ifndef P4PMU_CORE_EVENT_H
+#define P4PMU_CORE_EVENT_H
+
+#include <p4pmu/event.h>
+
+#include "core/base/text.h"
+
+/* perf's attr.type. */
+enum { TYPE_HARDWARE, TYPE_SOFTWARE, TYPE_TRACEPOINT, TYPE_CACHE, TYPE_RAW };
+
+enum event_flag {
+	/* Bits 0-2 are P4PMU_EXCLUDE_USER, _KERNEL and _HV. */
+	EVENT_EXCLUDES = 7,
+	EVENT_NATIVE = 1 << 3,	/* config is the family's own encoding and type is TYPE_RAW */
+	EVENT_GROUPED = 1 << 4, /* shares braces with the event before it */
+	EVENT_THREAD0 = 1 << 5,
+	EVENT_THREAD1 = 1 << 6,
+	EVENT_CASCADE = 1 << 7,	 /* started by the overflow of the event before it */
+	EVENT_LOGS = 1 << 8,	 /* logs into the branch stack */
+	EVENT_LABELLED = 1 << 9, /* struct host_event: the label is its name */
+};
+
+/* The flags that a modifier sets, in their canonical order. */
+static const struct {
+	char name[8];
+	unsigned flag;
+} flag_modifiers[] = { { "cascade", EVENT_CASCADE },
+		       { "log", EVENT_LOGS },
+		       { "t0", EVENT_THREAD0 },
+		       { "t1", EVENT_THREAD1 } };
+
+struct MAY_ALIAS event {
+	uint64_t config, config1, config2;
+	uint64_t period; /* counts between overflows, or 0 */
+	const struct p4pmu_pmu *pmu;
+	uint32_t type;
+	uint16_t flags;
+	uint16_t row;	 /* the family's own: usually its table row */
+	uint8_t generic; /* 1 + row of the perf name that it was spelled with, or 0 */
+	uint8_t precise;
+	uint8_t pin;	/* 1 + the counter that it must use, or 0 */
+	uint8_t recipe; /* the family's own */
+	uint32_t extra; /* the family's own */
+};
+
+/* An event that only the host can name: a tracepoint, or one that sysfs describes. */
+struct MAY_ALIAS host_event {
+	struct event event;
+	double scale; /* 0 stands for 1 */
+	char unit[16];
+	char label[112]; /* without modifiers */
+};
+
+_Static_assert(sizeof(struct host_event) <= sizeof(struct p4pmu_event), "it must fit");
+
+static inline struct event *event_of(struct p4pmu_event *event)
+{
+	return (struct event *)event;
+}
+
+static inline const struct event *const_event_of(const struct p4pmu_event *event)
+{
+	return (const struct event *)event;
+}
+
+/* cpu-clock or task-clock. */
+static inline bool event_is_clock(const struct event *event)
+{
+	return event->type == TYPE_SOFTWARE && event->config < 2;
+}
+
+static inline void event_export(struct p4pmu_event *to, const struct event *from)
+{
+	*to = (struct p4pmu_event){ 0 };
+	*event_of(to) = *from;
+}
+
+/* Reads an event that the core does not know. Gets the text of one event with its modifiers, and
+ * a zeroed event with only its pmu set. Returns how many bytes at the front were the name (the core
+ * reads the modifiers behind it), 0 for "not mine", or a failure whose span counts from text.at. */
+struct resolver {
+	int (*resolve)(void *context, struct token text, struct host_event *event,
+		       struct p4pmu_error *why);
+	void *context;
+};
+
+/* p4pmu_event_parse_list() with a second source of names, which may be NULL. It is asked about
+ * `pmu/terms/` and about unknown names, but about `cpu/terms/` only if the tables do not know a
+ * term. */
+int p4pmu_parse_list(const struct p4pmu_machine *machine, const char *text,
+		     const struct resolver *resolver, struct p4pmu_event *events, size_t capacity,
+		     struct p4pmu_error *why);
+
+/* The public functions of the same job, for an event that is known to be valid. */
+void p4pmu_format(const struct event *event, struct text *text);
+int p4pmu_encode(const struct event *event, struct p4pmu_config *config, struct p4pmu_error *why);
+unsigned p4pmu_helpers(const struct event *event, struct event helpers[P4PMU_MAX_HELPERS]);
+
+/* A canonical name as a value, cut to a length that suits a message. */
+struct short_name {
+	char text[128];
+};
+
+struct short_name p4pmu_short_name(const struct event *event) COLD;
+
+/* Write a config into a perf_event_attr of at least 80 bytes, clearing the rest. */
+void p4pmu_config_to_attr(const struct p4pmu_config *config, void *attr, size_t size);
+
+/* Copy a caller's machine in and check it. */
+int p4pmu_machine_import(struct p4pmu_machine *ours, const struct p4pmu_machine *theirs,
+			 struct p4pmu_error *why);
+
+#endif

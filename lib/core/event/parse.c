@@ -1,0 +1,288 @@
+/* From one event's text to the event. */
+#include "core/event/generic.h"
+#include "core/family.h"
+
+void p4pmu_parser_blame(const struct parser *parser, struct token token)
+{
+	if (!parser->origin)
+		return;
+	/* A token from an expansion is not in the user's text. */
+	if ((uintptr_t)token.at < (uintptr_t)parser->origin ||
+	    (uintptr_t)token.at > (uintptr_t)parser->end)
+		token = parser->whole;
+	p4pmu_error_span(parser->why, (size_t)(token.at - parser->origin), MAX(token.length, 1));
+}
+
+int p4pmu_parser_expand(struct parser *parser, const char *text)
+{
+	struct token users = parser->rest;
+
+	parser->rest = p4pmu_token(text, P4PMU_MAX_EVENT_TEXT);
+	struct token name = p4pmu_token_cut(&parser->rest, ':');
+	int status = parser->event->pmu->family->lookup(parser, name);
+
+	if (status > 0)
+		status = p4pmu_parse_modifiers(parser, parser->rest);
+	else if (!status)
+		status = p4pmu_unknown_name(parser, name);
+	parser->rest = users;
+	return status < 0 ? status : 1;
+}
+
+static int use_generic(struct parser *parser, unsigned id, struct token name)
+{
+	char canonical[32];
+
+	if (p4pmu_generic_event(id, parser->event))
+		return 0;
+	struct text text = p4pmu_text(canonical, sizeof canonical);
+	p4pmu_generic_format(id, &text);
+	return PARSE_FAIL(parser, name, P4PMU_E_UNSUPPORTED,
+			  "the %s PMU has no event for %s; choose one that `p4pmu list` shows",
+			  parser->event->pmu->name, canonical);
+}
+
+int p4pmu_decode_config(struct parser *parser, const struct p4pmu_config *config)
+{
+	struct event *event = parser->event;
+	unsigned id = p4pmu_generic_by_config(config->type, config->config);
+
+	parser->levels_off |= config->flags & EVENT_EXCLUDES;
+	event->precise = (uint8_t)config->precise;
+	if (id)
+		return use_generic(parser, id, parser->whole);
+	if (config->type != TYPE_RAW)
+		return PARSE_FAIL(parser, parser->whole, P4PMU_E_UNSUPPORTED,
+				  "type %u with config %#llx is no generic, software, cache or raw "
+				  "event; name a tracepoint or another PMU's event by its text",
+				  (unsigned)config->type, (unsigned long long)config->config);
+	event->type = TYPE_RAW;
+	event->config = config->config;
+	event->config1 = config->config1;
+	event->config2 = config->config2;
+	if (!event->pmu->family)
+		return 0;
+	event->flags |= EVENT_NATIVE;
+	int status = event->pmu->family->decode(parser);
+	return MIN(status, 0);
+}
+
+/* What follows a name that ended before `rest`: perf lets the ':' go after a '/'. */
+static struct token modifiers_in(struct token rest)
+{
+	rest = token_trim(rest);
+	if (!p4pmu_token_skip(&rest, ":") && !rest.length)
+		rest.at = NULL;
+	return rest;
+}
+
+static int ask_resolver(struct parser *parser, struct token *text)
+{
+	int status = parser->resolver->resolve(parser->resolver->context, *text,
+					       (struct host_event *)parser->event, parser->why);
+
+	if (status > 0)
+		*text = (struct token){ text->at + status, text->length - (size_t)status };
+	else if (status < 0 && parser->why && parser->why->size >= sizeof *parser->why)
+		p4pmu_parser_blame(parser, parser->why->length
+						   ? (struct token){ text->at + parser->why->offset,
+								     parser->why->length }
+						   : *text);
+	return status;
+}
+
+/* A term or an event of cpu/.../ that only sysfs knows still gives a config that the tables judge.
+ */
+static bool ask_sysfs(struct parser *parser, struct token *text, struct p4pmu_config *config)
+{
+	struct host_event host = { .event.pmu = parser->event->pmu };
+	int length = parser->resolver->resolve(parser->resolver->context, *text, &host, NULL);
+
+	if (length <= 0)
+		return false;
+	*text = (struct token){ text->at + length, text->length - (size_t)length };
+	parser->event->period = host.event.period;
+	return !p4pmu_encode(&host.event, config, NULL);
+}
+
+static int read_numbers(struct parser *parser, struct token *text)
+{
+	struct p4pmu_config config;
+	int status = p4pmu_parse_numbers(parser, text, &config);
+
+	if (status == P4PMU_E_NAME && parser->resolver && ask_sysfs(parser, text, &config))
+		status = 1;
+	if (status <= 0)
+		return status;
+	status = p4pmu_decode_config(parser, &config);
+	return status ? status : 1;
+}
+
+/* Every spelling but a family's own names. */
+static int read_other_name(struct parser *parser, struct token name, struct token text)
+{
+	unsigned id = p4pmu_generic_by_name(name);
+	bool host_first = parser->resolver && !parser->event->pmu->family;
+	int status = 0;
+
+	if (id)
+		return use_generic(parser, id, name);
+	if (host_first)
+		status = ask_resolver(parser, &text);
+	if (!status)
+		status = read_numbers(parser, &text);
+	if (!status && parser->resolver && !host_first)
+		status = ask_resolver(parser, &text);
+	if (!status)
+		return p4pmu_unknown_name(parser, name);
+	parser->rest = modifiers_in(text);
+	return MIN(status, 0);
+}
+
+static int read_name(struct parser *parser)
+{
+	struct event *event = parser->event;
+	struct token text = parser->rest = parser->whole;
+	struct token name = p4pmu_token_cut(&parser->rest, ':');
+
+	if (parser->rest.length && parser->rest.at[0] == ':' && !p4pmu_generic_by_name(name)) {
+		if (!p4pmu_pmu_is_called(event->pmu, name) && !token_is(name, "perf"))
+			return PARSE_FAIL(parser, name, P4PMU_E_NAME,
+					  "'%.*s::' is not this machine's PMU, %s; drop it, or "
+					  "choose that PMU with --pmu",
+					  SHOW(name), event->pmu->name);
+		parser->rest = (struct token){ parser->rest.at + 1, parser->rest.length - 1 };
+		text = token_trim(parser->rest);
+		name = p4pmu_token_cut(&parser->rest, ':');
+	}
+	if (!name.length)
+		return PARSE_FAIL(parser, name, P4PMU_E_SYNTAX,
+				  "an event's name is missing here; `p4pmu list` shows them");
+	if (event->pmu->family) {
+		event->type = TYPE_RAW;
+		event->flags = EVENT_NATIVE;
+		int status = event->pmu->family->lookup(parser, name);
+		if (status)
+			return MIN(status, 0);
+		event->type = event->flags = 0;
+	}
+	return read_other_name(parser, name, text);
+}
+
+int p4pmu_parser_finish(struct parser *parser)
+{
+	struct event *event = parser->event;
+
+	p4pmu_settle_levels(parser);
+	if (!(event->flags & EVENT_NATIVE))
+		return 0;
+	if (event->flags & EVENT_THREAD1 && !(parser->machine->flags & P4PMU_MACHINE_HT))
+		return PARSE_FAIL(parser, parser->whole, P4PMU_E_INVALID,
+				  "this machine has no thread 1; drop :t1, or describe one with "
+				  "Hyper-Threading (--ht)");
+	int status = event->pmu->family->finish(parser);
+	return MIN(status, 0);
+}
+
+int p4pmu_parse_event(struct parser *parser, struct token more)
+{
+	int status;
+
+	parser->event->pmu = parser->machine->pmu;
+	parser->seen = parser->levels_on = parser->levels_off = 0;
+	if ((status = read_name(parser)) ||
+	    (parser->rest.at && (status = p4pmu_parse_modifiers(parser, parser->rest))) ||
+	    (more.at && (status = p4pmu_parse_modifiers(parser, more))))
+		return status;
+	return p4pmu_parser_finish(parser);
+}
+
+int p4pmu_parser_start(struct parser *parser, struct p4pmu_machine *ours,
+		       const struct p4pmu_machine *theirs, const char *text, size_t limit,
+		       struct p4pmu_error *why)
+{
+	*parser = (struct parser){ .machine = ours, .origin = text, .why = why };
+	if (p4pmu_machine_import(ours, theirs, why))
+		return P4PMU_E_ARGUMENT;
+	if (!text)
+		return FAIL(why, P4PMU_E_ARGUMENT, "the text is NULL; name an event");
+	parser->whole = p4pmu_token(text, limit);
+	if (parser->whole.length > limit)
+		return FAIL(why, P4PMU_E_LIMIT, "the text is longer than %zu bytes; shorten it",
+			    limit);
+	parser->end = text + parser->whole.length;
+	if (text[0] == '\xef')
+		p4pmu_token_skip(&parser->whole, "\xef\xbb\xbf");
+	parser->whole = token_trim(parser->whole);
+	return 0;
+}
+
+/* A caller's event is zero unless it is valid. */
+static int keep_if_valid(int status, struct p4pmu_event *event)
+{
+	if (status)
+		*event = (struct p4pmu_event){ 0 };
+	return status;
+}
+
+int p4pmu_event_parse(const struct p4pmu_machine *machine, const char *text,
+		      struct p4pmu_event *event, struct p4pmu_error *why)
+{
+	struct p4pmu_machine ours;
+	struct parser parser;
+
+	if (!event)
+		return FAIL(why, P4PMU_E_ARGUMENT, "the event is NULL; give a place for it");
+	*event = (struct p4pmu_event){ 0 };
+	int status = p4pmu_parser_start(&parser, &ours, machine, text, P4PMU_MAX_EVENT_TEXT, why);
+	if (status)
+		return status;
+	parser.event = event_of(event);
+	return keep_if_valid(p4pmu_parse_event(&parser, (struct token){ NULL, 0 }), event);
+}
+
+int p4pmu_event_decode(const struct p4pmu_machine *machine, const struct p4pmu_config *config,
+		       struct p4pmu_event *event, struct p4pmu_error *why)
+{
+	struct p4pmu_machine ours;
+	struct parser parser = { .machine = &ours, .event = event_of(event), .why = why };
+
+	if (!event || !config || config->precise > 3)
+		return FAIL(why, P4PMU_E_ARGUMENT,
+			    "give a config with a precision of 0 to 3, and a place for the event");
+	*event = (struct p4pmu_event){ 0 };
+	if (p4pmu_machine_import(&ours, machine, why))
+		return P4PMU_E_ARGUMENT;
+	parser.event->pmu = ours.pmu;
+	int status = p4pmu_decode_config(&parser, config);
+	if (!status && config->branch_filter & P4PMU_BRANCH_COUNTERS)
+		status = p4pmu_parse_modifiers(&parser, p4pmu_token("log", 3));
+	return keep_if_valid(status ? status : p4pmu_parser_finish(&parser), event);
+}
+
+int p4pmu_config_parse(const struct p4pmu_machine *machine, const char *text,
+		       struct p4pmu_config *config, struct p4pmu_error *why)
+{
+	struct p4pmu_machine ours;
+	struct parser parser;
+	int status = p4pmu_parser_start(&parser, &ours, machine, text, P4PMU_MAX_EVENT_TEXT, why);
+
+	if (status)
+		return status;
+	if (!config)
+		return FAIL(why, P4PMU_E_ARGUMENT, "the config is NULL; give a place for it");
+	struct event modified = { .pmu = ours.pmu };
+	struct token rest = parser.whole;
+
+	parser.event = &modified;
+	status = p4pmu_parse_numbers(&parser, &rest, config);
+	if (!status)
+		return PARSE_FAIL(&parser, parser.whole, P4PMU_E_SYNTAX,
+				  "this is no config; write rHEX, 0xHEX or cpu/term=value/");
+	if (status < 0 || (status = p4pmu_parse_modifiers(&parser, modifiers_in(rest))))
+		return status;
+	p4pmu_settle_levels(&parser);
+	config->flags = modified.flags & EVENT_EXCLUDES;
+	config->precise = modified.precise;
+	return 0;
+}

@@ -1,0 +1,70 @@
+/* The parser's state, as a family sees it. An event's text is a name, then modifiers after ':'. */
+#ifndef P4PMU_CORE_EVENT_PARSER_H
+#define P4PMU_CORE_EVENT_PARSER_H
+
+#include "core/base/error.h"
+#include "core/event/event.h"
+
+struct parser {
+	const struct p4pmu_machine *machine;
+	struct event *event;
+	const char *origin, *end; /* the caller's text; error offsets count from its start */
+	struct token whole;	  /* this event's text */
+	struct token rest;	  /* the modifiers not read yet; .at is NULL when none is left */
+	uint32_t seen;		  /* the family's own notes on what the text said; starts at 0 */
+	uint8_t levels_on, levels_off; /* P4PMU_EXCLUDE_ bits of the levels named, or named "=0" */
+	const struct resolver *resolver;
+	struct p4pmu_error *why;
+};
+
+/* FAIL(), blaming a token of the text. */
+#define PARSE_FAIL(parser, token, code, ...)                                                       \
+	(p4pmu_error_set((parser)->why, code, __VA_ARGS__), p4pmu_parser_blame(parser, token),     \
+	 (code))
+
+void p4pmu_parser_blame(const struct parser *parser, struct token token) COLD;
+
+/* `key` or `key=value`. A mask is a modifier too. */
+struct modifier {
+	struct token whole, key;
+	struct token value; /* .at is NULL without '=' */
+};
+
+/* The modifier's value, from 0 to `most`. If `most` is 1, a bare key means 1. */
+int p4pmu_modifier_value(const struct parser *parser, const struct modifier *modifier,
+			 uint64_t most, uint64_t *value);
+
+/* Read `text` in place of the name just looked up, before the modifiers that follow that name.
+ * For a name that abbreviates "event:MASK:...". Returns 1 or a failure. */
+int p4pmu_parser_expand(struct parser *parser, const char *text) COLD;
+
+/* Read the numeric spellings: rHEX, 0xHEX and cpu/terms/. Takes what it read off the front of
+ * `text`. Returns 1, 0 if the text is none of them, or a failure. */
+int p4pmu_parse_numbers(struct parser *parser, struct token *text,
+			struct p4pmu_config *config) COLD;
+
+/* Fill parser->event from a config, unchecked. */
+int p4pmu_decode_config(struct parser *parser, const struct p4pmu_config *config);
+
+/* Apply modifiers, which ':' or '.' part. */
+int p4pmu_parse_modifiers(struct parser *parser, struct token modifiers);
+
+/* Turn the levels that the modifiers named into the event's exclude bits. */
+void p4pmu_settle_levels(struct parser *parser);
+
+/* Set a parser up for the caller's text, which is checked against `limit`. */
+int p4pmu_parser_start(struct parser *parser, struct p4pmu_machine *ours,
+		       const struct p4pmu_machine *theirs, const char *text, size_t limit,
+		       struct p4pmu_error *why);
+
+/* Parse parser->whole into parser->event, then apply `more` modifiers (.at may be NULL). */
+int p4pmu_parse_event(struct parser *parser, struct token more);
+
+/* The checks that end both parsing and decoding. */
+int p4pmu_parser_finish(struct parser *parser);
+
+/* The errors for a name or a modifier that nobody knows, with the nearest and the choices. */
+int p4pmu_unknown_name(const struct parser *parser, struct token name) COLD;
+int p4pmu_unknown_modifier(const struct parser *parser, struct token key) COLD;
+
+#endif

@@ -1,0 +1,66 @@
+/* What a typo gets: its place, the nearest name and the valid choices. */
+#include "core/event/generic.h"
+#include "core/family.h"
+
+int p4pmu_unknown_name(const struct parser *parser, struct token name)
+{
+	const struct p4pmu_pmu *pmu = parser->machine->pmu;
+	struct nearest nearest = { .typo = name };
+	struct p4pmu_entry entry = { 0 };
+
+	(void)PARSE_FAIL(parser, name, P4PMU_E_NAME, "the %s PMU has no event '%.*s'", pmu->name,
+			 SHOW(name));
+	if (!parser->why)
+		return P4PMU_E_NAME;
+	for (unsigned id = 1; id <= GENERIC_LAST; id++) {
+		struct text text = p4pmu_text(entry.name, sizeof entry.name);
+
+		p4pmu_generic_format(id, &text);
+		p4pmu_nearest_offer(&nearest, entry.name);
+	}
+	for (size_t i = 0; pmu->family && pmu->family->entry(pmu, i, &entry); i++) {
+		p4pmu_nearest_offer(&nearest, entry.name);
+		entry = (struct p4pmu_entry){ 0 };
+	}
+	p4pmu_error_suggest(parser->why, &nearest);
+	p4pmu_error_append(parser->why, "; `p4pmu list --pmu %s` shows the valid names%s",
+			   pmu->name, pmu->family ? "" : ", and --pmu chooses another processor");
+	return P4PMU_E_NAME;
+}
+
+/* The masks and modifiers of an event: the family's, then the core's. NULL past the last. */
+static const char *choice_at(const struct event *event, size_t index)
+{
+	static const char *const common[] = { "u", "k", "p", "period=" };
+	const struct family *family = event->flags & EVENT_NATIVE ? event->pmu->family : NULL;
+	const char *name;
+
+	if (family) {
+		for (size_t i = 0; (name = family->choice(event, i)); i++)
+			if (!index--)
+				return name;
+		for (size_t i = 0; i < ARRAY_SIZE(flag_modifiers); i++)
+			if (family->event_flags & flag_modifiers[i].flag && !index--)
+				return flag_modifiers[i].name;
+		if (!index--)
+			return "counter=";
+	}
+	return index < ARRAY_SIZE(common) ? common[index] : NULL;
+}
+
+int p4pmu_unknown_modifier(const struct parser *parser, struct token key)
+{
+	struct nearest nearest = { .typo = key };
+	const char *name;
+
+	(void)PARSE_FAIL(parser, key, P4PMU_E_NAME, "this event has no mask or modifier '%.*s'",
+			 SHOW(key));
+	if (!parser->why)
+		return P4PMU_E_NAME;
+	for (size_t i = 0; (name = choice_at(parser->event, i)); i++)
+		p4pmu_nearest_offer(&nearest, name);
+	p4pmu_error_suggest(parser->why, &nearest);
+	for (size_t i = 0; (name = choice_at(parser->event, i)); i++)
+		p4pmu_error_append(parser->why, "%s %s", i ? "," : "; choose from", name);
+	return P4PMU_E_NAME;
+}

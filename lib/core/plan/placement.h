@@ -1,0 +1,101 @@
+/* What the solver works on. An item has placements; a placement wants one counter out of a set,
+ * and claims resources, which two items can share only at equal value. */
+#ifndef P4PMU_CORE_PLAN_PLACEMENT_H
+#define P4PMU_CORE_PLAN_PLACEMENT_H
+
+#include <p4pmu/plan.h>
+
+#include "core/event/event.h"
+
+enum {
+	MAX_RESOURCES = 128, /* a family numbers its own from 0 */
+	FIRST_PRIVATE_RESOURCE =
+		96, /* from here on they link a plan's items, and are no registers */
+	MAX_CLAIMS = 10,
+	MAX_CHOICES = 64,
+	MAX_CASCADES = 8,
+	MAX_PASS_ITEMS = 18, /* no PMU has more counters */
+};
+
+/* The private contents of struct p4pmu_registers. Counters go by their public numbers. */
+struct MAY_ALIAS held {
+	uint64_t counters;
+	uint64_t resources[MAX_RESOURCES / 64];
+};
+
+static inline void hold_resource(struct held *held, unsigned resource)
+{
+	held->resources[resource / 64] |= BIT(resource % 64);
+}
+
+static inline bool holds_resource(const struct held *held, unsigned resource)
+{
+	return held->resources[resource / 64] >> resource % 64 & 1;
+}
+
+static inline bool held_overlap(const struct held *a, const struct held *b)
+{
+	return (a->counters & b->counters) | (a->resources[0] & b->resources[0]) |
+	       (a->resources[1] & b->resources[1]);
+}
+
+static inline void held_merge(struct held *into, const struct held *from)
+{
+	into->counters |= from->counters;
+	into->resources[0] |= from->resources[0];
+	into->resources[1] |= from->resources[1];
+}
+
+/* What holds for a whole plan. */
+struct request {
+	struct p4pmu_machine machine;
+	struct held reserved;
+	uint64_t branch_filter;
+	uint32_t target;	 /* enum p4pmu_target */
+	uint32_t flags;		 /* enum p4pmu_plan_flag */
+	unsigned sent, received; /* the family's signals() of all events together */
+};
+
+/* An event or a helper in a plan. With P4PMU_BRANCH_COUNTERS, EVENT_LOGS is already set. */
+struct item {
+	struct event event;
+	uint16_t id;	 /* unique; rises in the order asked for, a helper after its event */
+	uint16_t index;	 /* of the event asked for */
+	uint8_t helper;	 /* 0, or 1 + which of that event's helpers it is */
+	uint8_t threads; /* mask of the hardware threads to count */
+	uint8_t starts;	 /* 1 + the number of the cascade that its overflow starts, or 0 */
+	uint8_t awaits;	 /* 1 + the number of the cascade that starts it, or 0 */
+	/* 1 + the index of the first event in its braces, if those hold both ends of a signal that
+	 * it has: then the signal is theirs alone. Otherwise 0. */
+	uint16_t circuit;
+	/* The solver's answer. */
+	uint16_t pass;
+	uint8_t choice; /* which placement */
+	uint8_t counter;
+	uint16_t rank; /* its place in an order that does not depend on the order asked for */
+	bool twin;     /* interchangeable with the item one rank before */
+};
+
+struct placement {
+	uint64_t counters; /* the solver drops those that are reserved or break a pin */
+	unsigned claims;
+	uint8_t resource[MAX_CLAIMS]; /* the earlier of two clashing claims is the one reported */
+	uint64_t value[MAX_CLAIMS];
+};
+
+/* A claim of 0 asks that the resource stay idle, so it is not reported as used. */
+static inline void claim(struct placement *placement, unsigned resource, uint64_t value)
+{
+	placement->resource[placement->claims] = (uint8_t)resource;
+	placement->value[placement->claims++] = value;
+}
+
+#define ALONE BITS(63, 16)
+
+static inline void claim_alone(struct placement *placement, unsigned resource,
+			       const struct item *item)
+{
+	claim(placement, resource, ALONE | item->id);
+}
+
+#endif

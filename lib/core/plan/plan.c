@@ -1,0 +1,211 @@
+/* From events and options to a plan. */
+#include "core/plan/plan.h"
+
+enum { DEFAULT_STEPS = 1000000, ITEMS_PER_EVENT = 1 + P4PMU_MAX_HELPERS };
+
+#define BYTES_PER_EVENT                                                                            \
+	(ITEMS_PER_EVENT * (sizeof(struct item) + sizeof(void *)) + sizeof(struct member) +        \
+	 sizeof(void *))
+
+_Static_assert(sizeof(struct p4pmu_plan) <= P4PMU_PLAN_SIZE_MAX(0) &&
+		       BYTES_PER_EVENT <= P4PMU_PLAN_SIZE_MAX(1) - P4PMU_PLAN_SIZE_MAX(0),
+	       "the published ceiling");
+_Static_assert(sizeof(struct held) <= sizeof(struct p4pmu_registers), "it must fit");
+
+size_t p4pmu_plan_size(size_t events)
+{
+	return sizeof(struct p4pmu_plan) + MIN(events, P4PMU_MAX_EVENTS) * BYTES_PER_EVENT;
+}
+
+static int read_request(struct p4pmu_plan *plan, const struct p4pmu_machine *machine,
+			const struct p4pmu_plan_options *given, unsigned *threads,
+			struct p4pmu_error *why)
+{
+	enum { FLAGS = P4PMU_PLAN_SPLIT | P4PMU_PLAN_ALLOW_COUNTER1 | P4PMU_PLAN_NO_ALIAS };
+	struct request *request = &plan->request;
+	struct p4pmu_plan_options options;
+
+	if (p4pmu_machine_import(&request->machine, machine, why) ||
+	    p4pmu_copy_in(&options, sizeof options, given, "p4pmu_plan_options", why))
+		return P4PMU_E_ARGUMENT;
+	if (options.target > P4PMU_TARGET_PERF || options.flags & ~(uint32_t)FLAGS)
+		return FAIL(why, P4PMU_E_ARGUMENT,
+			    "the plan's target or flags are unknown to libp4pmu %s; upgrade it",
+			    P4PMU_VERSION);
+	if (!request->machine.pmu->family)
+		return FAIL(why, P4PMU_E_UNSUPPORTED,
+			    "there are no tables to plan with for this processor; choose one that "
+			    "has them with --pmu");
+
+	unsigned present = request->machine.flags & P4PMU_MACHINE_HT ? 3 : 1;
+	if (options.target == P4PMU_TARGET_THREAD0 || options.target == P4PMU_TARGET_THREAD1)
+		*threads = options.target;
+	else
+		*threads = options.threads ? options.threads : present;
+	if (*threads & ~present)
+		return FAIL(why, P4PMU_E_INVALID,
+			    "this machine has no such thread; describe one with Hyper-Threading");
+	request->target = options.target;
+	request->flags = options.flags;
+	request->sent = request->received = 0;
+	request->branch_filter = options.branch_filter;
+	memcpy(&request->reserved, &options.reserved, sizeof request->reserved);
+	plan->max_steps = options.max_steps ? MIN(options.max_steps, BIT(48)) : DEFAULT_STEPS;
+	return 0;
+}
+
+static void lay_out(struct p4pmu_plan *plan, size_t count)
+{
+	plan->items = (struct item *)(plan + 1);
+	plan->members = (struct member *)(plan->items + ITEMS_PER_EVENT * count);
+	plan->slots = (struct item **)(plan->members + count);
+	plan->queue = (struct member **)(plan->slots + ITEMS_PER_EVENT * count);
+	plan->member_count = (unsigned)count;
+	plan->item_count = 0;
+	plan->passes = 1;
+	plan->flags = P4PMU_PLAN_IS_FEWEST;
+	plan->solver.request = &plan->request;
+	plan->solver.steps = plan->solver.count = 0;
+	memset(plan->solver.holder, 0, sizeof plan->solver.holder);
+}
+
+static int assign(struct p4pmu_plan *plan, struct p4pmu_error *why)
+{
+	p4pmu_rank_items(plan);
+	for (unsigned i = 0; i < MIN(plan->item_count, SOLVER_ITEMS); i++)
+		plan->solver.items[plan->solver.count++] = plan->slots[i];
+	renew_budget(plan);
+	int status = p4pmu_solve(&plan->solver);
+
+	if (!status)
+		p4pmu_solver_keep(&plan->solver, 0);
+	else if (plan->request.flags & P4PMU_PLAN_SPLIT)
+		status = p4pmu_split(plan, why);
+	else if (status == P4PMU_E_CONFLICT)
+		status = p4pmu_explain_conflict(plan, plan->member_count, why);
+	if (status == P4PMU_E_GAVE_UP)
+		return FAIL(why, P4PMU_E_GAVE_UP,
+			    "the solver gave up after %llu steps; raise max_steps, or plan fewer "
+			    "events",
+			    (unsigned long long)plan->max_steps);
+	return status;
+}
+
+static bool listed_before(const struct item *a, const struct item *b)
+{
+	if (a->pass != b->pass)
+		return a->pass < b->pass;
+	if (a->rank != b->rank)
+		return a->rank < b->rank;
+	return !a->helper != !b->helper ? !a->helper : a->id < b->id;
+}
+
+static void order_slots(struct p4pmu_plan *plan)
+{
+	const struct family *family = plan->request.machine.pmu->family;
+	bool ranked = plan->request.target == P4PMU_TARGET_PERF && family->open_rank;
+
+	for (unsigned i = 0; i < plan->item_count; i++) {
+		struct item *item = plan->slots[i] = &plan->items[i];
+
+		item->rank = (uint16_t)(ranked ? family->open_rank(&plan->request, item) : 0);
+	}
+	SORT(item, plan->slots, plan->item_count, listed_before)
+}
+
+void p4pmu_resolve(const struct request *request, const struct item *item, struct p4pmu_slot *slot)
+{
+	const struct family *family = request->machine.pmu->family;
+
+	*slot = (struct p4pmu_slot){ .flags = item->helper ? P4PMU_SLOT_HELPER : 0,
+				     .pass = item->pass,
+				     .index = item->index,
+				     .counter = item->counter,
+				     .counter_name = family->counter_name(item->counter) };
+	event_export(&slot->event, &item->event);
+	family->resolve(request, item, slot);
+}
+
+/* Linux picks the counters itself, so ask the model of it which. */
+static int follow_linux(const struct request *request, struct item **items, unsigned count,
+			struct p4pmu_error *why)
+{
+	struct p4pmu_config configs[MAX_PASS_ITEMS];
+	struct p4pmu_outcome outcomes[MAX_PASS_ITEMS];
+	struct p4pmu_slot slot;
+	bool logs = false;
+	int status;
+
+	for (unsigned i = 0; i < count; i++) {
+		p4pmu_resolve(request, items[i], &slot);
+		if ((status = p4pmu_encode(event_of(&slot.event), &configs[i], why)))
+			return status;
+		logs |= configs[i].branch_filter != 0;
+	}
+	if (count && (request->branch_filter || logs)) {
+		configs[0].branch_filter |=
+			request->branch_filter ? request->branch_filter & ~P4PMU_BRANCH_COUNTERS
+					       : P4PMU_BRANCH_ANY;
+		configs[0].flags |= P4PMU_CONFIG_SAMPLES;
+	}
+	for (int thread = request->machine.flags & P4PMU_MACHINE_HT; thread >= 0; thread--) {
+		status = p4pmu_linux_group(&request->machine, configs, count, (unsigned)thread,
+					   outcomes, why);
+		if (status)
+			return p4pmu_verdict_code(status);
+	}
+	/* The model starts from idle counters; with some reserved, the solver's are nearer. */
+	for (unsigned i = 0; i < count && !request->reserved.counters; i++) {
+		if (items[i]->event.pin && items[i]->counter != outcomes[i].counter)
+			return FAIL(
+				why, P4PMU_E_UNSUPPORTED,
+				"%s: Linux picks the counter itself, and would give it %d; drop "
+				"the pin, or use the msr backend",
+				p4pmu_short_name(&items[i]->event).text, (int)outcomes[i].counter);
+		items[i]->counter = (uint8_t)outcomes[i].counter;
+	}
+	return 0;
+}
+
+static unsigned pass_length(const struct p4pmu_plan *plan, unsigned first)
+{
+	unsigned end = first + 1;
+
+	while (end < plan->item_count && plan->slots[end]->pass == plan->slots[first]->pass)
+		end++;
+	return end - first;
+}
+
+int p4pmu_plan_build(struct p4pmu_plan **result, void *memory, size_t size,
+		     const struct p4pmu_machine *machine, const struct p4pmu_event *events,
+		     size_t count, const struct p4pmu_plan_options *options,
+		     struct p4pmu_error *why)
+{
+	struct p4pmu_plan *plan = memory;
+	unsigned threads;
+	int status;
+
+	if (result)
+		*result = NULL;
+	if (!result || !events || !count)
+		return FAIL(why, P4PMU_E_ARGUMENT,
+			    "give at least one event, and a place for the plan");
+	if (count > P4PMU_MAX_EVENTS)
+		return FAIL(why, P4PMU_E_LIMIT, "a plan holds at most %d events; ask for fewer",
+			    P4PMU_MAX_EVENTS);
+	if ((status = p4pmu_check_memory(memory, size, p4pmu_plan_size(count), why)) ||
+	    (status = read_request(plan, machine, options, &threads, why)))
+		return status;
+	lay_out(plan, count);
+	if ((status = p4pmu_add_events(plan, events, threads, why)) || (status = assign(plan, why)))
+		return status;
+	order_slots(plan);
+	for (unsigned first = 0;
+	     plan->request.target == P4PMU_TARGET_PERF && first < plan->item_count;
+	     first += pass_length(plan, first))
+		if ((status = follow_linux(&plan->request, plan->slots + first,
+					   pass_length(plan, first), why)))
+			return status;
+	*result = plan;
+	return 0;
+}

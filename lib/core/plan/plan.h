@@ -1,0 +1,95 @@
+/* The private contents of struct p4pmu_plan, and the steps that build one. */
+#ifndef P4PMU_CORE_PLAN_H
+#define P4PMU_CORE_PLAN_H
+
+#include "core/plan/solver.h"
+
+/* An event asked for, with its helpers. */
+struct member {
+	struct item *items;
+	uint8_t item_count;
+	struct member *provider; /* an event asked for that does its helper's job, or NULL */
+	/* Set by p4pmu_measure(). */
+	struct held reach;  /* all that any of its placements wants */
+	uint64_t signature; /* equal for members with the same placements */
+	/* For passes.c. A unit is the members that must share a pass; its leader stands for it. */
+	struct member *leader, *next_in_unit;
+	struct member *next_in_pass;
+	struct member *pass_head; /* of the pass numbered as this member is */
+	uint16_t pass, best_pass;
+};
+
+struct p4pmu_plan {
+	struct request request;
+	struct solver solver;
+	uint64_t max_steps;
+	uint32_t flags; /* enum p4pmu_plan_result */
+	unsigned passes, member_count, item_count;
+	struct item *items;
+	struct item **slots; /* the items, pass by pass */
+	struct member *members;
+	struct member **queue; /* scratch: members in some order */
+};
+
+/* Give the next search its own work limit. */
+static inline void renew_budget(struct p4pmu_plan *plan)
+{
+	plan->solver.step_limit = plan->solver.steps + plan->max_steps;
+}
+
+static inline void add_member(struct solver *solver, const struct member *member)
+{
+	for (unsigned i = 0; i < member->item_count; i++)
+		p4pmu_solver_add(solver, &member->items[i]);
+}
+
+/* The member after the last that shares braces with this one. */
+static inline unsigned group_end(const struct p4pmu_plan *plan, unsigned member)
+{
+	while (++member < plan->member_count &&
+	       plan->members[member].items->event.flags & EVENT_GROUPED)
+		;
+	return member;
+}
+
+/* Shell's sort of an array of pointers: in place, and quick on the few that are usual. */
+#define SORT(type, array, count, before)                                                           \
+	for (unsigned gap_ = (count) / 3 | 1;; gap_ = gap_ * 5 / 11 | 1) {                         \
+		for (unsigned i_ = gap_, j_; i_ < (count); i_++) {                                 \
+			struct type *moved_ = (array)[i_];                                         \
+			for (j_ = i_; j_ >= gap_ && before(moved_, (array)[j_ - gap_]);            \
+			     j_ -= gap_)                                                           \
+				(array)[j_] = (array)[j_ - gap_];                                  \
+			(array)[j_] = moved_;                                                      \
+		}                                                                                  \
+		if (gap_ == 1)                                                                     \
+			break;                                                                     \
+	}
+
+/* Fill the members and their items, which count `threads` unless they are tied. */
+int p4pmu_add_events(struct p4pmu_plan *plan, const struct p4pmu_event *events, unsigned threads,
+		     struct p4pmu_error *why);
+
+/* Sort the slots into the order to solve them in, and set each item's rank and twin. */
+void p4pmu_rank_items(struct p4pmu_plan *plan);
+
+/* Set a member's reach and signature. */
+void p4pmu_measure(const struct request *request, struct member *member);
+
+/* Move to the front those members whose reach connects them with the first. Returns how many;
+ * they come with the narrowest choice of counters first, and equal signatures together. */
+unsigned p4pmu_gather_component(struct member **members, unsigned count);
+
+/* The solver has just failed on the first `count` members of the queue: say why. */
+int p4pmu_explain_conflict(struct p4pmu_plan *plan, unsigned count, struct p4pmu_error *why);
+
+/* Give every item a pass and a counter, in as few passes as can be found. */
+int p4pmu_split(struct p4pmu_plan *plan, struct p4pmu_error *why) COLD;
+
+/* Collect the items of one pass. */
+void p4pmu_plan_pass(const struct p4pmu_plan *plan, unsigned number, struct pass *pass);
+
+/* Fill a slot from its item. */
+void p4pmu_resolve(const struct request *request, const struct item *item, struct p4pmu_slot *slot);
+
+#endif

@@ -1,0 +1,200 @@
+/* From the events asked for to the solver's items: helpers, links, refusals and their order. */
+#include "core/plan/plan.h"
+
+/* An event asked for that is this helper already: a second copy might not fit beside it. */
+static struct member *find_provider(const struct p4pmu_plan *plan, const struct p4pmu_event *events,
+				    const struct event *helper)
+{
+	if (helper->recipe || plan->member_count > MAX_PASS_ITEMS)
+		return NULL;
+	for (unsigned i = 0; i < plan->member_count; i++) {
+		const struct event *event = const_event_of(&events[i]);
+
+		if (event->config == helper->config &&
+		    (event->flags & ~EVENT_GROUPED) == helper->flags)
+			return &plan->members[i];
+	}
+	return NULL;
+}
+
+static void add_items(struct p4pmu_plan *plan, const struct p4pmu_event *events, unsigned index,
+		      unsigned threads)
+{
+	const struct event *event = const_event_of(&events[index]);
+	struct event helpers[P4PMU_MAX_HELPERS];
+	struct member *member = plan->queue[index] = &plan->members[index];
+	unsigned tied = (unsigned)field_get(event->flags, EVENT_THREAD0 | EVENT_THREAD1);
+	unsigned helper_count = p4pmu_helpers(event, helpers);
+
+	if (event->pmu->family->signals)
+		event->pmu->family->signals(event, &plan->request.sent, &plan->request.received);
+	member->provider = helper_count == 1 ? find_provider(plan, events, helpers) : NULL;
+	member->items = &plan->items[plan->item_count];
+	member->item_count = (uint8_t)(member->provider ? 1 : 1 + helper_count);
+	for (unsigned i = 0; i < member->item_count; i++) {
+		member->items[i] = (struct item){
+			.event = i ? helpers[i - 1] : *event,
+			.id = (uint16_t)plan->item_count,
+			.index = (uint16_t)index,
+			.helper = (uint8_t)i,
+			.threads = (uint8_t)(tied ? tied : threads),
+		};
+		plan->slots[plan->item_count++] = &member->items[i];
+	}
+}
+
+/* A provider must keep to the registers that the helper would have used. */
+static void brief_providers(const struct p4pmu_plan *plan)
+{
+	struct event helpers[P4PMU_MAX_HELPERS];
+
+	for (unsigned i = 0; i < plan->member_count; i++)
+		if (plan->members[i].provider &&
+		    p4pmu_helpers(&plan->members[i].items->event, helpers))
+			plan->members[i].provider->items->event.extra |= helpers[0].extra;
+}
+
+static void find_circuits(const struct p4pmu_plan *plan)
+{
+	const struct family *family = plan->request.machine.pmu->family;
+
+	for (unsigned first = 0, end; first < plan->member_count; first = end) {
+		unsigned sent = 0, received = 0;
+
+		end = group_end(plan, first);
+		for (unsigned i = first; i < end; i++)
+			family->signals(&plan->members[i].items->event, &sent, &received);
+		for (unsigned i = first; i < end; i++) {
+			unsigned signals = 0;
+
+			family->signals(&plan->members[i].items->event, &signals, &signals);
+			if (signals & sent & received)
+				plan->members[i].items->circuit = (uint16_t)(first + 1);
+		}
+	}
+}
+
+static int link_cascade(struct p4pmu_plan *plan, unsigned index, unsigned *cascades,
+			struct p4pmu_error *why)
+{
+	if (!index || !plan->members[index - 1].items->event.period)
+		return FAIL(why, P4PMU_E_INVALID,
+			    "it waits for the overflow of the event before it; put one there, with "
+			    "period=N");
+	if (++*cascades > MAX_CASCADES)
+		return FAIL(why, P4PMU_E_LIMIT, "a plan has at most %d cascades; use fewer",
+			    MAX_CASCADES);
+	plan->members[index - 1].items->starts = (uint8_t)*cascades;
+	plan->members[index].items->awaits = (uint8_t)*cascades;
+	return 0;
+}
+
+static int admit(const struct request *request, const struct member *member, unsigned threads,
+		 struct p4pmu_error *why)
+{
+	const struct family *family = request->machine.pmu->family;
+	int status = 0;
+
+	if (request->target == P4PMU_TARGET_PERF) {
+		if ((status = p4pmu_judge_event(&request->machine, &member->items->event, why)))
+			return p4pmu_verdict_code(status);
+	} else if (request->target != P4PMU_TARGET_CORE && member->items->threads != threads) {
+		return FAIL(why, P4PMU_E_INVALID,
+			    "it is tied to another thread than the target; use the target core");
+	}
+	for (unsigned i = 0; family->admit && i < member->item_count && !status; i++)
+		status = family->admit(request, &member->items[i], why);
+	return status;
+}
+
+int p4pmu_add_events(struct p4pmu_plan *plan, const struct p4pmu_event *events, unsigned threads,
+		     struct p4pmu_error *why)
+{
+	bool all_log = plan->request.branch_filter & P4PMU_BRANCH_COUNTERS;
+	unsigned cascades = 0;
+
+	for (unsigned i = 0; all_log && i < plan->member_count; i++)
+		all_log = !(const_event_of(&events[i])->flags & EVENT_LOGS);
+	for (unsigned i = 0; i < plan->member_count; i++) {
+		const struct event *event = const_event_of(&events[i]);
+		int status = 0;
+
+		if (event->pmu != plan->request.machine.pmu)
+			return FAIL(why, P4PMU_E_ARGUMENT,
+				    "event %u was not parsed for this machine; parse it again", i);
+		if (event->flags & EVENT_NATIVE) {
+			add_items(plan, events, i, threads);
+			if (all_log)
+				plan->members[i].items->event.flags |=
+					EVENT_LOGS & event->pmu->family->event_flags;
+			if (event->flags & EVENT_CASCADE)
+				status = link_cascade(plan, i, &cascades, why);
+			if (!status)
+				status = admit(&plan->request, &plan->members[i], threads, why);
+		} else {
+			status =
+				FAIL(why, P4PMU_E_UNSUPPORTED,
+				     "it takes no counter of this PMU; leave it out of a plan, and "
+				     "count it with the perf backend");
+		}
+		if (status) {
+			p4pmu_error_prepend(why, p4pmu_short_name(event).text);
+			p4pmu_error_only_event(why, i);
+			return status;
+		}
+	}
+	brief_providers(plan);
+	if (plan->request.sent & plan->request.received)
+		find_circuits(plan);
+	return 0;
+}
+
+/* All but the config that tells two items apart for the solver. */
+static uint64_t traits_of(const struct item *item)
+{
+	const struct event *event = &item->event;
+
+	return (uint64_t)(event->flags & ~EVENT_GROUPED) << 48 | (uint64_t)event->generic << 40 |
+	       (uint64_t)event->recipe << 32 | (uint64_t)event->pin << 24 | item->starts << 16 |
+	       item->awaits << 8 | event->precise << 4 | item->helper << 2 | item->threads;
+}
+
+static int compare_items(const struct item *a, const struct item *b)
+{
+	const uint64_t pairs[][2] = {
+		{ a->event.config1, b->event.config1 }, { traits_of(a), traits_of(b) },
+		{ a->event.extra, b->event.extra },	{ a->event.row, b->event.row },
+		{ a->event.period, b->event.period },	{ a->circuit, b->circuit },
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(pairs); i++)
+		if (pairs[i][0] != pairs[i][1])
+			return pairs[i][0] < pairs[i][1] ? -1 : 1;
+	return 0;
+}
+
+/* While sorting, `rank` holds the family's. */
+static bool solved_before(const struct item *a, const struct item *b)
+{
+	if (a->rank != b->rank)
+		return a->rank < b->rank;
+	if (a->event.config != b->event.config)
+		return a->event.config < b->event.config;
+	int order = compare_items(a, b);
+	return order ? order < 0 : a->id < b->id;
+}
+
+void p4pmu_rank_items(struct p4pmu_plan *plan)
+{
+	const struct family *family = plan->request.machine.pmu->family;
+	struct item **slots = plan->slots;
+
+	for (unsigned i = 0; family->solve_rank && i < plan->item_count; i++)
+		slots[i]->rank = (uint16_t)family->solve_rank(slots[i]);
+	SORT(item, slots, plan->item_count, solved_before)
+	for (unsigned i = 0; i < plan->item_count; i++) {
+		slots[i]->rank = (uint16_t)i;
+		slots[i]->twin = i && slots[i]->event.config == slots[i - 1]->event.config &&
+				 !compare_items(slots[i], slots[i - 1]);
+	}
+}

@@ -1,0 +1,300 @@
+/* Decoding one record. No count inside a record is trusted before it is checked against the
+ * record's length. */
+#include "core/sample/record.h"
+
+#include "core/base/error.h"
+
+/* Words of a perf_event_attr, and bits of its flags. */
+enum { ATTR_PERIOD = 2, ATTR_PARTS, ATTR_READ_PARTS, ATTR_FLAGS, ATTR_BRANCH_FILTER = 9 };
+enum { FLAG_FREQUENCY = 10, FLAG_TRAILER = 18, FLAG_BACKWARD = 27 };
+enum { SMALLEST_ATTR = 64, BRANCH_WORDS = 3, DEFAULT_LOG_WIDTH = 2 };
+
+/* Linux declares these words with bit-fields, which big-endian machines fill from the top. */
+static unsigned bit_field(uint64_t word, unsigned first, unsigned width)
+{
+	if (BIG_ENDIAN_MACHINE)
+		first = 64 - first - width;
+	return (unsigned)(word >> first & (BIT(width) - 1));
+}
+
+int p4pmu_layout_init(struct layout *layout, const struct p4pmu_ring_source *source,
+		      struct p4pmu_error *why)
+{
+	uint64_t attr[ATTR_BRANCH_FILTER + 1] = { 0 };
+
+	if (!source->attr || source->attr_size < SMALLEST_ATTR)
+		return FAIL(why, P4PMU_E_ARGUMENT,
+			    "the ring has no perf_event_attr; give the one that opened the event, "
+			    "with its size");
+	memcpy(attr, source->attr, MIN(sizeof attr, source->attr_size));
+
+	uint32_t parts = attr[ATTR_PARTS] & (FIXED_PARTS | VARIABLE_PARTS);
+	uint32_t width = source->log_width ? source->log_width : DEFAULT_LOG_WIDTH;
+	bool logs = attr[ATTR_BRANCH_FILTER] & P4PMU_BRANCH_COUNTERS;
+
+	if (source->logged > P4PMU_MAX_LOGGED || width > 8)
+		return FAIL(why, P4PMU_E_UNSUPPORTED,
+			    "a branch holds at most %d counts of 8 bits; log fewer events",
+			    P4PMU_MAX_LOGGED);
+	if (parts & PART_VALUES && attr[ATTR_READ_PARTS] & ~(uint64_t)READ_PARTS)
+		return FAIL(why, P4PMU_E_UNSUPPORTED,
+			    "read_format has bits that this release does not know; clear them");
+	if (bit_field(attr[ATTR_FLAGS], FLAG_BACKWARD, 1))
+		return FAIL(why, P4PMU_E_UNSUPPORTED,
+			    "the ring is written backward; clear write_backward");
+
+	*layout = (struct layout){
+		.period = bit_field(attr[ATTR_FLAGS], FLAG_FREQUENCY, 1) ? 0 : attr[ATTR_PERIOD],
+		.parts = parts,
+		.trailer = bit_field(attr[ATTR_FLAGS], FLAG_TRAILER, 1) ? parts & TRAILER_PARTS : 0,
+		.fixed_words = 1 + bit_count(parts & FIXED_PARTS),
+		.read_parts = attr[ATTR_READ_PARTS] & READ_PARTS,
+		.has_top = attr[ATTR_BRANCH_FILTER] & P4PMU_BRANCH_HW_INDEX,
+		.logged = (uint8_t)(source->logged ? source->logged : logs),
+		.log_width = (uint8_t)width,
+	};
+	return 0;
+}
+
+/* The words of a record that are still to be read. */
+struct cursor {
+	const record_word *at;
+	size_t left;
+};
+
+struct list {
+	const record_word *items;
+	size_t count;
+};
+
+/* The parts of a sample whose size varies. */
+struct variable_parts {
+	struct list values, chain, branches;
+	const record_word *times, *top;
+};
+
+static bool skip(struct cursor *cursor, size_t words)
+{
+	if (words > cursor->left)
+		return false;
+	cursor->at += words;
+	cursor->left -= words;
+	return true;
+}
+
+/* A count, `gap` other words, then that many items of `width` words. */
+static inline bool take_list(struct cursor *cursor, size_t gap, size_t width, struct list *list)
+{
+	if (!cursor->left || *cursor->at > cursor->left)
+		return false;
+	list->count = (size_t)*cursor->at;
+	if (!skip(cursor, 1 + gap))
+		return false;
+	list->items = cursor->at;
+	return skip(cursor, list->count * width);
+}
+
+static size_t value_words(const struct layout *layout)
+{
+	return 1 + !!(layout->read_parts & READ_ID) + !!(layout->read_parts & READ_LOST);
+}
+
+static bool take_values(const struct layout *layout, struct cursor *cursor,
+			struct variable_parts *found)
+{
+	size_t times =
+		!!(layout->read_parts & READ_ENABLED) + !!(layout->read_parts & READ_RUNNING);
+
+	if (!cursor->left)
+		return false;
+	found->times = cursor->at + 1;
+	if (layout->read_parts & READ_GROUP)
+		return take_list(cursor, times, value_words(layout), &found->values) &&
+		       (!layout->value_slot || found->values.count >= layout->values);
+	found->values = (struct list){ cursor->at, 1 };
+	return skip(cursor, times + value_words(layout));
+}
+
+static bool skip_raw(struct cursor *cursor)
+{
+	uint32_t bytes;
+
+	if (!cursor->left)
+		return false;
+	memcpy(&bytes, cursor->at, sizeof bytes);
+	return skip(cursor, (size_t)(((uint64_t)bytes + sizeof bytes + 7) / 8));
+}
+
+static bool take_branches(const struct layout *layout, struct cursor *cursor,
+			  struct variable_parts *found)
+{
+	/* Linux leaves the index out of an empty stack, asked for or not. */
+	bool has_top = layout->has_top && cursor->left && *cursor->at;
+
+	if (has_top)
+		found->top = cursor->at + 1;
+	return take_list(cursor, has_top, BRANCH_WORDS + !!layout->logged, &found->branches);
+}
+
+static ALWAYS_INLINE bool locate(const struct layout *layout, const record_word *words,
+				 size_t length, struct variable_parts *found)
+{
+	struct cursor cursor = { words, length / 8 };
+
+	*found = (struct variable_parts){ 0 };
+	return skip(&cursor, layout->fixed_words) &&
+	       (!(layout->parts & PART_VALUES) || take_values(layout, &cursor, found)) &&
+	       (!(layout->parts & PART_CHAIN) || take_list(&cursor, 0, 1, &found->chain)) &&
+	       (!(layout->parts & PART_RAW) || skip_raw(&cursor)) &&
+	       (!(layout->parts & PART_BRANCHES) || take_branches(layout, &cursor, found));
+}
+
+bool p4pmu_sample_fits(const struct layout *layout, const record_word *words, size_t length)
+{
+	struct variable_parts found;
+
+	return locate(layout, words, length, &found);
+}
+
+/* The words that we read behind the header of a record that is no sample. */
+static size_t body_words(uint32_t type)
+{
+	switch (type) {
+	case P4PMU_RECORD_LOST_SAMPLES:
+		return 1;
+	case P4PMU_RECORD_LOST:
+		return 2;
+	case P4PMU_RECORD_THROTTLE:
+	case P4PMU_RECORD_UNTHROTTLE:
+		return 3;
+	default:
+		return 0;
+	}
+}
+
+bool p4pmu_record_decode(const struct layout *layout, const record_word *words,
+			 struct p4pmu_record *record)
+{
+	struct record_header header = header_of(words);
+	size_t count = header.length / 8, trailer = bit_count(layout->trailer);
+
+	if (header.type == P4PMU_RECORD_SAMPLE) {
+		if (!p4pmu_sample_fits(layout, words, header.length))
+			return false;
+		decode_fixed(stamp_of(layout), layout->parts, words, words + 1, record);
+		return true;
+	}
+
+	if (count < 1 + body_words(header.type) + trailer)
+		return false;
+	/* A trailer has the order of a sample, but for the identifier, which comes last. */
+	decode_fixed(stamp_of(layout), layout->trailer & ~PART_IDENTIFIER, words,
+		     words + count - trailer, record);
+	if (layout->trailer & PART_IDENTIFIER)
+		record->id = words[count - 1];
+	record->period = 0;
+
+	if (header.type == P4PMU_RECORD_LOST_SAMPLES) {
+		record->period = words[1];
+	} else if (header.type == P4PMU_RECORD_LOST) {
+		record->id = words[1];
+		record->period = words[2];
+	} else if (header.type == P4PMU_RECORD_THROTTLE || header.type == P4PMU_RECORD_UNTHROTTLE) {
+		record->time = words[1];
+		record->id = words[2];
+	}
+	return true;
+}
+
+static ALWAYS_INLINE bool locate_in(const struct p4pmu_record *record, struct variable_parts *found)
+{
+	return record && record->type == P4PMU_RECORD_SAMPLE && record->layout &&
+	       locate(record->layout, record->bytes, record->length, found);
+}
+
+int p4pmu_record_chain(const struct p4pmu_record *record, const uint64_t **chain)
+{
+	struct variable_parts found;
+
+	if (!locate_in(record, &found))
+		found.chain = (struct list){ 0 };
+	if (chain)
+		*chain = found.chain.items;
+	return (int)found.chain.count;
+}
+
+int p4pmu_record_values(const struct p4pmu_record *record, struct p4pmu_count *values,
+			size_t capacity)
+{
+	struct variable_parts found;
+
+	if (!locate_in(record, &found) || !found.values.count)
+		return 0;
+
+	const struct layout *layout = record->layout;
+	size_t count = layout->value_slot ? layout->values : found.values.count;
+	const record_word *time = found.times;
+	struct p4pmu_count total = { 0 };
+
+	if (layout->read_parts & READ_ENABLED)
+		total.enabled_ns = *time++;
+	if (layout->read_parts & READ_RUNNING)
+		total.running_ns = *time;
+	/* Without both times nothing can be scaled, and the value stands as it is. */
+	bool timed = layout->read_parts & READ_ENABLED && layout->read_parts & READ_RUNNING;
+
+	for (size_t i = 0; values && i < MIN(count, capacity); i++) {
+		size_t slot = layout->value_slot ? layout->value_slot[i] : i;
+
+		if (slot >= found.values.count)
+			return 0;
+		total.count = total.raw = found.values.items[slot * value_words(layout)];
+		values[i] = total;
+		if (timed)
+			p4pmu_count_interval(NULL, &total, &values[i]);
+	}
+	return (int)count;
+}
+
+static void decode_log(const struct layout *layout, uint64_t word, struct p4pmu_branch *branch)
+{
+	unsigned most = (1U << layout->log_width) - 1;
+
+	branch->logged = layout->logged;
+	for (unsigned i = 0; i < layout->logged; i++) {
+		branch->counts[i] = word >> i * layout->log_width & most;
+		branch->saturated |= (branch->counts[i] == most) << i;
+	}
+}
+
+int p4pmu_record_branches(const struct p4pmu_record *record, struct p4pmu_branch *branches,
+			  size_t capacity, uint64_t *top)
+{
+	struct variable_parts found;
+
+	if (top)
+		*top = UINT64_MAX;
+	if (!locate_in(record, &found) || !found.branches.count)
+		return 0;
+	if (top && found.top)
+		*top = *found.top;
+
+	const struct layout *layout = record->layout;
+	const record_word *entry = found.branches.items;
+	const record_word *logs = entry + found.branches.count * BRANCH_WORDS;
+	size_t count = branches ? MIN(found.branches.count, capacity) : 0;
+
+	for (size_t i = 0; i < count; i++, entry += BRANCH_WORDS) {
+		branches[i] = (struct p4pmu_branch){
+			.from = entry[0],
+			.to = entry[1],
+			.flags = bit_field(entry[2], 0, 1) * P4PMU_BRANCH_WAS_MISPREDICTED |
+				 bit_field(entry[2], 1, 1) * P4PMU_BRANCH_WAS_PREDICTED,
+			.cycles = bit_field(entry[2], 4, 16),
+			.type = bit_field(entry[2], 20, 4),
+		};
+		if (layout->logged)
+			decode_log(layout, logs[i], &branches[i]);
+	}
+	return (int)count;
+}

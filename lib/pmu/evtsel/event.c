@@ -1,0 +1,198 @@
+/* What makes an event valid, and its way to and from a perf config. */
+#include "pmu/evtsel/evtsel.h"
+
+enum { MIN_PDIST_PERIOD = 128 };
+
+const struct generic_row *p4pmu_intel_generic_row(const struct model *model, uint32_t type,
+						  uint64_t config)
+{
+	const struct generic_row *rows = model->catalogue->generic;
+	unsigned cache = config & 0xff, op = config >> 8 & 0xff, result = config >> 16 & 0xff;
+
+	if (type == TYPE_HARDWARE)
+		return config < HARDWARE_ROWS ? &rows[config] : NULL;
+	if (cache >= CACHES || op >= CACHE_OPS || result >= CACHE_RESULTS)
+		return NULL;
+	return &rows[HARDWARE_ROWS + (cache * CACHE_OPS + op) * CACHE_RESULTS + result];
+}
+
+bool p4pmu_intel_generic(uint32_t type, uint64_t config, struct event *event)
+{
+	const struct model *model = model_of(event->pmu);
+	const struct generic_row *generic = p4pmu_intel_generic_row(model, type, config);
+
+	if (!generic || !generic->config)
+		return false;
+	event->config = generic->config;
+	event->config1 = generic->offcore & model->extra_valid[OFFCORE_0];
+	event->row = generic->row;
+	if (event->config1 != generic->offcore)
+		event->recipe |= NOTE_RESERVED_DROPPED;
+	return true;
+}
+
+int p4pmu_intel_decode(struct parser *parser)
+{
+	struct event *event = parser->event;
+	uint64_t reserved = event->config >> 32 << 32;
+
+	if (reserved == EVTSEL_LOG && model_of(event->pmu)->arch_lbr)
+		return PARSE_FAIL(
+			parser, parser->whole, P4PMU_E_INVALID,
+			"Linux drops the logging bit (35) from a config; write :log instead");
+	if (reserved)
+		return PARSE_FAIL(parser, parser->whole, P4PMU_E_INVALID,
+				  "config bits %#llx are reserved; clear them",
+				  (unsigned long long)reserved);
+	event->extra = (uint32_t)(event->config & ~(EVTSEL_CODE | EVTSEL_MODIFIERS));
+	event->config ^= event->extra;
+
+	bool has_extra = extra_of(model_of(event->pmu), event->config) != NO_EXTRA;
+	if (event->config2 || (event->config1 && !has_extra))
+		event->recipe |= NOTE_WORD_DROPPED;
+	event->config1 = has_extra ? event->config1 : 0;
+	event->config2 = 0;
+	parser->seen |= event->config1 ? SEEN_VALUE : 0;
+	return 0;
+}
+
+/* How well a row names the event: 0 not at all, and more the fewer modifiers it leaves to add. */
+static unsigned row_fit(const struct event *event, const struct mask_row *row)
+{
+	const struct model *model = model_of(event->pmu);
+	uint64_t differ = event->config ^ row->config;
+
+	if (differ & EVTSEL_EVENT || !(row->models & model->member))
+		return 0;
+	if (differ & EVTSEL_UMASK) {
+		uint64_t combines = (uint64_t)model->catalogue->groups[row->group].combines << 8;
+
+		return event->config & row->config & combines &&
+		       !(event->config & EVTSEL_UMASK & ~combines);
+	}
+	if (differ & row->config & EVTSEL_EDGE ||
+	    (row->config & EVTSEL_CMASK && differ & EVTSEL_CMASK) ||
+	    (row->ldlat && row->ldlat != event->config1))
+		return 0;
+	return row->config & EVTSEL_FILTERS || row->ldlat ? 3 : 2;
+}
+
+static uint16_t find_row(const struct event *event)
+{
+	const struct catalogue *catalogue = catalogue_of(event);
+	unsigned best = 0, best_fit = 0;
+
+	for (unsigned i = 1; i < catalogue->offcore_row; i++) {
+		unsigned fit = row_fit(event, &catalogue->rows[i]);
+
+		if (fit > best_fit) {
+			best = i;
+			best_fit = fit;
+		}
+	}
+	return (uint16_t)best;
+}
+
+static int take_default_mask(struct parser *parser)
+{
+	struct event *event = parser->event;
+	const struct catalogue *catalogue = catalogue_of(event);
+	const struct group *group = group_of(event);
+	const char *separator = " ";
+
+	if (group->default_row)
+		return p4pmu_intel_take_row(parser, group->default_row, parser->whole);
+	p4pmu_error_set(parser->why, P4PMU_E_AMBIGUOUS, "%s needs a mask; add one of",
+			catalogue->text + group->name);
+	for (unsigned i = group->first_row; i < group->first_row + group->row_count; i++) {
+		if (!(catalogue->rows[i].models & model_of(event->pmu)->member))
+			continue;
+		p4pmu_error_append(parser->why, "%s%s", separator,
+				   catalogue->text + catalogue->rows[i].name);
+		separator = ", ";
+	}
+	p4pmu_parser_blame(parser, parser->whole);
+	return P4PMU_E_AMBIGUOUS;
+}
+
+static const char *precise_obstacle(const struct p4pmu_machine *machine, const struct event *event)
+{
+	const struct model *model = model_of(event->pmu);
+
+	if (event->precise > model->max_precise)
+		return "this PMU has no precision beyond :pp; drop a p";
+	if (event->precise == 3 && event->period && event->period < MIN_PDIST_PERIOD)
+		return ":ppp needs a period of at least 128; raise it or drop a p";
+	if (!model->pebs_everywhere && event->config == CODE_FIXED2)
+		return "PEBS works only on counter 0, and this event only on fixed counter 2; use "
+		       "CPU_CLK_UNHALTED.REF or drop the p";
+	if (p4pmu_intel_counters(machine, event->config, event->precise, false))
+		return NULL;
+	if (model->pebs_everywhere)
+		return ":ppp cannot use fixed counter 2; use CPU_CLK_UNHALTED.REF_TSC_P or drop a "
+		       "p";
+	return "PEBS takes no edge, inv, cmask or any here; drop those or the p";
+}
+
+/* Why the hardware cannot count the event, with the cure; NULL if it can. */
+static const char *obstacle(const struct p4pmu_machine *machine, const struct event *event)
+{
+	const char *reason = NULL;
+
+	if (!(event->config & EVTSEL_EVENT) && (event->config & EVTSEL_CODE) != CODE_FIXED2)
+		return "event code 0 selects nothing; fixed counters 0, 1 and 2 go by the configs "
+		       "0xc0, 0x3c and 0x300";
+	if (!(event->config & EVTSEL_EVENT) && event->config & EVTSEL_FILTERS)
+		return "fixed counter 2 has no edge, inv or cmask; put them on the general event "
+		       "0x13c";
+	if (event->config & EVTSEL_ANY && !model_of(event->pmu)->any_thread)
+		return "this core has one thread and no any-thread bit; drop that modifier";
+	if (event->precise)
+		reason = precise_obstacle(machine, event);
+	if (!reason && event->flags & EVENT_LOGS)
+		reason = p4pmu_intel_log_obstacle(machine, event->config);
+	return reason;
+}
+
+int p4pmu_intel_finish(struct parser *parser)
+{
+	struct event *event = parser->event;
+	const struct model *model = model_of(event->pmu);
+	int status = 0;
+
+	if ((parser->seen & (SEEN_GROUP | SEEN_MASK)) == SEEN_GROUP &&
+	    event->row != model->catalogue->offcore_row)
+		status = take_default_mask(parser);
+
+	enum resource extra = extra_of(model, event->config);
+	if (is_offcore(extra))
+		status = p4pmu_offcore_finish(parser);
+	else if (!row_fit(event, row_of(event)))
+		event->row = find_row(event);
+	if (status < 0)
+		return status;
+	if (extra == NO_EXTRA && event->config1)
+		return PARSE_FAIL(parser, parser->whole, P4PMU_E_INVALID,
+				  "this event has no extra register; drop its value");
+	if (extra == LOAD_LATENCY && !register_takes(model, extra, event->config1))
+		return PARSE_FAIL(parser, parser->whole, P4PMU_E_INVALID,
+				  "ldlat has 16 bits; give at most 65535 cycles");
+
+	const char *reason = obstacle(parser->machine, event);
+	return reason ? PARSE_FAIL(parser, parser->whole, P4PMU_E_INVALID, "%s", reason) : 0;
+}
+
+int p4pmu_intel_encode(const struct event *event, struct p4pmu_config *config,
+		       struct p4pmu_error *why)
+{
+	(void)why;
+	if (event->precise) /* Linux takes :p only with a period */
+		config->flags |= P4PMU_CONFIG_SAMPLES;
+	/* Linux takes the "miss" bit of a logging cache event for a counter filter. */
+	if (event->flags & EVENT_LOGS && config->type == TYPE_CACHE) {
+		config->type = TYPE_RAW;
+		config->config = event->config;
+		config->config1 = event->config1;
+	}
+	return 0;
+}

@@ -1,0 +1,258 @@
+/* What the files of the Intel event-select family share. An event's config is its PERFEVTSEL value
+ * without the bits that a driver sets, and config1 is the value of its extra register. */
+#ifndef P4PMU_PMU_EVTSEL_H
+#define P4PMU_PMU_EVTSEL_H
+
+#include <p4pmu/intel.h>
+
+#include "core/family.h"
+#include "pmu/evtsel/tables.h"
+
+#define EVTSEL_EVENT BITS(7, 0)
+#define EVTSEL_UMASK BITS(15, 8)
+#define EVTSEL_USR BIT(16)
+#define EVTSEL_OS BIT(17)
+#define EVTSEL_EDGE BIT(18)
+#define EVTSEL_PIN BIT(19)
+#define EVTSEL_INT BIT(20)
+#define EVTSEL_ANY BIT(21)
+#define EVTSEL_ENABLE BIT(22)
+#define EVTSEL_INV BIT(23)
+#define EVTSEL_CMASK BITS(31, 24)
+#define EVTSEL_LOG BIT(35)
+
+#define EVTSEL_CODE (EVTSEL_EVENT | EVTSEL_UMASK)
+#define EVTSEL_FILTERS (EVTSEL_EDGE | EVTSEL_INV | EVTSEL_CMASK)
+#define EVTSEL_MODIFIERS (EVTSEL_FILTERS | EVTSEL_ANY)
+
+#define OFFCORE_REQUESTS BITS(15, 0)
+#define OFFCORE_RESPONSES BITS(63, 16)
+
+enum {
+	CODE_INSTRUCTIONS = 0x00c0,
+	CODE_CYCLES = 0x003c,
+	CODE_FIXED2 = 0x0300, /* Linux's name for the counter; no PERFEVTSEL takes it */
+	FIXED_BASE = 32,      /* the public number of fixed counter 0 */
+	FIXED_COUNT = 3,
+	MAX_GENERAL = 8,
+	MAX_LOGGING = 4,
+};
+
+#define GENERAL_COUNTERS BITS(MAX_GENERAL - 1, 0)
+#define FIXED_COUNTERS BITS(FIXED_BASE + FIXED_COUNT - 1, FIXED_BASE)
+/* The longest that a 32-bit write can preset, as full-width writes are optional. */
+#define MAX_PERIOD (BIT(31) - 1)
+
+/* clang-format off */
+#define COMMON_METRICS \
+	{ "ipc", "[instructions] / [cycles]", "", "Instructions per cycle" }, \
+	{ "branch_miss_rate", "100 * [branch-misses] / [branches]", "%", "Mispredicted branches" }, \
+	{ "cache_miss_rate", "100 * [cache-misses] / [cache-references]", "%", \
+	  "Requests that missed the last cache level" }, \
+	{ "l1i_miss_rate", "100 * [ICACHE.MISSES] / [ICACHE.ACCESSES]", "%", \
+	  "Fetches that missed the instruction cache" }
+/* clang-format on */
+
+/* The solver's resources. They are the msr backend's lock bytes: never renumber. */
+enum resource {
+	OFFCORE_0 = 0,
+	OFFCORE_1 = 1,
+	LOAD_LATENCY = 2,
+	SNOOP_0 = 3,
+	SNOOP_1 = 4,
+	EXTRA_REGISTERS,
+	BRANCH_STACK = 5,
+	RESOURCES,
+	NO_EXTRA = RESOURCES,
+};
+_Static_assert(EXTRA_REGISTERS <= BRANCH_STACK, "a further register needs a lock byte of its own");
+
+/* A register that holds an event's config1. */
+struct extra_register {
+	const char *name;
+	const char *term; /* perf's name for the value */
+	uint32_t address;
+	uint16_t code; /* of the event that uses it */
+};
+
+extern const struct extra_register p4pmu_intel_extras[EXTRA_REGISTERS];
+
+/* What a model has, besides its events. */
+struct model {
+	const struct catalogue *catalogue;
+	uint64_t extra_valid[EXTRA_REGISTERS]; /* the bits of each register; 0 if it is absent */
+	uint16_t fixed2_twin;		       /* a general event that fixed counter 2 counts too */
+	uint8_t member;			       /* its bit in a row's `models` */
+	uint8_t max_precise;
+	uint8_t lbr_depth, lbr_log_counters; /* unless the machine knows better */
+	bool any_thread;
+	bool arch_lbr;
+	bool pebs_everywhere; /* otherwise only on counter 0, without filters */
+	bool pairs_offcore;   /* register n should go with counter n */
+};
+
+/* Notes for warnings, in event.recipe. The config bits that were dropped are in event.extra. */
+enum note { NOTE_WORD_DROPPED = 1, NOTE_RESERVED_DROPPED = 2 };
+
+/* parser.seen: these, and the EVTSEL_MODIFIERS fields that the text has set. */
+enum seen {
+	SEEN_GROUP = 1, /* a group's name, so masks may follow */
+	SEEN_MASK = 2,
+	SEEN_VALUE = 4, /* config1 as a number */
+	SEEN_SECOND_OFFCORE = 8,
+	SEEN_EXCLUSIVE_REQUEST = 16,
+	SEEN_EXCLUSIVE_RESPONSE = 32,
+};
+
+#define BRANCH_LEVELS (P4PMU_BRANCH_USER | P4PMU_BRANCH_KERNEL | P4PMU_BRANCH_HV)
+#define BRANCH_KINDS (BITS(6, 3) | BITS(13, 10))
+#define LOG_WITH_CALL_STACK                                                                        \
+	"call-stack mode drops entries with their counts, so it excludes event logging; use `any`"
+
+/* pass.traits */
+enum { TRAIT_FULL_WIDTH = 1 };
+
+static inline const struct model *model_of(const struct p4pmu_pmu *pmu)
+{
+	return pmu->tables;
+}
+
+static inline const struct catalogue *catalogue_of(const struct event *event)
+{
+	return model_of(event->pmu)->catalogue;
+}
+
+static inline const struct mask_row *row_of(const struct event *event)
+{
+	return &catalogue_of(event)->rows[event->row];
+}
+
+static inline const struct group *group_of(const struct event *event)
+{
+	return &catalogue_of(event)->groups[row_of(event)->group];
+}
+
+static inline enum resource extra_of(const struct model *model, uint64_t config)
+{
+	for (unsigned extra = 0; extra < EXTRA_REGISTERS; extra++)
+		if (p4pmu_intel_extras[extra].code == (config & EVTSEL_CODE))
+			return model->extra_valid[extra] ? extra : NO_EXTRA;
+	return NO_EXTRA;
+}
+
+static inline bool is_offcore(enum resource extra)
+{
+	return extra <= OFFCORE_1;
+}
+
+static inline bool register_takes(const struct model *model, enum resource extra, uint64_t value)
+{
+	return !(value & ~model->extra_valid[extra]);
+}
+
+static inline uint64_t with_register(uint64_t config, enum resource extra)
+{
+	return (config & ~EVTSEL_CODE) | p4pmu_intel_extras[extra].code;
+}
+
+static inline unsigned lbr_depth(const struct p4pmu_machine *machine)
+{
+	if (machine->flags & P4PMU_MACHINE_LBR_KNOWN)
+		return MIN(machine->lbr_depth, P4PMU_MAX_BRANCHES);
+	return model_of(machine->pmu)->lbr_depth;
+}
+
+static inline unsigned log_counters(const struct p4pmu_machine *machine)
+{
+	const struct model *model = model_of(machine->pmu);
+
+	if (model->arch_lbr && machine->flags & P4PMU_MACHINE_LBR_KNOWN)
+		return machine->lbr_depth ? machine->lbr_log_counters & BITS(MAX_LOGGING - 1, 0)
+					  : 0;
+	return model->lbr_log_counters;
+}
+
+extern const struct family p4pmu_intel_family;
+
+/* names.c */
+/* Apply a mask, blaming `name` for a failure. Returns 1 or that failure. */
+int p4pmu_intel_take_row(struct parser *parser, unsigned number, struct token name);
+int p4pmu_intel_lookup(struct parser *parser, struct token name);
+int p4pmu_intel_modify(struct parser *parser, const struct modifier *modifier);
+const char *p4pmu_intel_choice(const struct event *event, size_t index);
+bool p4pmu_intel_entry(const struct p4pmu_pmu *pmu, size_t index, struct p4pmu_entry *entry);
+
+/* offcore.c */
+int p4pmu_offcore_add(struct parser *parser, const struct part *part, struct token name);
+int p4pmu_offcore_finish(struct parser *parser);
+void p4pmu_offcore_format(const struct event *event, struct text *text);
+void p4pmu_offcore_warn(const struct event *event, struct text *text);
+
+/* event.c */
+const struct generic_row *p4pmu_intel_generic_row(const struct model *model, uint32_t type,
+						  uint64_t config);
+bool p4pmu_intel_generic(uint32_t type, uint64_t config, struct event *event);
+int p4pmu_intel_decode(struct parser *parser);
+int p4pmu_intel_finish(struct parser *parser);
+int p4pmu_intel_encode(const struct event *event, struct p4pmu_config *config,
+		       struct p4pmu_error *why);
+
+/* explain.c */
+void p4pmu_intel_format(const struct event *event, struct text *text);
+void p4pmu_intel_warn(const struct p4pmu_machine *machine, const struct event *event,
+		      struct text *text);
+void p4pmu_intel_describe(const struct event *event, struct p4pmu_event_info *info);
+bool p4pmu_intel_field(const struct event *event, size_t index, struct p4pmu_field *field);
+
+/* place.c */
+
+/* The counters that can count this config, by Linux's rules. */
+uint64_t p4pmu_intel_counters(const struct p4pmu_machine *machine, uint64_t config,
+			      unsigned precise, bool logs);
+/* Why an event cannot log, with the cure; NULL if it can. */
+const char *p4pmu_intel_log_obstacle(const struct p4pmu_machine *machine, uint64_t config);
+int p4pmu_intel_admit(const struct request *request, const struct item *item,
+		      struct p4pmu_error *why);
+unsigned p4pmu_intel_place(const struct request *request, const struct item *item, unsigned choice,
+			   struct placement *placement);
+unsigned p4pmu_intel_solve_rank(const struct item *item);
+unsigned p4pmu_intel_open_rank(const struct request *request, const struct item *item);
+/* The extra register of the placement that the solver chose. */
+enum resource p4pmu_intel_chosen_extra(const struct item *item);
+void p4pmu_intel_resolve(const struct request *request, const struct item *item,
+			 struct p4pmu_slot *slot);
+
+/* linux.c */
+int p4pmu_intel_linux_open(const struct p4pmu_machine *machine, const struct p4pmu_config *config,
+			   unsigned thread, struct p4pmu_error *why);
+int p4pmu_intel_linux_group(const struct p4pmu_machine *machine, const struct p4pmu_config *configs,
+			    size_t count, bool leads, unsigned thread,
+			    struct p4pmu_outcome *outcomes, struct p4pmu_error *why);
+
+/* registers.c */
+const char *p4pmu_intel_counter_name(unsigned counter);
+const char *p4pmu_intel_resource_name(const struct p4pmu_pmu *pmu, unsigned resource);
+const char *p4pmu_intel_resource_rule(unsigned resource);
+bool p4pmu_intel_find_register(const struct p4pmu_pmu *pmu, struct token name, struct held *set);
+int p4pmu_intel_survey(const struct p4pmu_machine *machine, const struct bus *bus,
+		       struct held *busy, uint32_t *traits);
+int p4pmu_intel_reset(const struct p4pmu_machine *machine, const struct bus *bus);
+void p4pmu_intel_emit(const struct pass *pass, struct writes *writes);
+void p4pmu_intel_wire(const struct pass *pass, const struct item *item, struct wiring *wiring);
+
+/* lbr.c */
+
+/* The filter with the event's own levels, if it names none. */
+uint64_t p4pmu_lbr_levels(uint64_t filter, unsigned excludes);
+/* What the filter keeps, in the bits of LBR_CTL or of LBR_SELECT, which takes the complement. */
+uint32_t p4pmu_lbr_selection(const struct model *model, uint64_t filter);
+/* A verdict on a filter that sets up the branch stack. */
+int p4pmu_lbr_judge(const struct p4pmu_machine *machine, uint64_t filter, struct p4pmu_error *why);
+/* The bit that switches recording on is bit 0 of this register. */
+uint32_t p4pmu_lbr_switch(const struct model *model);
+void p4pmu_lbr_emit(const struct pass *pass, struct writes *writes);
+int p4pmu_lbr_rearm(const struct pass *pass, const struct bus *bus);
+int p4pmu_lbr_read(const struct pass *pass, const struct bus *bus, struct p4pmu_branch *branches,
+		   size_t capacity);
+
+#endif

@@ -1,0 +1,298 @@
+/* From text to a config: names, masks and modifiers, and the catalogue of them. */
+#include "pmu/evtsel/evtsel.h"
+
+static const struct {
+	const char *name, *letter; /* perf's and libpfm4's */
+	uint32_t field;
+} modifiers[] = {
+	{ "edge", "e", EVTSEL_EDGE },
+	{ "inv", "i", EVTSEL_INV },
+	{ "cmask", "c", EVTSEL_CMASK },
+	{ "any", "t", EVTSEL_ANY },
+};
+
+static bool is_letter(char c)
+{
+	return fold_case(c) >= 'a' && fold_case(c) <= 'z';
+}
+
+static uint32_t letter_at(struct token name, size_t at)
+{
+	return (uint8_t)name.at[at] | 0x20;
+}
+
+/* tools/intel_tables.py has the same hash. */
+static const struct key *find_key(const struct catalogue *catalogue, unsigned scope,
+				  struct token name)
+{
+	if (!name.length)
+		return NULL;
+	size_t last = name.length - 1;
+	uint32_t mixed = letter_at(name, 0) | letter_at(name, last / 2) << 8 |
+			 letter_at(name, last * 3 / 4) << 16 | letter_at(name, last) << 24;
+
+	mixed += (scope * 64 + (uint32_t)name.length) * 0x10101;
+	for (uint32_t slot = mixed * UINT32_C(0x9e3779b1) >> (32 - catalogue->key_bits);;
+	     slot = (slot + 1) & ((1U << catalogue->key_bits) - 1)) {
+		const struct key *key = &catalogue->keys[slot];
+		const char *text = catalogue->text + key->name;
+
+		if (!key->length)
+			return NULL;
+		if (key->length == name.length && key->scope == scope &&
+		    (!memcmp(name.at, text, name.length) || token_is(name, text)))
+			return key;
+	}
+}
+
+static int refuse_other_model(const struct parser *parser, struct token name)
+{
+	return PARSE_FAIL(
+		parser, name, P4PMU_E_NAME,
+		"%.*s belongs to another model than %s; `p4pmu list` shows this one's events",
+		SHOW(name), parser->event->pmu->name);
+}
+
+static bool has_mask(const struct parser *parser)
+{
+	return parser->seen & SEEN_MASK;
+}
+
+/* Modifiers in the text win over those that a row has built in. */
+int p4pmu_intel_take_row(struct parser *parser, unsigned number, struct token name)
+{
+	struct event *event = parser->event;
+	const struct mask_row *row = &catalogue_of(event)->rows[number];
+	uint64_t kept = parser->seen & EVTSEL_MODIFIERS;
+
+	if (!(row->models & model_of(event->pmu)->member))
+		return refuse_other_model(parser, name);
+	if (has_mask(parser) && group_of(event)->combines)
+		kept |= event->config & EVTSEL_UMASK;
+	else if (has_mask(parser) &&
+		 (number != event->row || (event->config ^ row->config) & EVTSEL_CODE))
+		return PARSE_FAIL(
+			parser, name, P4PMU_E_INVALID,
+			"the masks of %s do not combine; count each as an event of its own",
+			catalogue_of(event)->text + group_of(event)->name);
+	event->config = (event->config & kept) | (row->config & ~kept);
+	event->row = (uint16_t)number;
+	if (!(parser->seen & SEEN_VALUE))
+		event->config1 = row->ldlat;
+	parser->seen |= SEEN_MASK;
+	return 1;
+}
+
+static int take_value(struct parser *parser, uint64_t value, struct token text)
+{
+	struct event *event = parser->event;
+	bool composed = event->row == catalogue_of(event)->offcore_row && has_mask(parser);
+
+	if (composed || (parser->seen & SEEN_VALUE && event->config1 != value))
+		return PARSE_FAIL(
+			parser, text, P4PMU_E_INVALID,
+			"the extra register already has a value; give names or one number");
+	event->config1 = value;
+	parser->seen |= SEEN_VALUE;
+	return 1;
+}
+
+/* libpfm4's GROUP:0xUMASK, and OFFCORE_RESPONSE:0xVALUE. */
+static int take_number(struct parser *parser, struct token text)
+{
+	struct event *event = parser->event;
+	uint64_t number;
+
+	if (!is_digit(text.at[0]) || !p4pmu_token_number(text, 10, &number))
+		return 0;
+	if (event->row == catalogue_of(event)->offcore_row)
+		return take_value(parser, number, text);
+	if (has_mask(parser) || number > UINT8_MAX)
+		return PARSE_FAIL(parser, text, P4PMU_E_INVALID,
+				  "a numeric umask stands alone and is at most 0xff");
+	event->config = field_set(event->config, EVTSEL_UMASK, number);
+	parser->seen |= SEEN_MASK;
+	return 1;
+}
+
+/* A dot ends a mask, but a few responses have one inside. Their second half is another name for the
+ * whole, so it changes nothing when its turn comes. */
+static struct token with_next_word(struct token name)
+{
+	if (name.at[name.length] != '.')
+		return (struct token){ NULL, 0 };
+	do
+		name.length++;
+	while (name.at[name.length] == '_' || is_letter(name.at[name.length]));
+	return name;
+}
+
+static int take_mask(struct parser *parser, struct token name)
+{
+	const struct catalogue *catalogue = catalogue_of(parser->event);
+	const struct key *key = find_key(catalogue, row_of(parser->event)->group, name);
+
+	if (!key)
+		key = find_key(catalogue, row_of(parser->event)->group, with_next_word(name));
+	if (!key)
+		return take_number(parser, name);
+	if (key->kind == KEY_ROW)
+		return p4pmu_intel_take_row(parser, key->target, name);
+	if (!(catalogue->parts[key->target].models & model_of(parser->event->pmu)->member))
+		return refuse_other_model(parser, name);
+	return p4pmu_offcore_add(parser, &catalogue->parts[key->target], name);
+}
+
+int p4pmu_intel_lookup(struct parser *parser, struct token name)
+{
+	struct event *event = parser->event;
+	const struct catalogue *catalogue = catalogue_of(event);
+	const struct key *key = find_key(catalogue, 0, name);
+	struct token masks = { NULL, 0 };
+
+	if (!key) {
+		masks = name;
+		name = p4pmu_token_cut(&masks, '.');
+		key = masks.at ? find_key(catalogue, 0, name) : NULL;
+	}
+	if (!key)
+		return 0;
+	parser->seen |= SEEN_GROUP | (key->kind == KEY_SECOND_OFFCORE ? SEEN_SECOND_OFFCORE : 0);
+	event->row = key->target;
+	event->config = catalogue->rows[key->target].config & EVTSEL_CODE;
+
+	int status = key->kind == KEY_ROW ? p4pmu_intel_take_row(parser, key->target, name) : 0;
+	if (status >= 0 && masks.at)
+		status = p4pmu_parse_modifiers(parser, masks);
+	return status < 0 ? status : 1;
+}
+
+static int set_field(struct parser *parser, const struct modifier *modifier, uint64_t field)
+{
+	struct event *event = parser->event;
+	uint64_t value;
+	int status = p4pmu_modifier_value(parser, modifier, field_get(field, field), &value);
+
+	if (status < 0)
+		return status;
+	if (parser->seen & field && field_get(event->config, field) != value)
+		return PARSE_FAIL(parser, modifier->whole, P4PMU_E_INVALID,
+				  "%.*s has two different values; keep one", SHOW(modifier->key));
+	event->config = field_set(event->config, field, value);
+	parser->seen |= (uint32_t)field;
+	return 1;
+}
+
+static int take_modifier(struct parser *parser, struct modifier modifier)
+{
+	const struct model *model = model_of(parser->event->pmu);
+	enum resource extra = extra_of(model, parser->event->config);
+	struct token key = modifier.key;
+	uint64_t value;
+
+	/* Intel's metric files write c1 for c=1. The core owns t0 and t1. */
+	if (!modifier.value.at && key.length > 1 && is_digit(key.at[1]) &&
+	    fold_case(key.at[0]) != 't') {
+		modifier.value = (struct token){ key.at + 1, key.length - 1 };
+		modifier.key.length = 1;
+	}
+	for (size_t i = 0; i < ARRAY_SIZE(modifiers); i++)
+		if (token_is(modifier.key, modifiers[i].letter) || token_is(key, modifiers[i].name))
+			return set_field(parser, &modifier, modifiers[i].field);
+	if (extra == NO_EXTRA || !token_is(key, p4pmu_intel_extras[extra].term))
+		return 0;
+	int status = p4pmu_modifier_value(parser, &modifier, UINT64_MAX, &value);
+	return status < 0 ? status : take_value(parser, value, modifier.whole);
+}
+
+int p4pmu_intel_modify(struct parser *parser, const struct modifier *modifier)
+{
+	const struct event *event = parser->event;
+	struct token key = modifier->key;
+
+	if (modifier->value.at || !(parser->seen & SEEN_GROUP))
+		return take_modifier(parser, *modifier);
+	/* In L2_LINES_IN:E:e and BACLEARS:ANY:any, the first is a mask and the second a modifier.
+	 */
+	bool modifier_first = has_mask(parser) && event->row != catalogue_of(event)->offcore_row;
+
+	if (modifier_first && group_of(event)->combines && token_is(key, "any") &&
+	    find_key(catalogue_of(event), row_of(event)->group, key))
+		return PARSE_FAIL(parser, key, P4PMU_E_AMBIGUOUS,
+				  "here 'any' is a mask and a modifier; write ALL or any=1");
+	int status = modifier_first ? take_modifier(parser, *modifier) : take_mask(parser, key);
+
+	if (status)
+		return status;
+	return modifier_first ? take_mask(parser, key) : take_modifier(parser, *modifier);
+}
+
+const char *p4pmu_intel_choice(const struct event *event, size_t index)
+{
+	const struct model *model = model_of(event->pmu);
+	const struct catalogue *catalogue = model->catalogue;
+	const struct group *group = group_of(event);
+	enum resource extra = extra_of(model, event->config);
+
+	if (event->row == catalogue->offcore_row && !event->generic) {
+		for (unsigned i = 0; i < catalogue->part_count; i++)
+			if (catalogue->parts[i].models & model->member && !index--)
+				return catalogue->text + catalogue->parts[i].name;
+	} else if (!event->generic) {
+		for (unsigned i = group->first_row; i < group->first_row + group->row_count; i++)
+			if (catalogue->rows[i].models & model->member && !index--)
+				return catalogue->text + catalogue->rows[i].name;
+	}
+	for (size_t i = 0; i < ARRAY_SIZE(modifiers); i++)
+		if ((modifiers[i].field != EVTSEL_ANY || model->any_thread) && !index--)
+			return modifiers[i].name;
+	return extra != NO_EXTRA && !index ? p4pmu_intel_extras[extra].term : NULL;
+}
+
+/* The pairs that Intel lists. A pair is described by its response, unless that is "any". */
+static bool offcore_entry(const struct model *model, size_t index, struct p4pmu_entry *entry,
+			  struct text *name)
+{
+	const struct catalogue *catalogue = model->catalogue;
+	const struct part *parts = catalogue->parts;
+
+	for (const struct part *request = parts; request->listed_with; request++) {
+		for (uint64_t left = request->listed_with; left; left &= left - 1) {
+			const struct part *response = &parts[lowest_bit(left)];
+
+			if (!(request->models & response->models & model->member) || index--)
+				continue;
+			p4pmu_print(name, ".%s.%s", catalogue->text + request->name,
+				    catalogue->text + response->name);
+			entry->description =
+				catalogue->text +
+				(response->flags & PART_DEFAULT ? request : response)->description;
+			return true;
+		}
+	}
+	return false;
+}
+
+bool p4pmu_intel_entry(const struct p4pmu_pmu *pmu, size_t index, struct p4pmu_entry *entry)
+{
+	const struct model *model = model_of(pmu);
+	const struct catalogue *catalogue = model->catalogue;
+	const struct mask_row *row = &catalogue->rows[1];
+	const struct mask_row *offcore = &catalogue->rows[catalogue->offcore_row];
+	struct text name = p4pmu_text(entry->name, sizeof entry->name);
+
+	while (row < offcore &&
+	       (!(row->models & model->member) || row->flags & ROW_UNLISTED || index--))
+		row++;
+	p4pmu_print(&name, "%s", catalogue->text + catalogue->groups[row->group].name);
+	entry->kind = P4PMU_ENTRY_EVENT;
+	entry->description = catalogue->text + row->description;
+	if (row < offcore) {
+		p4pmu_print(&name, ".%s", catalogue->text + row->name);
+		return true;
+	}
+	/* The bare name is an event where it has defaults. */
+	if (catalogue->default_request && !index--)
+		return true;
+	return offcore_entry(model, index, entry, &name);
+}

@@ -1,0 +1,176 @@
+/* Which counters and registers an event may have. */
+#include "pmu/evtsel/evtsel.h"
+
+enum {
+	CODE_LOAD_LATENCY = 0x05d0,
+	CODE_STORE_LATENCY = 0x06d0,
+	CONFIG_PEBS_CYCLES = 0x108000c0, /* cycles with fewer than 16 instructions: all of them */
+};
+
+static uint64_t usual_counters(const struct p4pmu_pmu *pmu, uint64_t config)
+{
+	uint64_t general = pmu->counters & GENERAL_COUNTERS;
+
+	config &= ~EVTSEL_ANY;
+	if (config == CODE_INSTRUCTIONS)
+		return general | BIT(FIXED_BASE);
+	if (config == CODE_CYCLES)
+		return general | BIT(FIXED_BASE + 1);
+	if (config == CODE_FIXED2)
+		return BIT(FIXED_BASE + 2);
+	if (config && config == model_of(pmu)->fixed2_twin)
+		return general | BIT(FIXED_BASE + 2);
+	return general;
+}
+
+static uint64_t precise_counters(const struct p4pmu_pmu *pmu, uint64_t config, unsigned precise)
+{
+	uint64_t usual = usual_counters(pmu, config);
+
+	if (!model_of(pmu)->pebs_everywhere)
+		return config == CONFIG_PEBS_CYCLES || !(config & EVTSEL_MODIFIERS) ? BIT(0) : 0;
+	if (precise == 3)
+		return usual & (BITS(1, 0) | BIT(FIXED_BASE));
+	if (config == CODE_LOAD_LATENCY)
+		return BITS(1, 0);
+	return config == CODE_STORE_LATENCY ? BITS(5, 0) : usual;
+}
+
+uint64_t p4pmu_intel_counters(const struct p4pmu_machine *machine, uint64_t config,
+			      unsigned precise, bool logs)
+{
+	uint64_t counters = precise ? precise_counters(machine->pmu, config, precise)
+				    : usual_counters(machine->pmu, config);
+
+	return logs ? counters & log_counters(machine) : counters;
+}
+
+const char *p4pmu_intel_log_obstacle(const struct p4pmu_machine *machine, uint64_t config)
+{
+	if (!log_counters(machine))
+		return "this processor cannot log events into its branch stack; drop :log and the "
+		       "branch filter `counter`";
+	if (config & ~EVTSEL_CODE)
+		return "a logging event takes no edge, inv, cmask or any; drop those, or do not "
+		       "log "
+		       "this event";
+	if (config == CODE_FIXED2)
+		return "fixed counters cannot log; use CPU_CLK_UNHALTED.REF_TSC_P";
+	return NULL;
+}
+
+int p4pmu_intel_admit(const struct request *request, const struct item *item,
+		      struct p4pmu_error *why)
+{
+	const struct event *event = &item->event;
+	uint64_t filter = request->branch_filter;
+
+	if (event->flags & EVENT_LOGS) {
+		const char *reason = p4pmu_intel_log_obstacle(&request->machine, event->config);
+
+		if (reason)
+			return FAIL(why, P4PMU_E_UNSUPPORTED, "%s", reason);
+		if (filter & P4PMU_BRANCH_CALL_STACK)
+			return FAIL(why, P4PMU_E_UNSUPPORTED, "%s", LOG_WITH_CALL_STACK);
+	}
+	if (!filter)
+		return 0;
+	if (!(filter & BRANCH_KINDS))
+		return FAIL(why, P4PMU_E_INVALID,
+			    "the branch filter names no kind of branch; add one, such as `any`");
+
+	int verdict = p4pmu_lbr_judge(&request->machine, filter, why);
+	return verdict == P4PMU_LINUX_OK ? 0 : p4pmu_verdict_code(verdict);
+}
+
+/* An offcore event's choices: bit 0 takes the other register, and bit 1 any counter. */
+enum { CHOICE_OTHER_REGISTER = 1, CHOICE_UNPAIRED = 2 };
+
+static enum resource extra_for(const struct event *event, unsigned choice)
+{
+	enum resource extra = extra_of(model_of(event->pmu), event->config);
+
+	return is_offcore(extra) ? extra ^ (choice & CHOICE_OTHER_REGISTER) : extra;
+}
+
+enum resource p4pmu_intel_chosen_extra(const struct item *item)
+{
+	return extra_for(&item->event, item->choice);
+}
+
+/* To the solver a claim of 0 means "idle", so a value of 0 is claimed as this. Bit 62 is reserved
+ * in all but the snoop registers. */
+#define CLAIM_OF_ZERO UINT64_C(0x4e37d1c5a9b3f286)
+
+unsigned p4pmu_intel_place(const struct request *request, const struct item *item, unsigned choice,
+			   struct placement *placement)
+{
+	const struct event *event = &item->event;
+	const struct model *model = model_of(event->pmu);
+	bool logs = event->flags & EVENT_LOGS, ours = request->target != P4PMU_TARGET_PERF;
+	uint64_t counters =
+		p4pmu_intel_counters(&request->machine, event->config, event->precise, logs);
+	enum resource extra = extra_for(event, choice);
+	unsigned choices = 1;
+
+	/* Linux knows nothing of Intel's limits on single events. */
+	if (ours && event->row && row_of(event)->counters != UINT8_MAX)
+		counters &= row_of(event)->counters;
+	if (is_offcore(extra)) {
+		bool pairs = ours && model->pairs_offcore;
+
+		choices = pairs ? 4 : 2;
+		if (!register_takes(model, extra, event->config1))
+			return choices;
+		if (pairs && !(choice & CHOICE_UNPAIRED))
+			counters &= BIT(extra);
+	}
+	placement->counters = counters;
+	if (extra != NO_EXTRA)
+		claim(placement, extra, event->config1 ? event->config1 : CLAIM_OF_ZERO);
+	if (logs || request->branch_filter)
+		claim(placement, BRANCH_STACK, 1);
+	return choices;
+}
+
+/* Offcore values with one register first, then those that name register 0: open_rank() relies on
+ * one of these staying where it asked to be. */
+unsigned p4pmu_intel_solve_rank(const struct item *item)
+{
+	const struct model *model = model_of(item->event.pmu);
+	enum resource extra = extra_of(model, item->event.config);
+
+	if (!is_offcore(extra))
+		return 3;
+	return register_takes(model, extra ^ 1, item->event.config1) ? 1 + extra : 0;
+}
+
+/* Linux gives an event the register that it names, if that is free, and never takes it back. So an
+ * event that the plan moves comes after one that holds the register it names. A sampling leader
+ * and the logging events keep their places; their slots name the right register anyway. */
+unsigned p4pmu_intel_open_rank(const struct request *request, const struct item *item)
+{
+	const struct event *event = &item->event;
+	enum resource named = extra_for(event, 0);
+	bool samples = request->branch_filter || event->period || event->precise;
+
+	if (!is_offcore(named) || event->flags & EVENT_LOGS || (samples && !item->index))
+		return 0;
+	return 2 * named + (item->choice & CHOICE_OTHER_REGISTER);
+}
+
+void p4pmu_intel_resolve(const struct request *request, const struct item *item,
+			 struct p4pmu_slot *slot)
+{
+	struct event *event = event_of(&slot->event);
+	enum resource extra = p4pmu_intel_chosen_extra(item);
+
+	(void)request;
+	if (extra == NO_EXTRA)
+		return;
+	slot->register_name = p4pmu_intel_extras[extra].name;
+	if (extra != extra_for(event, 0)) {
+		event->config = with_register(event->config, extra);
+		event->generic = 0;
+	}
+}

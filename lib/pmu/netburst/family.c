@@ -1,0 +1,113 @@
+/* The family's table of functions, its models and its metrics. */
+#include "pmu/netburst/netburst.h"
+
+static void describe(const struct event *event, struct p4pmu_event_info *info)
+{
+	info->description = row_of(event)->description;
+	if (event->recipe && !(event->extra & EXTRA_TAGGER))
+		info->description = recipe_of(event)->description;
+	else if (event->row == REPLAY_EVENT && replay_of(event))
+		info->description = replay_of(event)->description;
+	if (row_of(event)->flags & THREAD_SHARED || (event->config & CCCR_ALWAYS) == CCCR_ALWAYS)
+		info->flags |= P4PMU_EVENT_THREAD_SHARED;
+}
+
+/* Linux's sysfs format files. */
+static const struct term terms[] = {
+	{ "cccr", BITS(31, 0), 0 },
+	{ "escr", BITS(62, 32), 0 },
+	{ "ht", BIT(63), 0 },
+	{ NULL, 0, 0 },
+};
+
+const struct family p4pmu_netburst_family = {
+	.lookup = p4pmu_netburst_lookup,
+	.modify = p4pmu_netburst_modify,
+	.finish = p4pmu_netburst_finish,
+	.choice = p4pmu_netburst_choice,
+	.format = p4pmu_netburst_format,
+	.entry = p4pmu_netburst_entry,
+	.terms = terms,
+	.event_flags = EVENT_THREAD0 | EVENT_THREAD1 | EVENT_CASCADE,
+
+	.generic = p4pmu_netburst_generic,
+	.decode = p4pmu_netburst_unpack,
+	.encode = p4pmu_netburst_pack,
+	.warn = p4pmu_netburst_warn,
+	.describe = describe,
+	.field = p4pmu_netburst_field,
+	.helpers = p4pmu_netburst_helpers,
+
+	.linux_open = p4pmu_netburst_linux_open,
+	.linux_group = p4pmu_netburst_linux_group,
+	.linux_event = p4pmu_netburst_linux_event,
+
+	.admit = p4pmu_netburst_admit,
+	.place = p4pmu_netburst_place,
+	.solve_rank = p4pmu_netburst_solve_rank,
+	.open_rank = p4pmu_netburst_open_rank,
+	.signals = p4pmu_netburst_signals,
+	.resolve = p4pmu_netburst_resolve,
+	.counter_name = p4pmu_netburst_counter_name,
+	.resource_name = p4pmu_netburst_resource_name,
+	.resource_rule = p4pmu_netburst_resource_rule,
+	.find_register = p4pmu_netburst_find_register,
+
+	.survey = p4pmu_netburst_survey,
+	.reset = p4pmu_netburst_reset,
+	.emit = p4pmu_netburst_emit,
+	.wire = p4pmu_netburst_wire,
+	.branches = p4pmu_netburst_branches,
+};
+
+/* On NetBurst, perf's cache-references and iTLB-loads count hits only. */
+static const struct p4pmu_metric metrics[] = {
+	{ "ipc", "[instr_retired:NBOGUSNTAG:NBOGUSTAG] / [cycles]", "",
+	  "Instructions retired per cycle, mispredicted paths left out" },
+	{ "branch_miss_rate", "100 * [branch-misses] / [branch_retired:MMNP:MMNM:MMTP:MMTM]", "%",
+	  "Share of branches that were mispredicted" },
+	{ "cache_miss_rate", "100 * [cache-misses] / ([cache-references] + [cache-misses])", "%",
+	  "Share of L2 and L3 accesses that missed" },
+	{ "l1d_miss_rate", "100 * [L1-dcache-load-misses] / [memory_loads]", "%",
+	  "Share of loads that missed L1" },
+	{ "dtlb_miss_rate", "100 * [dTLB-load-misses] / [memory_loads]", "%",
+	  "Share of loads that missed the data TLB" },
+	{ "itlb_miss_rate", "100 * [iTLB-load-misses] / ([iTLB-loads] + [iTLB-load-misses])", "%",
+	  "Share of look-ups that missed the instruction TLB" },
+	{ "flops",
+	  "([X87_FP_retired] + [scalar_SP_retired] + [scalar_DP_retired] + 4 * [packed_SP_retired] "
+	  "+ "
+	  "2 * [packed_DP_retired]) / seconds",
+	  "FLOP/s", "Floating-point operations retired in a second" },
+	{ "bus_utilization", "100 * [FSB_data_activity:DRDY_DRV:DRDY_OWN] / [cycles]", "%",
+	  "Share of cycles in which this processor's data was on the bus" },
+	{ NULL, NULL, NULL, NULL },
+};
+
+/* 15 counts a cycle at 3.8 GHz is the most that any model can do. */
+#define MODEL(number, name_, description_)                                                         \
+	{                                                                                          \
+		.name = (name_), .description = (description_), .aliases = "netburst netburst_p",  \
+		.family = &p4pmu_netburst_family, .metrics = metrics,                              \
+		.counters = BIT(COUNTERS) - 1, .overflow_at = BIT(40), .max_period = BIT(39) - 1,  \
+		.model = (number), .width = 40, .max_rate = 57,                                    \
+		.traits = PMU_SHARED_COUNTERS | PMU_WRITE_TWICE | PMU_STOP_LOSES_CARRY |           \
+			  PMU_DRIVES_PEBS,                                                         \
+	}
+
+const struct p4pmu_pmu *p4pmu_netburst(unsigned model)
+{
+	static const struct p4pmu_pmu models[] = {
+		MODEL(0, "netburst_m0", "Pentium 4, model 0 (early Willamette)"),
+		MODEL(1, "netburst_m1", "Pentium 4, model 1 (Willamette)"),
+		MODEL(2, "netburst", "Pentium 4, model 2 (Northwood)"),
+		MODEL(3, "netburst_m3", "Pentium 4, model 3 (early Prescott)"),
+		MODEL(4, "netburst_p", "Pentium 4, model 4 (Prescott)"),
+		MODEL(6, "netburst_m6", "Pentium 4, model 6 (Cedar Mill)"),
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(models); i++)
+		if (models[i].model == model)
+			return &models[i];
+	return NULL;
+}

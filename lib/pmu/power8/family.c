@@ -1,0 +1,99 @@
+/* POWER8, put together. */
+#include "pmu/power8/power8.h"
+
+/* As in Linux's sysfs. */
+static const struct term terms[] = {
+	{ "event", BITS(49, 0), 0 },
+	{ "pmcxsel", CODE_SELECTOR, 0 },
+	{ "mark", CODE_MARK, 0 },
+	{ "combine", CODE_COMBINE, 0 },
+	{ "unit", CODE_UNIT, 0 },
+	{ "pmc", CODE_PMC, 0 },
+	{ "cache_sel", CODE_CACHE, 0 },
+	{ "sample_mode", CODE_SAMPLE, 0 },
+	{ "thresh_sel", CODE_THRESH_SEL, 0 },
+	{ "thresh_stop", CODE_THRESH_STOP, 0 },
+	{ "thresh_start", CODE_THRESH_START, 0 },
+	{ "thresh_cmp", CODE_THRESH_CMP, 0 },
+	{ 0 },
+};
+
+static const struct p4pmu_metric metrics[] = {
+	{ "ipc", "[PM_RUN_INST_CMPL] / [PM_RUN_CYC]", "", "Instructions completed in a run cycle" },
+	{ "cpi", "[PM_RUN_CYC] / [PM_RUN_INST_CMPL]", "", "Run cycles for each instruction" },
+	{ "branch_miss_rate", "100 * [PM_BR_MPRED_CMPL] / [PM_BRU_FIN]", "%",
+	  "Branches that were mispredicted" },
+	{ "l1d_miss_rate", "100 * [PM_LD_MISS_L1] / [PM_LD_REF_L1]", "%",
+	  "Loads that miss the L1 data cache" },
+	{ "dtlb_mpki", "1000 * [PM_DTLB_MISS] / [PM_RUN_INST_CMPL]", "",
+	  "Data TLB misses in a thousand instructions" },
+	{ "frontend_stalls", "100 * [PM_GCT_NOSLOT_CYC] / [PM_RUN_CYC]", "%",
+	  "Run cycles with nothing waiting to complete" },
+	{ "backend_stalls", "100 * [PM_CMPLU_STALL] / [PM_RUN_CYC]", "%",
+	  "Run cycles in which completion is stalled" },
+	{ "flops", "[PM_FLOP] / seconds", "/s", "Floating-point operations finished in a second" },
+	{ 0 },
+};
+
+static int decode(struct parser *parser)
+{
+	struct event *event = parser->event;
+
+	event->row = NO_ROW;
+	if (event->config1 || event->config2)
+		return PARSE_FAIL(parser, parser->whole, P4PMU_E_INVALID,
+				  "POWER8 has no use for config1 or config2; leave them 0");
+	return 0;
+}
+
+static bool field(const struct event *event, size_t index, struct p4pmu_field *field)
+{
+	return p4pmu_field_pick("config", event->config, p4pmu_power8_fields, FIELD_COUNT, &index,
+				field);
+}
+
+static const struct family family = {
+	.lookup = p4pmu_power8_lookup,
+	.modify = p4pmu_power8_modify,
+	.finish = p4pmu_power8_finish,
+	.choice = p4pmu_power8_choice,
+	.format = p4pmu_power8_format,
+	.entry = p4pmu_power8_entry,
+	.terms = terms,
+	.generic = p4pmu_power8_generic,
+	.decode = decode,
+	.warn = p4pmu_power8_warn,
+	.describe = p4pmu_power8_describe,
+	.field = field,
+	.linux_open = p4pmu_power8_linux_open,
+	.linux_group = p4pmu_power8_linux_group,
+	.admit = p4pmu_power8_admit,
+	.place = p4pmu_power8_place,
+	.resolve = p4pmu_power8_resolve,
+	.counter_name = p4pmu_power8_counter_name,
+	.resource_name = p4pmu_power8_resource_name,
+	.resource_rule = p4pmu_power8_resource_rule,
+	.survey = p4pmu_power8_survey,
+	.reset = p4pmu_power8_reset,
+	.emit = p4pmu_power8_emit,
+	.wire = p4pmu_power8_wire,
+	.rearm = p4pmu_power8_rearm,
+};
+
+const struct p4pmu_pmu *p4pmu_power8(void)
+{
+	static const struct p4pmu_pmu pmu = {
+		.name = "power8",
+		.description = "IBM POWER8, POWER8E and POWER8NVL",
+		.family = &family,
+		.metrics = metrics,
+		.counters = ALL_PMCS,
+		.overflow_at = BIT(31),
+		.max_period = BIT(31) - 1,
+		.width = 32,
+		.max_rate = 40, /* eight instructions a cycle at 5 GHz */
+		.traits = PMU_HYPERVISOR,
+	};
+
+	return &pmu;
+}

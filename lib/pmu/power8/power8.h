@@ -1,0 +1,145 @@
+/* What the files of the POWER8 family share. The event code and its rules are those of Linux 6.12's
+ * POWER8 driver. */
+#ifndef P4PMU_PMU_POWER8_H
+#define P4PMU_PMU_POWER8_H
+
+#include <p4pmu/power8.h>
+
+#include "core/family.h"
+
+#define CODE_EBB BIT(63)
+#define CODE_BHRB BIT(62)
+#define CODE_IFM BITS(61, 60)
+#define CODE_THRESH_CMP BITS(49, 40)
+#define CODE_THRESH_START BITS(39, 36)
+#define CODE_THRESH_STOP BITS(35, 32)
+#define CODE_THRESH_SEL BITS(31, 29)
+#define CODE_SAMPLE BITS(28, 24)
+#define CODE_CACHE BITS(23, 20)
+#define CODE_PMC BITS(19, 16)
+#define CODE_UNIT BITS(15, 12)
+#define CODE_COMBINE BIT(11)
+#define CODE_MARK BIT(8)
+#define CODE_SELECTOR BITS(7, 0)
+
+#define CODE_LINUX (CODE_EBB | CODE_BHRB | CODE_IFM)
+#define CODE_THRESH_CONTROL (CODE_THRESH_START | CODE_THRESH_STOP)
+#define CODE_THRESHOLD (CODE_THRESH_CMP | CODE_THRESH_CONTROL | CODE_THRESH_SEL)
+/* The cache field of an L2 or L3 event is a bank and a group; of another, a flag and a qualifier.
+ */
+#define CODE_L3_BANK BIT(23)
+#define CODE_CACHE_GROUP BITS(22, 20)
+#define CODE_IS_L1 BIT(22)
+#define CODE_L1_QUALIFIER BITS(21, 20)
+
+enum { PM_INST_CMPL = 0x2, PM_CYC = 0x1e, PM_RUN_INST_CMPL = 0x500fa, PM_RUN_CYC = 0x600f4 };
+enum { PMC_COUNT = 6, LAST_PROGRAMMABLE_PMC = 4, MAX_ALTERNATIVES = 3 };
+
+/* The fields of a raw event code, from the top. */
+enum field {
+	FIELD_EBB,
+	FIELD_BHRB,
+	FIELD_IFM,
+	FIELD_THRESH_CMP,
+	FIELD_THRESH_START,
+	FIELD_THRESH_STOP,
+	FIELD_THRESH_SEL,
+	FIELD_SAMPLE_MODE,
+	FIELD_CACHE_SEL,
+	FIELD_PMC,
+	FIELD_UNIT,
+	FIELD_COMBINE,
+	FIELD_MARK,
+	FIELD_PMCXSEL,
+	FIELD_COUNT,
+};
+
+/* A code and those that count the same on other counters, in the order that Linux tries them. For a
+ * task the run latch is set, so run cycles and run instructions equal the plain ones. */
+int p4pmu_power8_alternatives(uint64_t code, int per_task, uint64_t codes[MAX_ALTERNATIVES]);
+#define ALL_PMCS BITS(PMC_COUNT, 1)
+
+/* The register fields that the events of a group have in common. */
+enum shared_field {
+	SHARED_EBB,
+	SHARED_IFM,
+	SHARED_L1_QUALIFIER,
+	SHARED_SAMPLE,
+	SHARED_FABRIC_MATCH,
+	SHARED_THRESHOLD,
+	SHARED_L2_GROUP,
+	SHARED_L3_BANK0_GROUP,
+	SHARED_L3_BANK1_GROUP,
+	SHARED_FIELDS,
+};
+
+static inline bool is_l2_or_l3(uint64_t code)
+{
+	return field_get(code, CODE_UNIT) >= 6 && field_get(code, CODE_UNIT) <= 9;
+}
+
+static inline bool is_fabric_match(uint64_t code)
+{
+	return (code & 0xff0fe) == 0x30056 || (code & 0xff0fe) == 0x4f052;
+}
+
+/* code.c */
+extern const struct field_layout p4pmu_power8_fields[FIELD_COUNT];
+/* 0 or P4PMU_E_INVALID. */
+int p4pmu_power8_validate(uint64_t code, struct p4pmu_error *why);
+/* The same event on another counter, or 0. */
+uint64_t p4pmu_power8_partner(uint64_t code);
+/* The counters that a valid code can use, and what it needs of the shared fields. */
+void p4pmu_power8_needs(uint64_t code, struct placement *placement);
+
+/* names.c. Names lack their "PM_". */
+enum { NO_ROW = 0xffff };
+unsigned p4pmu_power8_row_named(struct token name);
+unsigned p4pmu_power8_row_coded(uint64_t code);
+/* NULL past the last row. */
+const char *p4pmu_power8_row_name(size_t row);
+const char *p4pmu_power8_row_description(size_t row);
+uint64_t p4pmu_power8_row_code(size_t row);
+
+/* text.c */
+int p4pmu_power8_lookup(struct parser *parser, struct token name);
+int p4pmu_power8_modify(struct parser *parser, const struct modifier *modifier);
+int p4pmu_power8_finish(struct parser *parser);
+const char *p4pmu_power8_choice(const struct event *event, size_t index);
+void p4pmu_power8_format(const struct event *event, struct text *text);
+bool p4pmu_power8_entry(const struct p4pmu_pmu *pmu, size_t index, struct p4pmu_entry *entry);
+void p4pmu_power8_warn(const struct p4pmu_machine *machine, const struct event *event,
+		       struct text *text);
+void p4pmu_power8_describe(const struct event *event, struct p4pmu_event_info *info);
+
+/* linux.c */
+bool p4pmu_power8_generic(uint32_t type, uint64_t config, struct event *event);
+int p4pmu_power8_linux_open(const struct p4pmu_machine *machine, const struct p4pmu_config *config,
+			    unsigned thread, struct p4pmu_error *why);
+int p4pmu_power8_linux_group(const struct p4pmu_machine *machine,
+			     const struct p4pmu_config *configs, size_t count, bool leads,
+			     unsigned thread, struct p4pmu_outcome *outcomes,
+			     struct p4pmu_error *why);
+
+/* place.c */
+int p4pmu_power8_admit(const struct request *request, const struct item *item,
+		       struct p4pmu_error *why);
+unsigned p4pmu_power8_place(const struct request *request, const struct item *item, unsigned choice,
+			    struct placement *placement);
+void p4pmu_power8_resolve(const struct request *request, const struct item *item,
+			  struct p4pmu_slot *slot);
+/* The alternative of a code that belongs on a counter. */
+uint64_t p4pmu_power8_code_on(uint64_t code, unsigned counter);
+const char *p4pmu_power8_counter_name(unsigned counter);
+const char *p4pmu_power8_resource_name(const struct p4pmu_pmu *pmu, unsigned resource);
+const char *p4pmu_power8_resource_rule(unsigned resource);
+
+/* registers.c */
+int p4pmu_power8_survey(const struct p4pmu_machine *machine, const struct bus *bus,
+			struct held *busy, uint32_t *traits);
+int p4pmu_power8_reset(const struct p4pmu_machine *machine, const struct bus *bus);
+void p4pmu_power8_emit(const struct pass *pass, struct writes *writes);
+void p4pmu_power8_wire(const struct pass *pass, const struct item *item, struct wiring *wiring);
+int p4pmu_power8_rearm(const struct pass *pass, const struct bus *bus);
+
+#endif

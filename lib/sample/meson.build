@@ -1,1 +1,0 @@
-pure_sources += files('blocks.c', 'record.c', 'ring.c')

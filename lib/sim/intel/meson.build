@@ -1,1 +1,0 @@
-pure_sources += files('counters.c', 'lbr.c', 'registers.c', 'workload.c')

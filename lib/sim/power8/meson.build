@@ -1,1 +1,0 @@
-pure_sources += files('count.c', 'spr.c', 'workload.c')
