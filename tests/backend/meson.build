@@ -1,13 +1,10 @@
-unit_tests += {}
-foreach name : ['diagnosis', 'host', 'netburst', 'perf']
-  unit_tests += {'scripted-' + name: {'sources': files(name + '.c', 'fake.c'), 'suite': 'host'}}
-endforeach
-unit_tests += {
-  'counting': {'sources': files('kernel.c'), 'suite': 'host'},
-  'threads': {'sources': files('threads.c'), 'suite': 'host'},
-}
-
-# A sanitizer would add thousands of page faults.
-touch_pages = executable('touch-pages', 'touch.c', dependencies: threads,
-  override_options: ['b_sanitize=none'])
-script_tests += {'stat': {'script': files('stat_test.py'), 'depends': touch_pages}}
+host_tests += [
+  'backend/host/test_diagnosis.c', 'backend/host/test_host.c',
+  'backend/mock/test_evtsel.c',
+  'backend/msr/test_msr.c',
+  'backend/perf/count/test_real.c', 'backend/perf/count/test_scripted.c',
+  'backend/perf/count/test_threads.c',
+  'backend/perf/sample/test_real.c', 'backend/perf/sample/test_replies.c',
+  'backend/perf/sample/test_requests.c',
+  'backend/quirks/test_netburst.c', 'backend/quirks/test_power8.c',
+]

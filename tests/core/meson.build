@@ -1,5 +1,5 @@
-unit_tests += {
-  'core-base': {'sources': files('test_base.c')},
-  'core-parse': {'sources': files('test_parse.c')},
-  'msr': {'sources': files('test_msr.c'), 'suite': 'host'},
-}
+pure_tests += [
+  'core/base/test_base.c',
+  'core/event/test_parse.c',
+  'core/sample/test_blocks.c', 'core/sample/test_record.c', 'core/sample/test_ring.c',
+]

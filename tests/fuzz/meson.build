@@ -2,7 +2,7 @@
 fuzzers = []
 foreach name, more : {
   'config': [], 'file': files('../../tools/cli/lines.c'), 'lbr': [], 'pebs': [], 'ring': [],
-  'sysfs': files('../backend/fake.c'), 'text': [],
+  'sysfs': files('../support/kernel.c'), 'text': [],
 }
   if get_option('fuzzers')
     fuzzers += executable('fuzz-' + name, name + '.c', more,

@@ -5,9 +5,7 @@ guest_can_run = (not meson.is_cross_build() and host_machine.cpu_family() == 'x8
 
 foreach name : ['netburst', 'intel']
   if guest_can_run
-    script_tests += {
-      'guest-' + name: {'script': files(name + '.py'), 'suite': 'guest', 'depends': libp4pmu},
-    }
+    script_tests += {f'guest/test_@name@.py': libp4pmu}
   else
     test('guest-' + name, find_program('sh'), suite: 'guest',
       args: ['-c', 'echo "the guest needs a native, shared, unsanitized x86-64 build"; exit 77'])

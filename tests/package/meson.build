@@ -3,9 +3,8 @@ static_library('layout', 'layout.c', include_directories: public_include)
 
 # These look at, or make, an ordinary native build.
 if get_option('b_sanitize') == 'none' and not get_option('b_coverage') and not meson.is_cross_build()
-  script_tests += {'install': {'script': files('test_install.py'), 'suite': 'package'}}
+  script_tests += {'package/test_install.py': []}
   if get_option('default_library') == 'both'
-    script_tests += {'objects': {'script': files('test_objects.py'), 'suite': 'package',
-                                 'depends': [libp4pmu, libp4pmu_static]}}
+    script_tests += {'package/test_objects.py': [libp4pmu, libp4pmu_static]}
   endif
 endif

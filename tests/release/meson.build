@@ -20,7 +20,7 @@ foreach name, spec : {
 endforeach
 
 script_tests += {
-  'release-answers': {'script': files('test_answers.py')},
-  'release-comparison': {'script': files('test_comparison.py')},
-  'release-headers': {'script': files('test_headers.py')},
+  'release/test_answers.py': [],
+  'release/test_comparison.py': [],
+  'release/test_headers.py': [],
 }

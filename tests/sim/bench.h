@@ -5,7 +5,7 @@
 #include <p4pmu/intel_sim.h>
 #include <p4pmu/netburst_sim.h>
 
-#include "test.h"
+#include "support/test.h"
 
 #define ONE(bit) (UINT64_C(1) << (bit))
 

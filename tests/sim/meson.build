@@ -1,8 +1,9 @@
-unit_tests += {
-  'sim-access': {'sources': files('access.c')},
-  'sim-netburst-counting': {'sources': files('netburst_counting.c')},
-  'sim-netburst-overflow': {'sources': files('netburst_overflow.c')},
-  'sim-netburst-tagging': {'sources': files('netburst_tagging.c')},
-  'sim-intel-counting': {'sources': files('intel_counting.c')},
-  'sim-intel-lbr': {'sources': files('intel_lbr.c')},
-}
+pure_tests += [
+  'sim/intel/test_counting.c', 'sim/intel/test_lbr.c',
+  'sim/netburst/test_counting.c', 'sim/netburst/test_overflow.c', 'sim/netburst/test_tagging.c',
+  'sim/power8/test_model.c',
+  'sim/test_access.c',
+]
+
+power8_replay = executable('power8-replay', 'power8/replay.c', dependencies: p4pmu_static_dep)
+script_tests += {'sim/power8/test_replay.py': power8_replay}

@@ -1,0 +1,259 @@
+/* Host detection and the host's own event names, on scripted hosts. */
+#include "support/kernel.h"
+
+#include <errno.h>
+
+#include <p4pmu/netburst.h>
+
+static struct p4pmu_machine detect(const struct fake *fake)
+{
+	struct p4pmu_machine machine;
+
+	p4pmu_host_detect(&fake->os, &machine);
+	return machine;
+}
+
+TEST(a_signature_names_its_pmu)
+{
+	static const struct {
+		uint32_t signature;
+		const char *pmu;
+	} hosts[] = { { 0xf29, "netburst" },  { 0xf41, "netburst_p" }, { 0x50671, "knl" },
+		      { 0x80650, "knl" },     { 0xa06f3, "srf" },      { 0xb0664, "grr" },
+		      { 0x506e3, "generic" }, { 0x543, "generic" },    { 0x300f21, "generic" },
+		      { 0x10f21, "generic" } };
+
+	for (size_t i = 0; i < LENGTH(hosts); i++) {
+		struct p4pmu_machine machine = detect(fake_new(hosts[i].signature));
+
+		assert_string_equal(p4pmu_pmu_name(machine.pmu), hosts[i].pmu);
+		assert_int_equal(machine.signature, hosts[i].signature);
+		assert_int_equal(machine.flags, 0);
+	}
+	assert_ptr_equal(detect(fake_new(0xf65)).pmu, p4pmu_netburst(6));
+
+	/* AMD's K8 is family 15 too. */
+	struct fake *fake = fake_new(0xf48);
+	fake->intel = false;
+	assert_ptr_equal(detect(fake).pmu, p4pmu_generic());
+	fake->platform = "power8";
+	assert_string_equal(p4pmu_pmu_name(detect(fake).pmu), "power8");
+}
+
+TEST(threads_and_the_branch_stack_are_found)
+{
+	struct fake *fake = fake_new(0xa06f3);
+
+	fake_file(fake, "/sys/devices/system/cpu/cpu0/topology/thread_siblings_list", "0,2\n");
+	fake->leaves[0x1c][0] = 0xb;
+	fake->leaves[0x1c][2] = 0x30007;
+	assert_int_equal(detect(fake).flags, P4PMU_MACHINE_HT | P4PMU_MACHINE_LBR_KNOWN);
+	assert_int_equal(detect(fake).lbr_depth, 32);
+	assert_int_equal(detect(fake).lbr_log_counters, 3);
+	fake_file(fake, SYSFS_PMUS "/cpu/caps/branches", "16\n");
+	assert_int_equal(detect(fake).lbr_depth, 16);
+	assert_int_equal(detect(fake).lbr_log_counters, 0);
+	fake_file(fake, SYSFS_PMUS "/cpu/caps/branch_counter_nr", "4\n");
+	assert_int_equal(detect(fake).lbr_log_counters, 0xf);
+}
+
+TEST(only_capabilities_over_the_whole_machine_count)
+{
+	struct fake *fake = fake_new(SKYLAKE);
+
+	fake_unprivileged(fake, "-1\n");
+	assert_int_equal(detect(fake).flags, P4PMU_MACHINE_UNPRIVILEGED);
+	assert_int_equal(detect(fake).paranoid, -1);
+	fake_file(fake, STATUS, "Name:\tx\nCapEff:\t0000004000000000\n");
+	fake_file(fake, "/proc/self/uid_map", "         0          0 4294967295\n");
+	assert_int_equal(detect(fake).flags, 0);
+	fake_file(fake, "/proc/self/uid_map", "         0       1000          1\n");
+	assert_int_equal(detect(fake).flags, P4PMU_MACHINE_UNPRIVILEGED);
+}
+
+TEST(cpu_lists_are_read_as_people_type_them)
+{
+	static const char *const bad[] = { "", "1-", "3-1", "a", "0,,1", "8192", "1-2-3", "-1" };
+	struct fake *fake = fake_new(SKYLAKE);
+	struct cpus cpus;
+
+	assert_true(p4pmu_cpus_parse(" 0 - 2, 64,8191\n", &cpus));
+	assert_int_equal(p4pmu_cpus_count(&cpus), 5);
+	assert_int_equal(p4pmu_cpus_next(&cpus, 2), 64);
+	assert_int_equal(p4pmu_cpus_next(&cpus, 64), 8191);
+	assert_int_equal(p4pmu_cpus_next(&cpus, 8191), -1);
+	for (size_t i = 0; i < LENGTH(bad); i++)
+		assert_false(p4pmu_cpus_parse(bad[i], &cpus));
+	fake_file(fake, "/sys/devices/system/cpu/online", NULL);
+	p4pmu_cpus_online(&fake->os, &cpus);
+	assert_int_equal(cpus.words[0], 3);
+}
+
+static struct fake *rich_host(void)
+{
+	static const char *const files[][2] = {
+		{ SYSFS_PMUS "/imc/type", "17\n" },
+		{ SYSFS_PMUS "/imc/format/event", "config:0-7,32-35\n" },
+		{ SYSFS_PMUS "/imc/format/edge", "config:18\n" },
+		{ SYSFS_PMUS "/imc/format/core", "config1:8-15\n" },
+		{ SYSFS_PMUS "/imc/format/far", "config3:0-7\n" },
+		{ SYSFS_PMUS "/imc/events/reads", "event=0x304,edge\n" },
+		{ SYSFS_PMUS "/imc/events/reads.scale", "6.103515625e-5\n" },
+		{ SYSFS_PMUS "/imc/events/reads.unit", "MiB\n" },
+		{ SYSFS_PMUS "/imc/events/slots", "event=1,core=?\n" },
+		{ SYSFS_PMUS "/ring/type", "18\n" },
+		{ SYSFS_PMUS "/ring/events/slots", "config=2\n" },
+		{ TRACEFS "/enable", "0\n" },
+		{ TRACEFS "/sched/enable", "0\n" },
+		{ TRACEFS "/sched/filter", "\n" },
+		{ TRACEFS "/sched/sched_switch/id", "321\n" },
+	};
+	struct fake *fake = fake_new(SKYLAKE);
+
+	for (size_t i = 0; i < LENGTH(files); i++)
+		fake_file(fake, files[i][0], files[i][1]);
+	return fake;
+}
+
+TEST(sysfs_and_tracefs_give_events_that_parse_back)
+{
+	static const struct {
+		const char *text, *name;
+		struct p4pmu_config config;
+	} cases[] = {
+		{ "imc/reads/", "imc/reads/", { .type = 17, .config = 0x300040004 } },
+		{ " READS ", "imc/reads/", { .type = 17, .config = 0x300040004 } },
+		{ "IMC/ Reads , EDGE = 0 /",
+		  "imc/reads,edge=0x0/",
+		  { .type = 17, .config = 0x300000004 } },
+		{ "imc/slots,core=3/",
+		  "imc/slots,core=0x3/",
+		  { .type = 17, .config = 1, .config1 = 0x300 } },
+		{ "imc/config=9,config2=0x10/",
+		  "imc/config=0x9,config2=0x10/",
+		  { .type = 17, .config = 9, .config2 = 16 } },
+		{ "ring//", "ring//", { .type = 18 } },
+		{ "ring/slots/k", NULL, { .type = 18, .config = 2, .flags = P4PMU_EXCLUDE_USER } },
+		{ "ring/slots,period=9/", NULL, { .type = 18, .config = 2 } },
+		{ "Sched : Sched_Switch", "sched:sched_switch", { .type = 2, .config = 321 } },
+		{ "sched:sched_switch:k",
+		  "sched:sched_switch:k",
+		  { .type = 2, .config = 321, .flags = P4PMU_EXCLUDE_USER } },
+		{ "cpu/config=5/", "r5", { .type = 4, .config = 5 } },
+	};
+	struct fake *fake = rich_host();
+	struct p4pmu_event_info info = { .size = sizeof info };
+	struct p4pmu_event event, again;
+	struct p4pmu_config config;
+	char name[P4PMU_MAX_EVENT_TEXT];
+
+	for (size_t i = 0; i < LENGTH(cases); i++) {
+		assert_ok(fake_parse(fake, cases[i].text, &event, 1), fake->why);
+		p4pmu_event_encode(&event, &config, NULL);
+		config.flags &= (uint16_t)~P4PMU_EXCLUDE_HV;
+		assert_memory_equal(&config, &cases[i].config, sizeof config);
+		p4pmu_event_format(&event, name, sizeof name);
+		if (cases[i].name)
+			assert_string_equal(name, cases[i].name);
+		assert_ok(fake_parse(fake, name, &again, 1), fake->why);
+		assert_memory_equal(&event, &again, sizeof event);
+	}
+	fake_parse(fake, "reads", &event, 1);
+	p4pmu_event_describe(&event, &info);
+	assert_true(info.scale == 1.0 / 16384);
+	assert_string_equal(info.unit, "MiB");
+}
+
+static void expect_fault(struct fake *fake, const char *text, int code, const char *words)
+{
+	int status = fake_parse(fake, text, NULL, 0);
+
+	assert_contains(fake->why.message, words);
+	assert_int_equal(status, code);
+	assert_int_equal(fake->descriptors, 0);
+}
+
+TEST(a_named_event_of_the_cpu_goes_through_the_tables)
+{
+	struct fake *fake = fake_new(KNIGHTS_LANDING);
+	struct p4pmu_event event;
+	char name[64];
+
+	fake_file(fake, SYSFS_PMUS "/cpu/type", "4\n");
+	fake_file(fake, SYSFS_PMUS "/cpu/format/event", "config:0-7\n");
+	fake_file(fake, SYSFS_PMUS "/cpu/events/branch-misses", "event=0xc5\n");
+	assert_ok(fake_parse(fake, "cpu/branch-misses/u", &event, 1), fake->why);
+	p4pmu_event_format(&event, name, sizeof name);
+	assert_string_equal(name, "BR_MISP_RETIRED.ALL_BRANCHES:u");
+	assert_int_equal(fake_parse(fake, "cpu/branch-missus/", &event, 1), P4PMU_E_NAME);
+}
+
+TEST(a_bad_host_name_gets_cause_and_cure)
+{
+	static const char *const damaged[] = { "", "nosuch=1", "event=x", "edge=2" };
+	struct fake *fake = rich_host();
+
+	expect_fault(fake, "cs,imc/raeds/", P4PMU_E_NAME, "config core edge event");
+	assert_string_equal(fake->why.suggestion, "reads");
+	assert_int_equal(fake->why.offset, 7);
+	expect_fault(fake, "imx/reads/", P4PMU_E_NAME, "it has: imc ring");
+	expect_fault(fake, "../reads/", P4PMU_E_NAME, "no PMU");
+	expect_fault(fake, "imc/reads.unit/", P4PMU_E_NAME, "no term");
+	expect_fault(fake, "imc/reads", P4PMU_E_SYNTAX, "/");
+	expect_fault(fake, "imc/event=0x1000/", P4PMU_E_INVALID, "12 bits");
+	expect_fault(fake, "imc/event=many/", P4PMU_E_SYNTAX, "needs a number");
+	expect_fault(fake, "imc/slots/", P4PMU_E_SYNTAX, "parameter");
+	expect_fault(fake, "slots", P4PMU_E_AMBIGUOUS, "imc/slots/");
+	expect_fault(fake, "imc/far=1/", P4PMU_E_CORRUPT, "format/far");
+	expect_fault(fake, "imc/edge,edge,edge,edge,edge,edge,edge,edge,edge,edge,edge,edge,edge/",
+		     P4PMU_E_LIMIT, "config=");
+	expect_fault(fake, "sched:sched_swich", P4PMU_E_NAME, "did you mean sched_switch");
+	expect_fault(fake, "cylces:u", P4PMU_E_NAME, "did you mean cycles");
+	for (size_t i = 0; i < LENGTH(damaged); i++) {
+		fake_file(fake, SYSFS_PMUS "/imc/events/bad", damaged[i]);
+		expect_fault(fake, "imc/bad/", P4PMU_E_CORRUPT, "events/bad");
+	}
+	fake_file(fake, SYSFS_PMUS "/imc/events/reads.scale", "nan\n");
+	expect_fault(fake, "imc/reads/", P4PMU_E_CORRUPT, "events/reads");
+	fake_file(fake, SYSFS_PMUS "/ring/type", "a number far too long to be a number\n");
+	expect_fault(fake, "ring//", P4PMU_E_CORRUPT, "ring/type");
+	fake_file(fake, TRACEFS "/enable", "")->error = EACCES;
+	expect_fault(fake, "sched:sched_switch", P4PMU_E_NAME, "may not read");
+	expect_fault(fake_new(SKYLAKE), "sched:sched_switch", P4PMU_E_NAME, "mount -t tracefs");
+}
+
+static int collect_name(void *text, const struct p4pmu_entry *entry)
+{
+	p4pmu_print(text, "%s ", entry->name);
+	return ((struct text *)text)->length >= ((struct text *)text)->size ? 7 : 0;
+}
+
+TEST(the_listing_has_events_and_nothing_else)
+{
+	char names[256];
+	struct text text = p4pmu_text(names, sizeof names);
+	const struct os *os = &rich_host()->os;
+
+	assert_int_equal(p4pmu_host_list_on(os, collect_name, &text), 0);
+	assert_string_equal(names, "imc/reads/ imc/slots/ ring/slots/ sched:sched_switch ");
+	text = p4pmu_text(names, 4);
+	assert_int_equal(p4pmu_host_list_on(os, collect_name, &text), 7);
+	assert_int_equal(text.length, strlen("imc/reads/ "));
+	assert_int_equal(p4pmu_host_list(NULL, NULL), P4PMU_E_ARGUMENT);
+}
+
+int main(void)
+{
+	const struct CMUnitTest tests[] = {
+		cmocka_unit_test(a_signature_names_its_pmu),
+		cmocka_unit_test(threads_and_the_branch_stack_are_found),
+		cmocka_unit_test(only_capabilities_over_the_whole_machine_count),
+		cmocka_unit_test(cpu_lists_are_read_as_people_type_them),
+		cmocka_unit_test(sysfs_and_tracefs_give_events_that_parse_back),
+		cmocka_unit_test(a_named_event_of_the_cpu_goes_through_the_tables),
+		cmocka_unit_test(a_bad_host_name_gets_cause_and_cure),
+		cmocka_unit_test(the_listing_has_events_and_nothing_else),
+	};
+
+	return cmocka_run_group_tests(tests, NULL, NULL);
+}

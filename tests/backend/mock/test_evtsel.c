@@ -1,0 +1,62 @@
+/* The counting API on the simulated chips. */
+#include <p4pmu/counters.h>
+#include <p4pmu/intel_sim.h>
+
+#include "pmu/evtsel/evtsel_test.h"
+
+/* Each pass sees 1000 cycles of steady activity, so a scaled count is the true one too. */
+static void check(const struct p4pmu_machine *machine, const char *events, unsigned passes,
+		  const uint64_t *rates)
+{
+	static const struct p4pmu_intel_activity activities[] = { { 0, 0x00c0, 2 },
+								  { 0, 0x00c4, 3 },
+								  { 0, 0x00c5, 5 },
+								  { 0x80800001, 0x01b7, 7 },
+								  { 0x80200002, 0x01b7, 11 } };
+	struct p4pmu_counters_options options = { .size = sizeof options,
+						  .backend = P4PMU_BACKEND_MOCK,
+						  .machine = machine };
+	struct p4pmu_counters_info info = { .size = sizeof info };
+	struct p4pmu_error why = NEW_ERROR;
+	struct p4pmu_count counts[MOST_EVENTS];
+	struct p4pmu_counters *counters;
+
+	assert_ok(p4pmu_counters_open(&counters, events, &options, &why), why);
+	assert_int_equal(p4pmu_counters_describe(counters, &info), 0);
+	assert_int_equal(info.passes, passes);
+	assert_ok(p4pmu_counters_start(counters, &why), why);
+	for (unsigned pass = 0; pass < passes; pass++) {
+		assert_ok(p4pmu_counters_select(counters, pass, &why), why);
+		assert_int_equal(p4pmu_intel_sim_advance(p4pmu_counters_sim(counters), activities,
+							 LENGTH(activities), 1000, 0),
+				 0);
+	}
+	assert_ok(p4pmu_counters_read(counters, counts, info.events, &why), why);
+	for (size_t i = 0; i < info.events; i++) {
+		assert_int_equal(counts[i].count, rates[i] * 1000 * passes);
+		assert_int_equal(counts[i].state,
+				 passes > 1 ? P4PMU_COUNT_SCALED : P4PMU_COUNT_EXACT);
+		assert_true(counts[i].flags & P4PMU_COUNT_IS_SIMULATED);
+	}
+	assert_ok(p4pmu_counters_close(counters, &why), why);
+}
+
+TEST(each_model_counts_in_as_many_passes_as_it_needs)
+{
+	static const char events[] = "instructions,branches,branch-misses,LLC-loads,LLC-stores";
+	static const uint64_t rates[] = { 2, 3, 5, 7, 11 };
+
+	check(KNL, "instructions,branches,branch-misses", 1, rates);
+	check(KNL, events, 2, rates);
+	check(SRF, events, 1, rates);
+	check(GRR, events, 1, rates);
+}
+
+int main(void)
+{
+	const struct CMUnitTest tests[] = {
+		cmocka_unit_test(each_model_counts_in_as_many_passes_as_it_needs),
+	};
+
+	return cmocka_run_group_tests(tests, NULL, NULL);
+}

@@ -1,0 +1,256 @@
+/* The counting API on the real kernel, with software events. */
+#include "support/host.h"
+
+#include <fcntl.h>
+#include <pthread.h>
+#include <sys/resource.h>
+#include <sys/wait.h>
+
+#include <p4pmu/host.h>
+#include <p4pmu/netburst.h>
+#include <p4pmu/sim.h>
+
+#include "backend/linux/os.h"
+
+static struct p4pmu_error why = { .size = sizeof why };
+static size_t pages = PAGES;
+
+static struct p4pmu_counters *open_faults(uint32_t kind, uint32_t flags, int pid)
+{
+	struct p4pmu_scope scope = { sizeof scope, kind, flags, pid, NULL };
+	struct p4pmu_counters_options options = { .size = sizeof options, .scope = &scope };
+	struct p4pmu_counters *counters;
+
+	need_perf_events();
+	assert_ok(p4pmu_counters_open(&counters, "{page-faults,minor-faults,task-clock}:u",
+				      &options, &why),
+		  why);
+	return counters;
+}
+
+static void expect_faults(struct p4pmu_counters *counters, uint64_t least)
+{
+	struct p4pmu_count counts[3];
+
+	assert_ok(p4pmu_counters_read(counters, counts, 3, &why), why);
+	assert_in_range(counts[0].count, least, least + SLACK);
+	assert_in_range(counts[1].count, least, least + SLACK);
+	assert_int_equal(counts[0].state, P4PMU_COUNT_EXACT);
+	assert_true(!least || counts[2].count);
+}
+
+static void touch_in_child(void)
+{
+	if (!fork()) {
+		touch_pages(PAGES);
+		_exit(0);
+	}
+	wait(NULL);
+}
+
+TEST(a_region_counts_only_between_start_and_stop)
+{
+	struct p4pmu_counters *counters = open_faults(P4PMU_SCOPE_THREAD, 0, 0);
+
+	touch_pages(PAGES);
+	expect_faults(counters, 0);
+	assert_int_equal(p4pmu_counters_start(counters, NULL), 0);
+	touch_pages(PAGES);
+	expect_faults(counters, PAGES);
+	assert_int_equal(p4pmu_counters_stop(counters, NULL), 0);
+	touch_pages(PAGES);
+	p4pmu_counters_start(counters, NULL);
+	touch_pages(PAGES);
+	expect_faults(counters, 2 * PAGES);
+	assert_int_equal(p4pmu_counters_reset(counters, NULL), 0);
+	touch_pages(PAGES);
+	expect_faults(counters, PAGES);
+	p4pmu_counters_close(counters, NULL);
+}
+
+TEST(children_count_only_when_asked_for)
+{
+	struct p4pmu_counters *with = open_faults(P4PMU_SCOPE_THREAD, P4PMU_SCOPE_CHILDREN, 0);
+	struct p4pmu_counters *without = open_faults(P4PMU_SCOPE_THREAD, 0, 0);
+
+	p4pmu_counters_start(with, NULL);
+	p4pmu_counters_start(without, NULL);
+	touch_in_child();
+	expect_faults(with, PAGES);
+	expect_faults(without, 0);
+	p4pmu_counters_reset(with, NULL);
+	expect_faults(with, 0);
+	p4pmu_counters_close(with, NULL);
+	p4pmu_counters_close(without, NULL);
+}
+
+static void *touch_after_barrier(void *barrier)
+{
+	pthread_barrier_wait(barrier);
+	return touch_in_thread(&pages);
+}
+
+TEST(a_process_is_its_threads_old_and_new)
+{
+	pthread_barrier_t barrier;
+	pthread_t early, late;
+
+	need_perf_events();
+	pthread_barrier_init(&barrier, NULL, 2);
+	assert_int_equal(pthread_create(&early, NULL, touch_after_barrier, &barrier), 0);
+	struct p4pmu_counters *counters = open_faults(P4PMU_SCOPE_PROCESS, 0, 0);
+	p4pmu_counters_start(counters, NULL);
+	pthread_barrier_wait(&barrier);
+	assert_int_equal(pthread_create(&late, NULL, touch_in_thread, &pages), 0);
+	pthread_join(early, NULL);
+	pthread_join(late, NULL);
+	touch_in_child();
+	expect_faults(counters, 2 * PAGES);
+	p4pmu_counters_close(counters, NULL);
+}
+
+TEST(a_group_can_be_read_while_children_come_and_go)
+{
+	struct p4pmu_counters *counters = open_faults(P4PMU_SCOPE_THREAD, P4PMU_SCOPE_CHILDREN, 0);
+
+	p4pmu_counters_start(counters, NULL);
+	for (int i = 0; i < 100; i++) {
+		if (!fork())
+			_exit(0);
+		while (!waitpid(-1, NULL, WNOHANG))
+			assert_ok(p4pmu_counters_read(counters, NULL, 0, &why), why);
+	}
+	p4pmu_counters_close(counters, NULL);
+}
+
+static int lowest_free_descriptor(void)
+{
+	int fd = dup(STDERR_FILENO);
+
+	close(fd);
+	return fd;
+}
+
+TEST(descriptors_close_on_exec_and_never_leak)
+{
+	int first = lowest_free_descriptor();
+	struct p4pmu_counters *counters = open_faults(P4PMU_SCOPE_THREAD, 0, 0);
+	struct rlimit before, tight;
+
+	assert_int_equal(fcntl(first, F_GETFD), FD_CLOEXEC);
+	p4pmu_counters_close(counters, NULL);
+
+	getrlimit(RLIMIT_NOFILE, &before);
+	tight = (struct rlimit){ (rlim_t)first + 2, before.rlim_max };
+	setrlimit(RLIMIT_NOFILE, &tight);
+	int status = p4pmu_counters_open(&counters, "cs:u,faults:u,task-clock:u", NULL, &why);
+	setrlimit(RLIMIT_NOFILE, &before);
+	assert_int_equal(status, P4PMU_E_RESOURCES);
+	assert_contains(why.message, "ulimit -n");
+	assert_null(counters);
+	assert_int_equal(fcntl(first, F_GETFD), -1);
+	assert_int_equal(fcntl(first + 1, F_GETFD), -1);
+}
+
+TEST(the_mock_counts_a_simulated_workload)
+{
+	struct p4pmu_machine machine = { .size = sizeof machine, .pmu = p4pmu_netburst(4) };
+	struct p4pmu_counters_options options = { .size = sizeof options,
+						  .backend = P4PMU_BACKEND_MOCK };
+	struct p4pmu_counters *counters;
+	struct p4pmu_count count;
+	char notes[512];
+
+	for (int round = 0; round < 2; round++, options.machine = &machine) {
+		assert_ok(p4pmu_counters_open(&counters, "cycles,instructions", &options, &why),
+			  why);
+		p4pmu_counters_start(counters, NULL);
+		p4pmu_sim_play(p4pmu_counters_sim(counters), 5000);
+		assert_ok(p4pmu_counters_read(counters, &count, 1, &why), why);
+		assert_int_equal(count.count, 5000);
+		assert_true(count.flags & P4PMU_COUNT_IS_SIMULATED);
+		p4pmu_counters_notes(counters, NULL, notes, sizeof notes);
+		assert_contains(notes, "simulated");
+		assert_non_null(p4pmu_counters_event(counters, 1));
+		assert_null(p4pmu_counters_event(counters, 2));
+		assert_int_equal(p4pmu_counters_read(counters, &count, 3, NULL), P4PMU_E_ARGUMENT);
+		p4pmu_counters_close(counters, NULL);
+	}
+}
+
+TEST(misuse_is_an_error_and_no_crash)
+{
+	static const struct p4pmu_event zeroed[1];
+	struct p4pmu_counters_options unsized = { 0 };
+	struct p4pmu_machine machine = { 0 };
+	struct p4pmu_counters *counters;
+
+	assert_int_equal(p4pmu_counters_open(NULL, "cs", NULL, NULL), P4PMU_E_ARGUMENT);
+	assert_int_equal(p4pmu_counters_open(&counters, NULL, NULL, NULL), P4PMU_E_ARGUMENT);
+	assert_int_equal(p4pmu_counters_open(&counters, "cs", &unsized, NULL), P4PMU_E_ARGUMENT);
+	assert_int_equal(p4pmu_counters_open(&counters, "nosuch", NULL, NULL), P4PMU_E_NAME);
+	assert_int_equal(p4pmu_counters_open_events(&counters, zeroed, 1, NULL, NULL),
+			 P4PMU_E_ARGUMENT);
+	assert_int_equal(
+		p4pmu_counters_open_events(&counters, zeroed, P4PMU_MAX_EVENTS + 1, NULL, NULL),
+		P4PMU_E_LIMIT);
+	assert_int_equal(p4pmu_counters_start(NULL, NULL), P4PMU_E_ARGUMENT);
+	assert_int_equal(p4pmu_counters_stop(NULL, NULL), P4PMU_E_ARGUMENT);
+	assert_int_equal(p4pmu_counters_read(NULL, NULL, 0, NULL), P4PMU_E_ARGUMENT);
+	assert_int_equal(p4pmu_counters_reset(NULL, NULL), P4PMU_E_ARGUMENT);
+	assert_int_equal(p4pmu_counters_select(NULL, 0, NULL), P4PMU_E_ARGUMENT);
+	assert_int_equal(p4pmu_counters_describe(NULL, NULL), P4PMU_E_ARGUMENT);
+	assert_int_equal(p4pmu_counters_notes(NULL, NULL, NULL, 0), P4PMU_E_ARGUMENT);
+	assert_int_equal(p4pmu_host_machine(&machine, NULL), P4PMU_E_ARGUMENT);
+}
+
+TEST(the_real_table_reads_writes_maps_and_locks)
+{
+	const struct os *os = p4pmu_os();
+	char path[] = "/tmp/p4pmu-test-XXXXXX", got[3] = "";
+	struct cpus allowed;
+	void *memory;
+
+	close(mkstemp(path));
+	int ours = os->open(os, path, O_RDWR), theirs = os->open(os, path, O_RDWR | O_NOFOLLOW);
+	unlink(path);
+	assert_int_equal(os->pwrite(os, ours, "ab", 2, 5), 2);
+	assert_int_equal(os->pread(os, theirs, got, 2, 5), 2);
+	assert_string_equal(got, "ab");
+	assert_int_equal(os->map(os, theirs, 7, false, &memory), 0);
+	assert_memory_equal((char *)memory + 5, "ab", 2);
+	os->unmap(os, memory, 7);
+	assert_true(os->map(os, -1, 7, false, &memory) < 0);
+
+	assert_int_equal(os->lock(os, ours, LOCK_WAIT, 4, 2), 0);
+	assert_int_equal(os->lock(os, ours, LOCK_TEST, 4, 2), 0);
+	assert_int_equal(os->lock(os, theirs, LOCK_TEST, 5, 1), 1);
+	assert_true(os->lock(os, theirs, LOCK_TRY, 5, 1) < 0);
+	assert_int_equal(os->lock(os, theirs, LOCK_TRY, 6, 1), 0);
+	assert_int_equal(os->lock(os, ours, LOCK_RELEASE, 4, 2), 0);
+	assert_int_equal(os->lock(os, theirs, LOCK_TEST, 5, 1), 0);
+	os->close(os, ours);
+	os->close(os, theirs);
+
+	assert_int_equal(os->get_affinity(os, &allowed), 0);
+	assert_int_equal(os->set_affinity(os, &allowed), 0);
+	uint64_t before = os->clock(os);
+	usleep(1000);
+	assert_true(os->clock(os) - before >= 1000000);
+}
+
+int main(void)
+{
+	const struct CMUnitTest tests[] = {
+		cmocka_unit_test(a_region_counts_only_between_start_and_stop),
+		cmocka_unit_test(children_count_only_when_asked_for),
+		cmocka_unit_test(a_process_is_its_threads_old_and_new),
+		cmocka_unit_test(a_group_can_be_read_while_children_come_and_go),
+		cmocka_unit_test(descriptors_close_on_exec_and_never_leak),
+		cmocka_unit_test(the_mock_counts_a_simulated_workload),
+		cmocka_unit_test(misuse_is_an_error_and_no_crash),
+		cmocka_unit_test(the_real_table_reads_writes_maps_and_locks),
+	};
+
+	return cmocka_run_group_tests(tests, NULL, NULL);
+}

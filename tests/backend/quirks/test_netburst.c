@@ -1,0 +1,247 @@
+/* The perf backend's ways round Linux's NetBurst driver, against scripted replies. */
+#include "support/kernel.h"
+
+#include <errno.h>
+
+/* Linux's keys, which are bits 57 to 62 of a config. */
+enum { KEY_POWER = 24, KEY_FRONT_END = 35, KEY_EXECUTION = 36, KEY_UOP_TYPE = 40 };
+
+static struct p4pmu_count counts[4];
+
+static unsigned key_of(const struct fake_event *event)
+{
+	assert_int_equal(event->attr.type, PERF_TYPE_RAW);
+	return event->attr.config >> 57 & 63;
+}
+
+static struct fake *hyper_threaded(void)
+{
+	struct fake *fake = fake_new(PRESCOTT);
+
+	fake_file(fake, "/sys/devices/system/cpu/smt/active", "1\n");
+	return fake;
+}
+
+/* How many dry runs of the first event there were on a CPU, or on the whole of one. */
+static unsigned dry_runs(const struct fake *fake, int ran_on, int cpu)
+{
+	unsigned count = 0;
+
+	for (const struct fake_event *event = fake->events + 1;
+	     event < fake->events + fake->event_count; event++) {
+		assert_int_equal(event->attr.sample_period, UINT64_C(1) << 62);
+		count += !event->open && event->enabled && event->attr.pinned &&
+			 event->attr.exclude_kernel && event->cpu == cpu &&
+			 event->ran_on == ran_on &&
+			 event->attr.config == fake->events[0].attr.config;
+	}
+	return count;
+}
+
+TEST(every_cpu_is_primed_and_the_affinity_restored)
+{
+	struct fake *fake = hyper_threaded();
+
+	fake_unprivileged(fake, "2\n");
+	fake->affinity.words[0] = 2;
+	struct p4pmu_counters *counters = fake_counters(fake, "instructions:u", DEFAULTS);
+	assert_int_equal(fake->events[0].attr.sample_period, UINT64_C(1) << 62);
+	assert_true(fake->events[0].attr.exclusive);
+	assert_int_equal(dry_runs(fake, 0, -1), 1);
+	assert_int_equal(dry_runs(fake, 1, -1), 1);
+	assert_int_equal(fake->affinity.words[0], 2);
+
+	/* Linux gives a thread eight counters, and these keys take one each. */
+	uint64_t keys = 0;
+	for (size_t i = 1; i < fake->event_count; i++)
+		if (fake->events[i].attr.config != fake->events[0].attr.config)
+			keys |= BIT(key_of(&fake->events[i]));
+	assert_int_equal(keys, BIT(2) | BIT(3) | BIT(4) | BIT(25) | BIT(28) | BIT(29) | BIT(38) |
+				       BIT(41));
+	fake_close(fake, counters);
+}
+
+static int refuse_whole_cpus(struct fake *fake, const struct fake_event *event)
+{
+	(void)fake;
+	return event->pid < 0 ? EACCES : 0;
+}
+
+TEST(a_cpu_out_of_reach_is_primed_from_afar_if_allowed)
+{
+	struct fake *fake = hyper_threaded();
+
+	fake->affinity.words[0] = fake->cpuset.words[0] = 1;
+	fake_close(fake, fake_counters(fake, "instructions:u", DEFAULTS));
+	assert_int_equal(dry_runs(fake, 0, 1), 1);
+	fake->refuse = refuse_whole_cpus;
+	fake_close(fake, fake_counters(fake, "instructions:u", DEFAULTS));
+}
+
+TEST(any_failing_call_leaves_nothing_behind)
+{
+	unsigned failures = 0;
+
+	for (unsigned call = 1;; call++) {
+		struct fake *fake = hyper_threaded();
+		struct p4pmu_counters *counters;
+
+		fake->fail_in = call;
+		fake->fail_with = EMFILE;
+		int status = fake_try(fake, &counters, "instructions,branches,cs", DEFAULTS);
+		fake_close(fake, counters);
+		assert_int_equal(fake->affinity.words[0], 3);
+		if (fake->fail_in)
+			break;
+		assert_true(status == P4PMU_E_RESOURCES || !status);
+		failures += status != 0;
+	}
+	assert_true(failures > 20);
+}
+
+TEST(one_pass_is_enabled_at_a_time_and_scaled_by_all)
+{
+	struct fake *fake = fake_new(PRESCOTT);
+	struct p4pmu_counters *counters =
+		fake_counters(fake, "instructions,faults,branch-misses", DEFAULTS);
+	struct p4pmu_counters_info info = { .size = sizeof info };
+
+	assert_int_equal(p4pmu_counters_describe(counters, &info), 0);
+	assert_int_equal(info.passes, 2);
+	p4pmu_counters_start(counters, NULL);
+	fake_run(fake, 100, 10);
+	p4pmu_counters_read(counters, counts, 3, NULL);
+	assert_count(counts[0], 10, P4PMU_COUNT_EXACT);
+	assert_count(counts[2], 0, P4PMU_COUNT_NEVER_RAN);
+	assert_contains(notes_of(counters, counts), "need 2 passes");
+
+	assert_int_equal(p4pmu_counters_select(counters, 1, NULL), 0);
+	fake_run(fake, 300, 60);
+	p4pmu_counters_read(counters, counts, 3, NULL);
+	assert_count(counts[0], 40, P4PMU_COUNT_SCALED);
+	assert_count(counts[1], 70, P4PMU_COUNT_EXACT);
+	assert_count(counts[2], 80, P4PMU_COUNT_SCALED);
+	assert_int_equal(counts[2].enabled_ns, 400);
+
+	p4pmu_counters_stop(counters, NULL);
+	p4pmu_counters_reset(counters, NULL);
+	assert_int_equal(p4pmu_counters_select(counters, 0, NULL), 0);
+	fake_run(fake, 1000, 1000);
+	p4pmu_counters_start(counters, NULL);
+	fake_run(fake, 5, 3);
+	p4pmu_counters_read(counters, counts, 3, NULL);
+	assert_count(counts[0], 3, P4PMU_COUNT_EXACT);
+	assert_count(counts[2], 0, P4PMU_COUNT_NEVER_RAN);
+
+	fake->fail_in = 2;
+	fake->fail_with = EIO;
+	assert_int_equal(p4pmu_counters_select(counters, 1, NULL), P4PMU_E_SYSTEM);
+	for (size_t i = 0; i < 3; i++)
+		assert_false(fake->events[i].enabled);
+	fake_close(fake, counters);
+}
+
+TEST(only_the_first_pass_starts_at_exec)
+{
+	struct fake *fake = fake_new(PRESCOTT);
+	struct p4pmu_counters *counters = fake_counters(
+		fake, "instructions,branch-misses,faults",
+		WITH(.first_pass = 1, .scope = SCOPE(.pid = 7, .flags = P4PMU_SCOPE_AT_EXEC)));
+
+	assert_false(fake->events[0].attr.enable_on_exec);
+	assert_true(fake->events[1].attr.enable_on_exec);
+	assert_true(fake->events[2].attr.enable_on_exec);
+	assert_false(fake->events[1].enabled);
+	fake_close(fake, counters);
+}
+
+TEST(a_helper_is_opened_but_not_reported)
+{
+	const struct p4pmu_counters_options options[] = {
+		{ 0 }, { .scope = SCOPE(.kind = P4PMU_SCOPE_CPUS) }
+	};
+
+	for (size_t o = 0; o < LENGTH(options); o++) {
+		struct fake *fake = fake_new(PRESCOTT);
+		struct p4pmu_counters *counters = fake_counters(fake, "memory_loads", options[o]);
+		bool helper_first = key_of(&fake->events[0]) == KEY_UOP_TYPE;
+
+		assert_int_equal(key_of(&fake->events[helper_first]), KEY_FRONT_END);
+		assert_int_equal(key_of(&fake->events[!helper_first]), KEY_UOP_TYPE);
+		assert_ptr_equal(fake->events[1].leader, &fake->events[0]);
+		fake->events[helper_first].value = 5;
+		fake->events[!helper_first].value = 900;
+		p4pmu_counters_read(counters, counts, 1, NULL);
+		assert_count(counts[0], 5, P4PMU_COUNT_EXACT);
+		fake_close(fake, counters);
+	}
+}
+
+TEST(the_watchdog_moves_cycles_to_the_alias)
+{
+	struct fake *fake = hyper_threaded();
+	struct p4pmu_counters *counters = fake_counters(fake, "cycles:u", DEFAULTS);
+
+	assert_int_equal(key_of(&fake->events[0]), KEY_POWER);
+	fake_close(fake, counters);
+
+	fake_file(fake, WATCHDOG, "1\n");
+	counters = fake_counters(fake, "cycles", DEFAULTS);
+	assert_int_equal(key_of(fake_open_event(fake, 0)), KEY_EXECUTION);
+	p4pmu_counters_read(counters, counts, 1, NULL);
+	assert_int_equal(counts[0].flags, P4PMU_COUNT_IS_SWAPPED | P4PMU_COUNT_IS_THREAD_SHARED);
+	assert_contains(notes_of(counters, counts), "stands in");
+	assert_contains(notes_of(counters, counts), "other thread");
+	fake_close(fake, counters);
+
+	fake_refuses(fake, "faults,cycles:u", DEFAULTS, P4PMU_E_CONFLICT, "nmi_watchdog=0");
+	assert_int_equal(fake->why.events[0], 1);
+}
+
+TEST(what_linux_would_miscount_is_refused_unopened)
+{
+	struct fake *fake = hyper_threaded();
+
+	fake_refuses(fake, "retired_mispred_branch_type:CALL", DEFAULTS, P4PMU_E_MISCOUNT, "msr");
+	assert_int_equal(fake->event_count, 0);
+}
+
+TEST(braces_that_cannot_fit_are_parted_with_a_report)
+{
+	struct fake *fake = fake_new(PRESCOTT);
+	struct p4pmu_counters *counters =
+		fake_counters(fake, "{instructions,faults,branch-misses}", DEFAULTS);
+
+	assert_contains(notes_of(counters, NULL), "was split");
+	fake_close(fake, counters);
+	counters = fake_counters(fake, "instructions,{faults,branch-misses}", DEFAULTS);
+	assert_string_equal(notes_of(counters, NULL), "");
+	fake_close(fake, counters);
+}
+
+TEST(an_odd_event_gets_its_warning)
+{
+	struct fake *fake = fake_new(PRESCOTT);
+	struct p4pmu_counters *counters = fake_counters(fake, "r4c00000000000000", DEFAULTS);
+
+	assert_contains(notes_of(counters, NULL), "instr_retired");
+	fake_close(fake, counters);
+}
+
+int main(void)
+{
+	const struct CMUnitTest tests[] = {
+		cmocka_unit_test(every_cpu_is_primed_and_the_affinity_restored),
+		cmocka_unit_test(a_cpu_out_of_reach_is_primed_from_afar_if_allowed),
+		cmocka_unit_test(any_failing_call_leaves_nothing_behind),
+		cmocka_unit_test(one_pass_is_enabled_at_a_time_and_scaled_by_all),
+		cmocka_unit_test(only_the_first_pass_starts_at_exec),
+		cmocka_unit_test(a_helper_is_opened_but_not_reported),
+		cmocka_unit_test(the_watchdog_moves_cycles_to_the_alias),
+		cmocka_unit_test(what_linux_would_miscount_is_refused_unopened),
+		cmocka_unit_test(braces_that_cannot_fit_are_parted_with_a_report),
+		cmocka_unit_test(an_odd_event_gets_its_warning),
+	};
+
+	return cmocka_run_group_tests(tests, NULL, NULL);
+}

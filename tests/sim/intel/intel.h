@@ -1,0 +1,35 @@
+/* The event-select PMU's registers in the manual's terms. */
+#ifndef P4PMU_TESTS_SIM_INTEL_H
+#define P4PMU_TESTS_SIM_INTEL_H
+
+#include "sim/bench.h"
+
+enum { KNL = 0x57, KNM = 0x85, SRF = 0xaf, GRR = 0xb6 };
+enum { PMC = 0xc1, EVTSEL = 0x186, OFFCORE = 0x1a6, DEBUGCTL = 0x1d9, FIXED = 0x309 };
+enum { FIXED_CTRL = 0x38d, STATUS = 0x38e, GLOBAL_CTRL = 0x38f, ACKNOWLEDGE = 0x390, WIDE = 0x4c1 };
+enum { USR = 0x410000, OS = 0x420000, EDGE = 0x40000, INT = 0x100000, INV = 0x800000 };
+enum { KERNEL = P4PMU_INTEL_SIM_KERNEL };
+
+#define CMASK(value) ((uint64_t)(value) << 24)
+
+/* Start with every counter allowed to run. */
+static inline void boot(unsigned model, unsigned flags)
+{
+	struct p4pmu_intel_sim_options options = { sizeof options, model, flags };
+	struct p4pmu_error why = NEW_ERROR;
+
+	assert_ok(p4pmu_intel_sim_init(&sim, memory, sizeof memory, &options, &why), why);
+	put(GLOBAL_CTRL, model == KNL || model == KNM ? 0x700000003 : 0x7000000ff);
+}
+
+static inline void run_with(uint64_t cycles, uint32_t event, uint32_t rate, uint64_t detail,
+			    unsigned state)
+{
+	struct p4pmu_intel_activity activity = { detail, event, rate };
+
+	assert_int_equal(p4pmu_intel_sim_advance(sim, &activity, 1, cycles, state), 0);
+}
+
+#define run(cycles, event, rate) run_with(cycles, event, rate, 0, 0)
+
+#endif

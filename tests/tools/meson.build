@@ -1,0 +1,1 @@
+script_tests += {'tools/test_generator.py': []}
