@@ -46,7 +46,7 @@ static void note_groups(const struct p4pmu_counters *counters, struct text *text
 			continue;
 		p4pmu_event_format(&slot.event, name, sizeof name);
 		p4pmu_print(text, "%s: its own registers are taken, so its alias %s stands in\n",
-			    p4pmu_short_name(&plan->members[slot.index].items->event).text, name);
+			    p4pmu_short_name(&plan->members[slot.index].slots->event).text, name);
 	}
 }
 

@@ -1,5 +1,4 @@
-/* A family is one const table of functions. Those marked optional may be NULL. Events that reach
- * them are EVENT_NATIVE. */
+/* What the core asks of a family of PMUs. The events that reach a family are EVENT_NATIVE. */
 #ifndef P4PMU_CORE_FAMILY_H
 #define P4PMU_CORE_FAMILY_H
 
@@ -36,110 +35,133 @@ int p4pmu_verdict_code(int verdict);
 int p4pmu_judge_event(const struct p4pmu_machine *machine, const struct event *event,
 		      struct p4pmu_error *why) COLD;
 
-struct family {
-	/* Text. The core reads pmu::, rHEX, cpu/terms/, perf's names, and the modifiers u, k, h, p,
-	 * t0, t1, counter=, period=, cascade and log. Hooks that read text return 1 for done, 0 for
-	 * "not mine" with nothing changed, or a failure. */
-
+/* Required, all of it. The core itself reads pmu::, rHEX, cpu/terms/, perf's names and the common
+ * modifiers. A function that reads text returns 1 for done, 0 for "not mine" with nothing changed,
+ * or a failure. */
+struct family_text {
 	/* Set the event's config and row from a name. It may take tokens off parser->rest. */
 	int (*lookup)(struct parser *parser, struct token name);
 	/* Apply a mask or a modifier; asked before the core. The event then stops being generic. */
 	int (*modify)(struct parser *parser, const struct modifier *modifier);
-	/* Fill in defaults and validate; 0 or a failure. Ends both parsing and decoding. */
-	int (*finish)(struct parser *parser);
-	/* The masks and modifiers that modify() takes for this event; NULL past the last. */
-	const char *(*choice)(const struct event *event, size_t index);
-	/* The canonical name with the family's own modifiers. Not called for a generic event. */
-	void (*format)(const struct event *event, struct text *text);
-	/* Fill a zeroed catalogue entry; false past the last. The core puts perf's names first. */
-	bool (*entry)(const struct p4pmu_pmu *pmu, size_t index, struct p4pmu_entry *entry);
-	const struct term *terms;
-	uint16_t event_flags; /* which of EVENT_THREAD0, _THREAD1, _CASCADE and _LOGS it has */
-
-	/* Meaning. */
-
 	/* Map a TYPE_HARDWARE or TYPE_CACHE config to event->pmu's; false if it has none. */
 	bool (*generic)(uint32_t type, uint64_t config, struct event *event);
 	/* A raw config is in parser->event already: find its row and refuse reserved bits. */
 	int (*decode)(struct parser *parser);
-	/* Optional. Amend the config that the core made (generic if the event is), or refuse. */
-	int (*encode)(const struct event *event, struct p4pmu_config *config,
-		      struct p4pmu_error *why);
-	/* Each finding is a line that ends in '\n'. */
+	/* Fill in defaults and validate; 0 or a failure. Ends both parsing and decoding. */
+	int (*finish)(struct parser *parser);
+	/* The masks and modifiers that modify() takes for this event; NULL past the last. */
+	const char *(*modifier_at)(const struct event *event, size_t index);
+	/* The canonical name with the family's own modifiers. Not called for a generic event. */
+	void (*format)(const struct event *event, struct text *text);
+	/* Fill a zeroed catalogue entry; false past the last. The core puts perf's names first. */
+	bool (*entry)(const struct p4pmu_pmu *pmu, size_t index, struct p4pmu_entry *entry);
+	/* Each warning is a line that ends in '\n'. */
 	void (*warn)(const struct p4pmu_machine *machine, const struct event *event,
 		     struct text *text);
 	/* Set the description, and P4PMU_EVENT_THREAD_SHARED if it applies. */
 	void (*describe)(const struct event *event, struct p4pmu_event_info *info);
 	bool (*field)(const struct event *event, size_t index, struct p4pmu_field *field);
-	/* Optional. Returns how many. */
-	unsigned (*helpers)(const struct event *event, struct event helpers[P4PMU_MAX_HELPERS]);
+	const struct term *terms;
+	uint16_t event_flags; /* which of EVENT_THREAD0, _THREAD1, _CASCADE and _LOGS it has */
+};
 
-	/* Linux, for generic, cache and raw configs as written. Both return a verdict. The core has
-	 * already applied perf_event_paranoid to kernel mode. */
-
-	int (*linux_open)(const struct p4pmu_machine *machine, const struct p4pmu_config *config,
-			  unsigned thread, struct p4pmu_error *why);
-	/* Each member opens alone and all but the last are a group already. If the last one joins,
-	 * set every member's counter, and the verdict of any that the group makes miscount. `leads`
-	 * is false if the group's leader is a software event, which is not among `configs`. */
-	int (*linux_group)(const struct p4pmu_machine *machine, const struct p4pmu_config *configs,
-			   size_t count, bool leads, unsigned thread,
-			   struct p4pmu_outcome *outcomes, struct p4pmu_error *why);
-	/* Optional. What only the event shows, not its config; asked once the config opens. */
-	int (*linux_event)(const struct p4pmu_machine *machine, const struct event *event,
-			   struct p4pmu_error *why);
-
-	/* Planning. */
-
-	/* Optional. Refuse an item that this request cannot have, with the reason. */
-	int (*admit)(const struct request *request, const struct item *item,
+/* Required, but for solve_rank(). */
+struct family_placement {
+	/* Refuse a slot that this request cannot have, with the reason. */
+	int (*admit)(const struct request *request, const struct slot *slot,
 		     struct p4pmu_error *why);
 	/* Fill placement number `choice`, best first; its counters and claims start at 0, and no
 	 * counters means "not this one". Returns how many choices there are (1 to MAX_CHOICES).
 	 * This is the solver's hot path. */
-	unsigned (*place)(const struct request *request, const struct item *item, unsigned choice,
+	unsigned (*place)(const struct request *request, const struct slot *slot, unsigned choice,
 			  struct placement *placement);
-	/* Optional. The solver settles lower ranks first, so they get their best placement. */
-	unsigned (*solve_rank)(const struct item *item);
-	/* Optional. Lower ranks are opened first in a perf group; equal ones stay as asked. */
-	unsigned (*open_rank)(const struct request *request, const struct item *item);
-	/* Optional. Add bits for the ways in which the user feeds one event from another by hand.
-	 * Those that send and those that receive the same bit are kept in one pass. */
-	void (*signals)(const struct event *event, unsigned *sends, unsigned *receives);
-	/* Turn slot->event, a copy of the item's, into what its choice programs; set register_name
-	 * and P4PMU_SLOT_SWAPPED. A perf group opens that event's config. */
-	void (*resolve)(const struct request *request, const struct item *item,
-			struct p4pmu_slot *slot);
+	/* Turn resolved->event, a copy of the slot's, into what its choice programs; set
+	 * register_name and P4PMU_SLOT_SWAPPED. A perf group opens that event's config. */
+	void (*resolve)(const struct request *request, const struct slot *slot,
+			struct p4pmu_slot *resolved);
 	const char *(*counter_name)(unsigned counter);
 	/* NULL if this PMU has no such resource. Several resources may share one name. */
 	const char *(*resource_name)(const struct p4pmu_pmu *pmu, unsigned resource);
-	/* Optional. Why two items cannot share this resource, in a few words; or NULL. */
+	/* Why two slots cannot share this resource, in a few words; or NULL. */
 	const char *(*resource_rule)(unsigned resource);
-	/* Optional. Other spellings of registers, such as addresses. */
-	bool (*find_register)(const struct p4pmu_pmu *pmu, struct token name, struct held *set);
-
-	/* Registers. The driver saves what it will write, writes SETUP and STROBE in order, loads
-	 * the counters, and starts with ENABLE. It restores in the reverse order. */
-
-	int (*survey)(const struct p4pmu_machine *machine, const struct bus *bus, struct held *busy,
-		      uint32_t *traits);
-	int (*reset)(const struct p4pmu_machine *machine, const struct bus *bus);
-	void (*emit)(const struct pass *pass, struct writes *writes);
-	/* Fill a zeroed wiring. */
-	void (*wire)(const struct pass *pass, const struct item *item, struct wiring *wiring);
-	/* Optional. After a reset, or an interrupt that was ours, before the counters start. */
-	int (*rearm)(const struct pass *pass, const struct bus *bus);
-	/* Optional. Read the branch stack, newest first; returns how many. */
-	int (*branches)(const struct pass *pass, const struct bus *bus,
-			struct p4pmu_branch *branches, size_t capacity);
+	/* The solver settles lower ranks first, so they get their best placement. */
+	unsigned (*solve_rank)(const struct slot *slot);
 };
 
+/* Optional: for a family whose events feed each other. */
+struct family_feeding {
+	/* The events that must run beside this one. Returns how many. */
+	unsigned (*helpers)(const struct event *event, struct event helpers[P4PMU_MAX_HELPERS]);
+	/* Add a bit for each link, such as a tag, by which the user feeds one event from another.
+	 * Events that send and events that receive on one link are kept in one pass. */
+	void (*links)(const struct event *event, unsigned *sends, unsigned *receives);
+};
+
+/* Optional: a model of Linux's driver. Without it, only perf_event_paranoid refuses a config. */
+struct family_linux {
+	/* The verdict on a generic, cache or raw config as written, opened alone. */
+	int (*open)(const struct p4pmu_machine *machine, const struct p4pmu_config *config,
+		    unsigned thread, struct p4pmu_error *why);
+	/* Each member opens alone and all but the last are a group already. If the last one joins,
+	 * set every member's counter, and the verdict of any that the group makes miscount. `leads`
+	 * is false if the group's leader is a software event, which is not among `configs`. */
+	int (*group)(const struct p4pmu_machine *machine, const struct p4pmu_config *configs,
+		     size_t count, bool leads, unsigned thread, struct p4pmu_outcome *outcomes,
+		     struct p4pmu_error *why);
+
+	/* The rest may be NULL. */
+
+	/* The verdict on what only the event shows, not its config; asked once the config opens. */
+	int (*event)(const struct p4pmu_machine *machine, const struct event *event,
+		     struct p4pmu_error *why);
+	/* Amend the config that the core made (generic if the event is), or refuse. */
+	int (*encode)(const struct event *event, struct p4pmu_config *config,
+		      struct p4pmu_error *why);
+	/* Lower ranks are opened first in a perf group; equal ones stay as asked. */
+	unsigned (*open_rank)(const struct request *request, const struct slot *slot);
+};
+
+/* Optional: the registers. The driver saves what it will write, writes SETUP and STROBE in order,
+ * loads the counters, and starts with ENABLE. It restores in the reverse order. */
+struct family_driver {
+	/* Find the registers in use, and any `features` that the functions below must know. */
+	int (*survey)(const struct p4pmu_machine *machine, const struct checked_port *port,
+		      struct register_set *busy, uint32_t *features);
+	int (*reset)(const struct p4pmu_machine *machine, const struct checked_port *port);
+	void (*list_writes)(const struct pass *pass, struct writes *writes);
+	/* Fill a zeroed location. */
+	void (*locate)(const struct pass *pass, const struct slot *slot,
+		       struct counter_location *location);
+
+	/* The rest may be NULL. */
+
+	/* Refuse a `:p` event that cannot be programmed. Without this, all are refused. */
+	int (*admit_precise)(const struct pass *pass, const struct event *event,
+			     struct p4pmu_error *why);
+	/* After a reset, or an interrupt that was ours, before the counters start. */
+	int (*rearm)(const struct pass *pass, const struct checked_port *port);
+	/* Read the branch stack, newest first; returns how many. */
+	int (*branches)(const struct pass *pass, const struct checked_port *port,
+			struct p4pmu_branch *branches, size_t capacity);
+	/* Other spellings of registers, such as addresses. */
+	bool (*find_register)(const struct p4pmu_pmu *pmu, struct token name,
+			      struct register_set *set);
+};
+
+struct family {
+	struct family_text text;
+	struct family_placement placement;
+	const struct family_feeding *feeding;
+	const struct family_linux *linux_model;
+	const struct family_driver *driver;
+};
+
+/* Each is one property of the hardware. None tells which family a PMU is of. */
 enum pmu_trait {
 	PMU_SHARED_COUNTERS = 1,  /* the threads of a core share all counters */
 	PMU_WRITE_TWICE = 2,	  /* one write can leave a counter 2^32 too high */
 	PMU_STOP_LOSES_CARRY = 4, /* stopping a counter can take 2^32 off it */
-	PMU_DRIVES_PEBS = 8,	  /* emit() can program `:p` events */
-	PMU_HYPERVISOR = 16,	  /* the hypervisor is a privilege level of its own */
+	PMU_HYPERVISOR_LEVEL = 8, /* the hypervisor is a privilege level of its own */
 };
 
 struct p4pmu_pmu {
@@ -156,6 +178,17 @@ struct p4pmu_pmu {
 	uint8_t max_rate; /* most counts in a nanosecond, rounded up */
 	uint8_t traits;	  /* enum pmu_trait */
 };
+
+/* NULL if the PMU has no tables, or its family lacks that part. */
+static inline const struct family_linux *linux_model_of(const struct p4pmu_pmu *pmu)
+{
+	return pmu->family ? pmu->family->linux_model : NULL;
+}
+
+static inline const struct family_driver *driver_of(const struct p4pmu_pmu *pmu)
+{
+	return pmu->family ? pmu->family->driver : NULL;
+}
 
 bool p4pmu_pmu_is_called(const struct p4pmu_pmu *pmu, struct token name) COLD;
 

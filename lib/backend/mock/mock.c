@@ -24,7 +24,7 @@ static int create_simulator(struct p4pmu_counters *counters, void *memory, struc
 	if (machine->pmu->traits & PMU_SHARED_COUNTERS)
 		return p4pmu_netburst_sim_init(&counters->sim, memory, p4pmu_sim_size(), &netburst,
 					       why);
-	if (machine->pmu->traits & PMU_HYPERVISOR)
+	if (machine->pmu->traits & PMU_HYPERVISOR_LEVEL)
 		return p4pmu_power8_sim_init(&counters->sim, memory, p4pmu_sim_size(), NULL, why);
 	return p4pmu_intel_sim_init(&counters->sim, memory, p4pmu_sim_size(), &intel, why);
 }

@@ -11,7 +11,8 @@
 #include "core/family.h"
 
 enum { PLANNING_BYTE = 0, FIRST_REGISTER_BYTE = 1, REGISTER_BYTES = 192 };
-_Static_assert(offsetof(struct held, resources) == 8 && sizeof(struct held) * 8 == REGISTER_BYTES,
+_Static_assert(offsetof(struct register_set, resources) == 8 &&
+		       sizeof(struct register_set) * 8 == REGISTER_BYTES,
 	       "bit n of a register set is lock byte 1 + n");
 
 static int port_result(struct driven_unit *unit, ssize_t done)
@@ -132,7 +133,8 @@ static void note_avoided(struct p4pmu_counters *counters, const struct p4pmu_reg
 {
 	struct driven *driven = counters->state;
 
-	((struct held *)&driven->avoided)->counters |= ((const struct held *)busy)->counters;
+	((struct register_set *)&driven->avoided)->counters |=
+		((const struct register_set *)busy)->counters;
 }
 
 /* `threads` is a mask of those to count, and `thread` is the one that `cpu` is. */
@@ -157,7 +159,7 @@ static int open_unit(struct p4pmu_counters *counters, int cpu, int first_cpu, un
 	if ((error = find_locked(unit, &busy)))
 		return p4pmu_fail_errno(why, -error, "see who else uses the core");
 	note_avoided(counters, &busy);
-	held_merge((struct held *)&plan.reserved, (struct held *)&busy);
+	merge_registers((struct register_set *)&plan.reserved, (struct register_set *)&busy);
 	plan.target = P4PMU_TARGET_CORE;
 	plan.threads = threads;
 	if ((status = p4pmu_driven_open(counters, unit, &port, &plan, why)))
@@ -190,7 +192,7 @@ int p4pmu_msr_open(struct p4pmu_counters *counters, struct p4pmu_error *why)
 	const struct p4pmu_pmu *pmu = counters->machine.pmu;
 	int status;
 
-	if (!pmu->family || pmu->traits & PMU_HYPERVISOR)
+	if (!pmu->family || pmu->traits & PMU_HYPERVISOR_LEVEL)
 		return FAIL(
 			why, P4PMU_E_UNSUPPORTED,
 			"the msr backend writes only to a NetBurst, Knights Landing, Sierra Forest "

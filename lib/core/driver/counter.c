@@ -13,35 +13,38 @@ uint64_t p4pmu_driver_safe_ns(const struct p4pmu_driver *driver)
 
 int p4pmu_write_counter(const struct p4pmu_driver *driver, uint32_t address, uint64_t value)
 {
-	int status = p4pmu_bus_write(&driver->bus, address, value);
+	int status = p4pmu_write_register(&driver->port, address, value);
 
 	if (status || !(driver->pmu->traits & PMU_WRITE_TWICE))
 		return status;
-	return p4pmu_bus_write(&driver->bus, address, value);
+	return p4pmu_write_register(&driver->port, address, value);
 }
 
-static int read_flag(const struct p4pmu_driver *driver, const struct wiring *wiring, bool *set)
+static int read_flag(const struct p4pmu_driver *driver, const struct counter_location *location,
+		     bool *set)
 {
 	uint64_t value = 0;
-	int status = wiring->flag ? p4pmu_bus_read(&driver->bus, wiring->flag_address, &value) : 0;
+	int status = location->flag
+			     ? p4pmu_read_register(&driver->port, location->flag_address, &value)
+			     : 0;
 
-	*set = value & wiring->flag;
+	*set = value & location->flag;
 	return status;
 }
 
-static int clear_flag(const struct p4pmu_driver *driver, const struct wiring *wiring)
+static int clear_flag(const struct p4pmu_driver *driver, const struct counter_location *location)
 {
-	if (!wiring->flag)
+	if (!location->flag)
 		return 0;
-	if (wiring->ack_address)
-		return p4pmu_bus_write(&driver->bus, wiring->ack_address, wiring->flag);
-	return p4pmu_bus_modify(&driver->bus, wiring->flag_address, wiring->flag, 0);
+	if (location->ack_address)
+		return p4pmu_write_register(&driver->port, location->ack_address, location->flag);
+	return p4pmu_modify_register(&driver->port, location->flag_address, location->flag, 0);
 }
 
 int p4pmu_gauge_load(const struct p4pmu_driver *driver, struct gauge *gauge, uint64_t counts)
 {
 	uint64_t value = counts ? driver->pmu->overflow_at - counts : 0;
-	int status = p4pmu_write_counter(driver, gauge->wiring.load_address, value);
+	int status = p4pmu_write_counter(driver, gauge->location.load_address, value);
 
 	if (status) {
 		if (gauge->total) /* it may be half written */
@@ -49,7 +52,7 @@ int p4pmu_gauge_load(const struct p4pmu_driver *driver, struct gauge *gauge, uin
 		return status;
 	}
 	gauge->last = value;
-	return clear_flag(driver, &gauge->wiring);
+	return clear_flag(driver, &gauge->location);
 }
 
 /* How far a preset counter is past its overflow; more than half its range means "not yet". */
@@ -65,10 +68,10 @@ int p4pmu_gauge_overflowed(const struct p4pmu_driver *driver, const struct gauge
 	int status;
 
 	/* The flag of a cascade's source is what keeps its destination running. */
-	if (!gauge->period || gauge->item->starts || gauge->wiring.reloads_itself)
+	if (!gauge->period || gauge->slot->starts || gauge->location.reloads_itself)
 		return 0;
-	if ((status = read_flag(driver, &gauge->wiring, &flagged)) ||
-	    (status = p4pmu_bus_read(&driver->bus, gauge->wiring.read_address, &value)))
+	if ((status = read_flag(driver, &gauge->location, &flagged)) ||
+	    (status = p4pmu_read_register(&driver->port, gauge->location.read_address, &value)))
 		return status;
 	/* NetBurst can interrupt with the flag clear; the counter's own sign tells. */
 	return flagged || overshoot(driver->pmu, value) <= width_mask(driver->pmu) / 2;
@@ -92,32 +95,33 @@ static int restore_carry(const struct p4pmu_driver *driver, const struct gauge *
 	if (!(driver->pmu->traits & PMU_STOP_LOSES_CARRY) || !back || back > BIT(32))
 		return 0;
 	*value = (*value + BIT(32)) & mask;
-	return p4pmu_write_counter(driver, gauge->wiring.load_address, *value);
+	return p4pmu_write_counter(driver, gauge->location.load_address, *value);
 }
 
 static int read_gauge(const struct p4pmu_driver *driver, struct gauge *gauge, bool overdue,
 		      bool just_stopped)
 {
-	const struct wiring *wiring = &gauge->wiring;
+	const struct counter_location *location = &gauge->location;
 	/* The flag of a preset counter belongs to the interrupt handler. */
-	bool owns_flag = wiring->flag && !gauge->period && !wiring->flags_every_count;
-	bool watched = driver->pass.interrupts && !wiring->cannot_interrupt && !gauge->item->starts;
+	bool owns_flag = location->flag && !gauge->period && !location->flags_every_count;
+	bool watched =
+		driver->pass.interrupts && !location->cannot_interrupt && !gauge->slot->starts;
 	bool flagged = false;
 	uint64_t value;
 	int status;
 
-	if (wiring->reloads_itself) {
+	if (location->reloads_itself) {
 		gauge->total->unreliable = true;
 		return 0;
 	}
 	/* The flag comes first, so that a wrap that it shows is in the value too. */
-	if ((owns_flag && (status = read_flag(driver, wiring, &flagged))) ||
-	    (status = p4pmu_bus_read(&driver->bus, wiring->read_address, &value)) ||
+	if ((owns_flag && (status = read_flag(driver, location, &flagged))) ||
+	    (status = p4pmu_read_register(&driver->port, location->read_address, &value)) ||
 	    (just_stopped && (status = restore_carry(driver, gauge, &value))))
 		return status;
 	value &= width_mask(driver->pmu);
 	bool wrapped = flagged || value < gauge->last;
-	if (owns_flag && wrapped && (status = clear_flag(driver, wiring)))
+	if (owns_flag && wrapped && (status = clear_flag(driver, location)))
 		return status;
 	gauge->total->raw += value - gauge->last + (wrapped ? BIT(driver->pmu->width) : 0);
 	gauge->last = value;
@@ -136,8 +140,9 @@ static uint64_t moving_bits(const struct p4pmu_driver *driver, uint32_t address)
 		    driver->writes[i].address == address)
 			bits |= driver->writes[i].mask;
 	for (unsigned i = 0; i < driver->pass.count; i++)
-		if (driver->gauges[i].wiring.flag_address == address)
-			bits |= driver->gauges[i].wiring.flag | driver->gauges[i].wiring.alert_bits;
+		if (driver->gauges[i].location.flag_address == address)
+			bits |= driver->gauges[i].location.flag |
+				driver->gauges[i].location.alert_bits;
 	return bits;
 }
 
@@ -152,7 +157,7 @@ static int find_intruder(const struct p4pmu_driver *driver)
 			ours &= ~moving_bits(driver, write->address);
 		else if (write->kind != P4PMU_WRITE_ENABLE)
 			continue;
-		int status = p4pmu_bus_read(&driver->bus, write->address, &value);
+		int status = p4pmu_read_register(&driver->port, write->address, &value);
 		if (status || (value ^ write->value) & ours)
 			return status ? status : 1;
 	}
@@ -161,7 +166,7 @@ static int find_intruder(const struct p4pmu_driver *driver)
 
 int p4pmu_driver_update(struct p4pmu_driver *driver, bool just_stopped)
 {
-	const struct p4pmu_port *port = &driver->bus.port;
+	const struct p4pmu_port *port = &driver->port.raw;
 	uint64_t now = port->clock ? port->clock(port->context) : 0;
 	uint64_t elapsed = driver->running ? now - driver->last_ns : 0;
 	int intruder = 0, status;

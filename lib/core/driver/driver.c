@@ -25,27 +25,27 @@ static int apply(const struct p4pmu_driver *driver, const struct p4pmu_write *wr
 	if (write->kind == WRITE_COUNTER)
 		return p4pmu_write_counter(driver, write->address, write->value);
 	if (write->kind == P4PMU_WRITE_STROBE)
-		return p4pmu_bus_write(&driver->bus, write->address, write->value);
-	return p4pmu_bus_modify(&driver->bus, write->address, write->mask, write->value);
+		return p4pmu_write_register(&driver->port, write->address, write->value);
+	return p4pmu_modify_register(&driver->port, write->address, write->mask, write->value);
 }
 
 /* Goes on past a failure, and tries a failed write twice: this is the last chance. */
 static int unprogram(struct p4pmu_driver *driver)
 {
-	struct p4pmu_error *why = driver->bus.why;
+	struct p4pmu_error *why = driver->port.why;
 	int first = 0;
 
 	while (driver->undo_count) {
 		const struct p4pmu_write *write = &driver->undo[--driver->undo_count];
 
-		driver->bus.why = NULL;
+		driver->port.why = NULL;
 		if (!apply(driver, write))
 			continue;
-		driver->bus.why = first ? NULL : why;
+		driver->port.why = first ? NULL : why;
 		int status = apply(driver, write);
 		first = first ? first : status;
 	}
-	driver->bus.why = why;
+	driver->port.why = why;
 	driver->programmed = driver->running = false;
 	return first;
 }
@@ -53,7 +53,7 @@ static int unprogram(struct p4pmu_driver *driver)
 /* Undo after a failure whose explanation is to stand. */
 static int roll_back(struct p4pmu_driver *driver, int status)
 {
-	driver->bus.why = NULL;
+	driver->port.why = NULL;
 	unprogram(driver);
 	return status;
 }
@@ -61,7 +61,7 @@ static int roll_back(struct p4pmu_driver *driver, int status)
 /* Note what `write` is about to replace, which is read at `address`. */
 static int save(struct p4pmu_driver *driver, struct p4pmu_write write, uint32_t address)
 {
-	int status = p4pmu_bus_read(&driver->bus, address, &write.value);
+	int status = p4pmu_read_register(&driver->port, address, &write.value);
 
 	if (!status)
 		driver->undo[driver->undo_count++] = write;
@@ -70,38 +70,39 @@ static int save(struct p4pmu_driver *driver, struct p4pmu_write write, uint32_t 
 
 static int program_counter(struct p4pmu_driver *driver, unsigned index)
 {
-	const struct item *item = driver->pass.items[index];
+	const struct slot *slot = driver->pass.slots[index];
 	struct gauge *gauge = &driver->gauges[index];
 
-	*gauge = (struct gauge){ .item = item, .period = item->event.period };
-	driver->pmu->family->wire(&driver->pass, item, &gauge->wiring);
-	if (!item->helper)
-		gauge->total = &driver->totals[item->index];
-	if (gauge->total && driver->pass.interrupts && gauge->wiring.cannot_interrupt)
+	*gauge = (struct gauge){ .slot = slot, .period = slot->event.period };
+	driver->family->locate(&driver->pass, slot, &gauge->location);
+	if (!slot->helper)
+		gauge->total = &driver->totals[slot->index];
+	if (gauge->total && driver->pass.interrupts && gauge->location.cannot_interrupt)
 		gauge->total->flags |= P4PMU_COUNT_IS_POLLED;
 	/* Only a preset counter can tell an overflow that left no flag. */
 	if (!gauge->period && driver->pass.interrupts)
 		gauge->period = driver->pmu->max_period;
 	/* An overflow of ours must not be left for the counter's next user. */
-	if (gauge->wiring.ack_address)
+	if (gauge->location.ack_address)
 		driver->undo[driver->undo_count++] =
-			(struct p4pmu_write){ gauge->wiring.flag, UINT64_MAX,
-					      gauge->wiring.ack_address, P4PMU_WRITE_STROBE };
-	struct p4pmu_write load = { 0, UINT64_MAX, gauge->wiring.load_address, WRITE_COUNTER };
-	int status = save(driver, load, gauge->wiring.read_address);
+			(struct p4pmu_write){ gauge->location.flag, UINT64_MAX,
+					      gauge->location.ack_address, P4PMU_WRITE_STROBE };
+	struct p4pmu_write load = { 0, UINT64_MAX, gauge->location.load_address, WRITE_COUNTER };
+	int status = save(driver, load, gauge->location.read_address);
 	return status ? status : p4pmu_gauge_load(driver, gauge, gauge->period);
 }
 
 static int program(struct p4pmu_driver *driver, unsigned number)
 {
-	struct writes writes = { driver->writes, 0 };
 	const struct p4pmu_write *write;
 	int status = 0;
 
 	p4pmu_plan_pass(driver->plan, number, &driver->pass);
-	driver->pmu->family->emit(&driver->pass, &writes);
-	driver->write_count = writes.count;
-	for (write = writes.list; write < writes.list + writes.count && !status; write++) {
+	int count = p4pmu_pass_writes(&driver->pass, driver->writes, driver->port.why);
+	if (count < 0)
+		return count;
+	driver->write_count = (unsigned)count;
+	for (write = driver->writes; write < driver->writes + count && !status; write++) {
 		if (write->kind == P4PMU_WRITE_SETUP)
 			status = save(driver, *write, write->address);
 		if (write->kind != P4PMU_WRITE_ENABLE && !status)
@@ -109,30 +110,28 @@ static int program(struct p4pmu_driver *driver, unsigned number)
 	}
 	for (unsigned i = 0; i < driver->pass.count && !status; i++)
 		status = program_counter(driver, i);
-	for (write = writes.list; write < writes.list + writes.count && !status; write++)
+	for (write = driver->writes; write < driver->writes + count && !status; write++)
 		if (write->kind == P4PMU_WRITE_ENABLE)
 			status = save(driver, *write, write->address);
 	driver->programmed = true;
 	return status ? roll_back(driver, status) : 0;
 }
 
-static int refuse_event(const struct p4pmu_driver *driver, const struct item *item,
+static int refuse_event(const struct p4pmu_driver *driver, const struct slot *slot,
 			struct p4pmu_error *why)
 {
-	const struct event *event = &item->event;
+	const struct event *event = &slot->event;
 
 	if (event->period > driver->pmu->max_period)
 		return FAIL(why, P4PMU_E_INVALID, "a counter holds a period of %llu at most",
 			    (unsigned long long)driver->pmu->max_period);
-	if (event->precise && !(driver->pmu->traits & PMU_DRIVES_PEBS))
+	if (event->precise && !driver->family->admit_precise)
 		return FAIL(why, P4PMU_E_UNSUPPORTED,
 			    "the driver has no precise sampling on this PMU; drop :p, or sample "
 			    "through perf");
-	if (event->precise && (!driver->pass.ds_area || !event->period))
-		return FAIL(why, P4PMU_E_UNSUPPORTED,
-			    "PEBS needs a period= and a debug store mapped in every address space, "
-			    "which only a kernel can give the driver; drop :p");
-	if (item->awaits && driver->plan->passes > 1)
+	if (event->precise && driver->family->admit_precise(&driver->pass, event, why))
+		return P4PMU_E_UNSUPPORTED;
+	if (slot->awaits && driver->plan->passes > 1)
 		return FAIL(why, P4PMU_E_UNSUPPORTED,
 			    "a cascade cannot be interrupted by other passes; count fewer events");
 	return 0;
@@ -142,29 +141,29 @@ static int check_plan(struct p4pmu_driver *driver, struct p4pmu_error *why)
 {
 	const struct p4pmu_plan *plan = driver->plan;
 
-	if (plan->passes > 1 && !driver->bus.port.clock)
+	if (plan->passes > 1 && !driver->port.raw.clock)
 		return FAIL(why, P4PMU_E_ARGUMENT,
 			    "the events take %u passes, which cannot be scaled without time; give "
 			    "the port a clock",
 			    plan->passes);
 	for (unsigned i = 0; i < plan->member_count; i++) {
-		const struct item *item = plan->members[i].items;
+		const struct slot *slot = plan->members[i].slots;
 		struct p4pmu_event_info info = { 0 };
-		struct p4pmu_slot slot;
-		int status = refuse_event(driver, item, why);
+		struct p4pmu_slot resolved;
+		int status = refuse_event(driver, slot, why);
 
 		if (status) {
-			p4pmu_error_prepend(why, p4pmu_short_name(&item->event).text);
+			p4pmu_error_prepend(why, p4pmu_short_name(&slot->event).text);
 			p4pmu_error_event(why, i);
 			return status;
 		}
-		p4pmu_resolve(&plan->request, item, &slot);
-		driver->pmu->family->describe(event_of(&slot.event), &info);
+		p4pmu_resolve(&plan->request, slot, &resolved);
+		driver->pmu->family->text.describe(event_of(&resolved.event), &info);
 		driver->totals[i] = (struct total){
 			.flags = (info.flags & P4PMU_EVENT_THREAD_SHARED
 					  ? P4PMU_COUNT_IS_THREAD_SHARED
 					  : 0) |
-				 (slot.flags & P4PMU_SLOT_SWAPPED ? P4PMU_COUNT_IS_SWAPPED : 0),
+				 (resolved.flags & P4PMU_SLOT_SWAPPED ? P4PMU_COUNT_IS_SWAPPED : 0),
 		};
 	}
 	return 0;
@@ -186,7 +185,7 @@ static int read_options(struct p4pmu_driver *driver, const struct p4pmu_driver_o
 	driver->flags = options.flags;
 	driver->pass.interrupts = options.flags & P4PMU_DRIVER_INTERRUPTS;
 	driver->pass.ds_area = options.ds_area;
-	driver->pass.thread = driver->bus.port.thread;
+	driver->pass.thread = driver->port.raw.thread;
 	if (!plan->threads && driver->pmu->traits & PMU_SHARED_COUNTERS)
 		plan->threads = 1U << MIN(driver->pass.thread, 2);
 	return 0;
@@ -199,7 +198,7 @@ int p4pmu_driver_open(struct p4pmu_driver **result, void *memory, size_t size,
 {
 	struct p4pmu_plan_options plan;
 	struct p4pmu_machine ours;
-	struct held busy = { 0 };
+	struct register_set busy = { 0 };
 	int status;
 
 	if (!result)
@@ -208,14 +207,15 @@ int p4pmu_driver_open(struct p4pmu_driver **result, void *memory, size_t size,
 	if ((status = p4pmu_check_memory(memory, size, p4pmu_driver_size(count), why)))
 		return status;
 	struct p4pmu_driver *driver = memset(memory, 0, sizeof *driver);
-	if ((status = p4pmu_bus_open(&driver->bus, &ours, machine, port, why)))
+	if ((status = p4pmu_port_import(&driver->port, &ours, machine, port, why)))
 		return status;
 	driver->pmu = ours.pmu;
+	driver->family = driver_of(ours.pmu);
 	driver->totals = (struct total *)(driver + 1);
 	if ((status = read_options(driver, options, &plan, why)) ||
-	    (status = ours.pmu->family->survey(&ours, &driver->bus, &busy, &driver->pass.traits)))
+	    (status = driver->family->survey(&ours, &driver->port, &busy, &driver->pass.features)))
 		return status;
-	held_merge((struct held *)&plan.reserved, &busy);
+	merge_registers((struct register_set *)&plan.reserved, &busy);
 	if ((status = p4pmu_plan_build(&driver->plan, driver->totals + MIN(count, P4PMU_MAX_EVENTS),
 				       p4pmu_plan_size(count), &ours, events, count, &plan, why)) ||
 	    (status = check_plan(driver, why)) || (status = program(driver, 0)))
@@ -229,7 +229,7 @@ static int enter(struct p4pmu_driver *driver, struct p4pmu_error *why)
 	if (!driver || !driver->programmed)
 		return FAIL(why, P4PMU_E_ARGUMENT,
 			    "the driver has no pass programmed; open it, or select a pass again");
-	driver->bus.why = why;
+	driver->port.why = why;
 	return 0;
 }
 
@@ -240,8 +240,8 @@ static int switch_counters(const struct p4pmu_driver *driver, bool on)
 		int status = 0;
 
 		if (write->kind == P4PMU_WRITE_ENABLE)
-			status = p4pmu_bus_modify(&driver->bus, write->address, write->mask,
-						  on ? write->value : ~write->value);
+			status = p4pmu_modify_register(&driver->port, write->address, write->mask,
+						       on ? write->value : ~write->value);
 		if (status)
 			return status;
 	}
@@ -259,11 +259,11 @@ static int stop(struct p4pmu_driver *driver)
 	    (status = switch_counters(driver, false)) ||
 	    (status = p4pmu_driver_update(driver, true))) {
 		/* Some may stand still while their time runs on. */
-		struct p4pmu_error *why = driver->bus.why;
+		struct p4pmu_error *why = driver->port.why;
 
-		driver->bus.why = NULL;
+		driver->port.why = NULL;
 		switch_counters(driver, true);
-		driver->bus.why = why;
+		driver->port.why = why;
 		return status;
 	}
 	driver->running = false;
@@ -277,7 +277,7 @@ static int start(struct p4pmu_driver *driver)
 	p4pmu_driver_update(driver, false); /* while stopped, this only reads the clock */
 	int status = switch_counters(driver, true);
 	if (status) {
-		driver->bus.why = NULL;
+		driver->port.why = NULL;
 		switch_counters(driver, false);
 		return status;
 	}
@@ -300,7 +300,7 @@ int p4pmu_driver_read(struct p4pmu_driver *driver, struct p4pmu_count *counts, s
 {
 	if (!driver || count > driver->plan->member_count || (count && !counts))
 		return FAIL(why, P4PMU_E_ARGUMENT, "give a driver, and no more counts than events");
-	driver->bus.why = why;
+	driver->port.why = why;
 	int status = p4pmu_driver_update(driver, false);
 	for (size_t i = 0; i < count && !status; i++) {
 		const struct total *total = &driver->totals[i];
@@ -334,8 +334,8 @@ int p4pmu_driver_reset(struct p4pmu_driver *driver, struct p4pmu_error *why)
 	for (unsigned i = 0; i < driver->pass.count && !status; i++)
 		status = p4pmu_gauge_load(driver, &driver->gauges[i], driver->gauges[i].period);
 	/* An overflow that was waiting to be served is gone with the counts. */
-	if (!status && driver->pmu->family->rearm)
-		status = driver->pmu->family->rearm(&driver->pass, &driver->bus);
+	if (!status && driver->family->rearm)
+		status = driver->family->rearm(&driver->pass, &driver->port);
 	return status || !was_running ? status : start(driver);
 }
 
@@ -343,10 +343,10 @@ int p4pmu_driver_select(struct p4pmu_driver *driver, unsigned pass, struct p4pmu
 {
 	if (!driver || pass >= driver->plan->passes)
 		return FAIL(why, P4PMU_E_ARGUMENT, "give a driver, and a pass that its plan has");
-	if (driver->programmed && driver->pass.items[0]->pass == pass)
+	if (driver->programmed && driver->pass.slots[0]->pass == pass)
 		return 0;
 	bool was_running = driver->running;
-	driver->bus.why = why;
+	driver->port.why = why;
 	int status = stop(driver);
 	if (status || (status = unprogram(driver)) || (status = program(driver, pass)) ||
 	    (was_running && (status = start(driver))))
@@ -379,11 +379,11 @@ int p4pmu_driver_interrupt(struct p4pmu_driver *driver, uint32_t events[P4PMU_MA
 		if ((status = p4pmu_gauge_rearm(driver, gauge)))
 			return status;
 		if (events)
-			events[count] = gauge->item->index;
+			events[count] = gauge->slot->index;
 		count++;
 	}
-	if ((driver->pmu->family->rearm &&
-	     (status = driver->pmu->family->rearm(&driver->pass, &driver->bus))) ||
+	if ((driver->family->rearm &&
+	     (status = driver->family->rearm(&driver->pass, &driver->port))) ||
 	    (was_running && (status = start(driver))))
 		return status;
 	return count;
@@ -394,16 +394,16 @@ int p4pmu_driver_branches(struct p4pmu_driver *driver, struct p4pmu_branch *bran
 {
 	if (enter(driver, why))
 		return P4PMU_E_ARGUMENT;
-	if (!driver->plan->request.branch_filter || !driver->pmu->family->branches || !branches)
+	if (!driver->plan->request.branch_filter || !driver->family->branches || !branches)
 		return FAIL(why, P4PMU_E_ARGUMENT,
 			    "no branches are recorded; open the driver with a branch_filter");
-	return driver->pmu->family->branches(&driver->pass, &driver->bus, branches, capacity);
+	return driver->family->branches(&driver->pass, &driver->port, branches, capacity);
 }
 
 int p4pmu_driver_close(struct p4pmu_driver *driver, struct p4pmu_error *why)
 {
 	if (!driver)
 		return 0;
-	driver->bus.why = why;
+	driver->port.why = why;
 	return unprogram(driver);
 }

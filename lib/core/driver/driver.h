@@ -6,8 +6,8 @@
 
 /* One programmed counter, and the 64-bit count behind it. */
 struct gauge {
-	struct wiring wiring;
-	const struct item *item;
+	struct counter_location location;
+	const struct slot *slot;
 	struct total *total; /* NULL for a helper */
 	uint64_t last;	     /* the counter at its latest read or load */
 	uint64_t period;     /* 0 if it runs free from zero */
@@ -21,23 +21,25 @@ struct total {
 };
 
 struct p4pmu_driver {
-	struct bus bus;
+	struct checked_port port;
 	const struct p4pmu_pmu *pmu;
+	const struct family_driver *family;
 	struct p4pmu_plan *plan;
 	struct total *totals;
 	struct pass pass;
-	struct gauge gauges[MAX_PASS_ITEMS];
+	struct gauge gauges[MAX_PASS_SLOTS];
 	struct p4pmu_write writes[P4PMU_MAX_WRITES];
 	/* What to write back, last first. */
-	struct p4pmu_write undo[P4PMU_MAX_WRITES + 2 * MAX_PASS_ITEMS];
+	struct p4pmu_write undo[P4PMU_MAX_WRITES + 2 * MAX_PASS_SLOTS];
 	unsigned write_count, undo_count;
 	uint64_t enabled_ns, last_ns;
 	uint32_t flags; /* enum p4pmu_driver_flag */
 	bool programmed, running, started;
 };
 
-int p4pmu_bus_open(struct bus *bus, struct p4pmu_machine *ours, const struct p4pmu_machine *theirs,
-		   const struct p4pmu_port *port, struct p4pmu_error *why);
+int p4pmu_port_import(struct checked_port *port, struct p4pmu_machine *ours,
+		      const struct p4pmu_machine *theirs, const struct p4pmu_port *given,
+		      struct p4pmu_error *why);
 
 /* Write a counter, with the errata in mind. */
 int p4pmu_write_counter(const struct p4pmu_driver *driver, uint32_t address, uint64_t value);

@@ -7,41 +7,45 @@
 #include "core/plan/placement.h"
 
 /* A port whose failures are explained. */
-struct bus {
-	struct p4pmu_port port;
+struct checked_port {
+	struct p4pmu_port raw;
 	struct p4pmu_error *why;
 };
 
-int p4pmu_bus_read(const struct bus *bus, uint32_t address, uint64_t *value);
-int p4pmu_bus_write(const struct bus *bus, uint32_t address, uint64_t value);
+int p4pmu_read_register(const struct checked_port *port, uint32_t address, uint64_t *value);
+int p4pmu_write_register(const struct checked_port *port, uint32_t address, uint64_t value);
 /* Write the bits in `mask` and keep the others. */
-int p4pmu_bus_modify(const struct bus *bus, uint32_t address, uint64_t mask, uint64_t value);
+int p4pmu_modify_register(const struct checked_port *port, uint32_t address, uint64_t mask,
+			  uint64_t value);
 
-/* The items of one pass, with their counters, and how they are driven. */
+/* The slots of one pass, with their counters, and how they are driven. */
 struct pass {
 	const struct request *request;
-	const struct item *items[MAX_PASS_ITEMS]; /* in the order asked for, helpers last */
+	const struct slot *slots[MAX_PASS_SLOTS]; /* in the order asked for, helpers last */
 	unsigned count;
 	unsigned thread; /* the port's */
 	bool interrupts;
-	uint32_t traits; /* what the family's survey() learnt; 0 without a port */
+	uint32_t features; /* what the family's survey() learnt; 0 without a port */
 	uint64_t ds_area;
 };
 
 /* The writes of a pass, as they are collected. */
 struct writes {
-	struct p4pmu_write *list;
-	unsigned count;
+	struct p4pmu_write *list; /* room for P4PMU_MAX_WRITES */
+	unsigned count;		  /* it goes on past that, so that the core can refuse the pass */
 };
 
 static inline void add_write(struct writes *writes, enum p4pmu_write_kind kind, uint32_t address,
 			     uint64_t mask, uint64_t value)
 {
-	writes->list[writes->count++] = (struct p4pmu_write){ value & mask, mask, address, kind };
+	if (writes->count < P4PMU_MAX_WRITES)
+		writes->list[writes->count] =
+			(struct p4pmu_write){ value & mask, mask, address, kind };
+	writes->count++;
 }
 
 /* Where one counter and its overflow flag are. */
-struct wiring {
+struct counter_location {
 	uint64_t flag;	       /* the sticky overflow bit; 0 if there is none */
 	uint64_t alert_bits;   /* bits beside it that an overflow changes until rearm() */
 	uint32_t flag_address; /* the register that holds them */

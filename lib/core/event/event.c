@@ -32,7 +32,7 @@ static void format_name(const struct event *event, struct text *text)
 	else if (event->generic)
 		p4pmu_generic_format(event->generic, text);
 	else if (family_of(event))
-		family_of(event)->format(event, text);
+		family_of(event)->text.format(event, text);
 	else if (event->config1 || event->config2)
 		p4pmu_print(text, "cpu/config=%#llx,config1=%#llx,config2=%#llx/",
 			    (unsigned long long)event->config, (unsigned long long)event->config1,
@@ -54,7 +54,8 @@ void p4pmu_format(const struct event *event, struct text *text)
 		if (event->flags & flag_modifiers[i].flag)
 			p4pmu_print(text, ":%s", flag_modifiers[i].name);
 	if (excludes == EVENT_EXCLUDES) {
-		p4pmu_print(text, ":u=0:k=0%s", event->pmu->traits & PMU_HYPERVISOR ? ":h=0" : "");
+		p4pmu_print(text, ":u=0:k=0%s",
+			    event->pmu->traits & PMU_HYPERVISOR_LEVEL ? ":h=0" : "");
 		excludes = 0;
 	}
 	if (!excludes && !event->precise)
@@ -109,7 +110,7 @@ int p4pmu_event_warnings(const struct p4pmu_machine *machine, const struct p4pmu
 		p4pmu_print(&text,
 			    "it can count nothing: it happens in kernel mode only; drop :u\n");
 	if (family_of(event))
-		family_of(event)->warn(&ours, event, &text);
+		family_of(event)->text.warn(&ours, event, &text);
 	return (int)text.length;
 }
 
@@ -128,9 +129,9 @@ int p4pmu_encode(const struct event *event, struct p4pmu_config *config, struct 
 		config->config1 = event->config1;
 		config->config2 = event->config2;
 	}
-	if (family_of(event) && family_of(event)->encode)
-		return family_of(event)->encode(event, config, why);
-	return 0;
+	const struct family_linux *model = family_of(event) ? linux_model_of(event->pmu) : NULL;
+
+	return model && model->encode ? model->encode(event, config, why) : 0;
 }
 
 int p4pmu_event_encode(const struct p4pmu_event *event, struct p4pmu_config *config,
@@ -187,7 +188,7 @@ unsigned p4pmu_helpers(const struct event *event, struct event helpers[P4PMU_MAX
 {
 	const struct family *family = family_of(event);
 
-	return family && family->helpers ? family->helpers(event, helpers) : 0;
+	return family && family->feeding ? family->feeding->helpers(event, helpers) : 0;
 }
 
 int p4pmu_event_helpers(const struct p4pmu_event *event,
@@ -227,7 +228,7 @@ int p4pmu_event_describe(const struct p4pmu_event *given, struct p4pmu_event_inf
 	if (event_is_clock(event))
 		memcpy(ours.unit, "ns", sizeof "ns");
 	if (family_of(event))
-		family_of(event)->describe(event, &ours);
+		family_of(event)->text.describe(event, &ours);
 	if (event->generic)
 		ours.description = p4pmu_generic_description(event->generic);
 	return p4pmu_copy_out(info, &ours, sizeof ours);
@@ -252,5 +253,5 @@ int p4pmu_event_field(const struct p4pmu_event *given, size_t index, struct p4pm
 
 	if (!event || !field)
 		return P4PMU_E_ARGUMENT;
-	return family_of(event) && family_of(event)->field(event, index, field);
+	return family_of(event) && family_of(event)->text.field(event, index, field);
 }

@@ -39,9 +39,9 @@ struct MAY_ALIAS event {
 	uint16_t row;	 /* the family's own: usually its table row */
 	uint8_t generic; /* 1 + row of the perf name that it was spelled with, or 0 */
 	uint8_t precise;
-	uint8_t pin;	/* 1 + the counter that it must use, or 0 */
-	uint8_t recipe; /* the family's own */
-	uint32_t extra; /* the family's own */
+	uint8_t pin;	 /* 1 + the counter that it must use, or 0 */
+	uint8_t subtype; /* the family's own */
+	uint32_t extra;	 /* the family's own */
 };
 
 /* An event that only the host can name: a tracepoint, or one that sysfs describes. */

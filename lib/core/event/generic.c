@@ -156,5 +156,5 @@ bool p4pmu_generic_event(unsigned id, struct event *event)
 	}
 	event->type = TYPE_RAW;
 	event->flags |= EVENT_NATIVE;
-	return family->generic(type, config, event);
+	return family->text.generic(type, config, event);
 }

@@ -54,7 +54,7 @@ static int apply_flag(struct parser *parser, const struct modifier *modifier, un
 	struct event *event = parser->event;
 	uint64_t on;
 
-	if (!(event->flags & EVENT_NATIVE && event->pmu->family->event_flags & flag))
+	if (!(event->flags & EVENT_NATIVE && event->pmu->family->text.event_flags & flag))
 		return PARSE_FAIL(parser, modifier->key, P4PMU_E_UNSUPPORTED,
 				  "this event has no modifier '%.*s' on the %s PMU; drop it",
 				  SHOW(modifier->key), event->pmu->name);
@@ -145,7 +145,7 @@ int p4pmu_parse_modifiers(struct parser *parser, struct token modifiers)
 		if (modifier.value.at)
 			status = refuse_second_value(parser, &modifier, modifiers);
 		if (!status && event->flags & EVENT_NATIVE)
-			status = event->pmu->family->modify(parser, &modifier);
+			status = event->pmu->family->text.modify(parser, &modifier);
 		if (status > 0)
 			event->generic = 0;
 		else if (!status)
@@ -163,7 +163,7 @@ void p4pmu_settle_levels(struct parser *parser)
 		parser->levels_on ? EVENT_EXCLUDES & ~parser->levels_on : parser->levels_off;
 
 	/* Where it is no level of its own, the hypervisor follows perf's :u and :k. */
-	if (!(parser->event->pmu->traits & PMU_HYPERVISOR))
+	if (!(parser->event->pmu->traits & PMU_HYPERVISOR_LEVEL))
 		excludes = excludes & USER_AND_KERNEL ? excludes | P4PMU_EXCLUDE_HV : 0;
 	parser->event->flags |= (uint16_t)excludes;
 }

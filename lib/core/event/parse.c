@@ -19,7 +19,7 @@ int p4pmu_parser_expand(struct parser *parser, const char *text)
 
 	parser->rest = p4pmu_token(text, P4PMU_MAX_EVENT_TEXT);
 	struct token name = p4pmu_token_cut(&parser->rest, ':');
-	int status = parser->event->pmu->family->lookup(parser, name);
+	int status = parser->event->pmu->family->text.lookup(parser, name);
 
 	if (status > 0)
 		status = p4pmu_parse_modifiers(parser, parser->rest);
@@ -38,7 +38,7 @@ static int use_generic(struct parser *parser, unsigned id, struct token name)
 	struct text text = p4pmu_text(canonical, sizeof canonical);
 	p4pmu_generic_format(id, &text);
 	return PARSE_FAIL(parser, name, P4PMU_E_UNSUPPORTED,
-			  "the %s PMU has no event for %s; choose one that `p4pmu list` shows",
+			  "the %s PMU has no event for %s; choose one of its own",
 			  parser->event->pmu->name, canonical);
 }
 
@@ -63,7 +63,7 @@ int p4pmu_decode_config(struct parser *parser, const struct p4pmu_config *config
 	if (!event->pmu->family)
 		return 0;
 	event->flags |= EVENT_NATIVE;
-	int status = event->pmu->family->decode(parser);
+	int status = event->pmu->family->text.decode(parser);
 	return MIN(status, 0);
 }
 
@@ -149,7 +149,7 @@ static int read_name(struct parser *parser)
 		if (!p4pmu_pmu_is_called(event->pmu, name) && !token_is(name, "perf"))
 			return PARSE_FAIL(parser, name, P4PMU_E_NAME,
 					  "'%.*s::' is not this machine's PMU, %s; drop it, or "
-					  "choose that PMU with --pmu",
+					  "choose that PMU",
 					  SHOW(name), event->pmu->name);
 		parser->rest = (struct token){ parser->rest.at + 1, parser->rest.length - 1 };
 		text = token_trim(parser->rest);
@@ -157,11 +157,11 @@ static int read_name(struct parser *parser)
 	}
 	if (!name.length)
 		return PARSE_FAIL(parser, name, P4PMU_E_SYNTAX,
-				  "an event's name is missing here; `p4pmu list` shows them");
+				  "an event's name is missing here; write one");
 	if (event->pmu->family) {
 		event->type = TYPE_RAW;
 		event->flags = EVENT_NATIVE;
-		int status = event->pmu->family->lookup(parser, name);
+		int status = event->pmu->family->text.lookup(parser, name);
 		if (status)
 			return MIN(status, 0);
 		event->type = event->flags = 0;
@@ -179,8 +179,8 @@ int p4pmu_parser_finish(struct parser *parser)
 	if (event->flags & EVENT_THREAD1 && !(parser->machine->flags & P4PMU_MACHINE_HT))
 		return PARSE_FAIL(parser, parser->whole, P4PMU_E_INVALID,
 				  "this machine has no thread 1; drop :t1, or describe one with "
-				  "Hyper-Threading (--ht)");
-	int status = event->pmu->family->finish(parser);
+				  "Hyper-Threading");
+	int status = event->pmu->family->text.finish(parser);
 	return MIN(status, 0);
 }
 

@@ -40,7 +40,7 @@ static int read_raw(const struct parser *parser, struct token word, uint64_t *co
 static int find_term(const struct parser *parser, struct token name, const struct term **found)
 {
 	const struct family *family = parser->machine->pmu->family;
-	const struct term *tables[] = { family ? family->terms : NULL, common_terms };
+	const struct term *tables[] = { family ? family->text.terms : NULL, common_terms };
 	struct nearest nearest = { .typo = name };
 
 	for (size_t i = 0; i < ARRAY_SIZE(tables); i++) {

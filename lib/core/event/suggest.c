@@ -18,13 +18,13 @@ int p4pmu_unknown_name(const struct parser *parser, struct token name)
 		p4pmu_generic_format(id, &text);
 		p4pmu_nearest_offer(&nearest, entry.name);
 	}
-	for (size_t i = 0; pmu->family && pmu->family->entry(pmu, i, &entry); i++) {
+	for (size_t i = 0; pmu->family && pmu->family->text.entry(pmu, i, &entry); i++) {
 		p4pmu_nearest_offer(&nearest, entry.name);
 		entry = (struct p4pmu_entry){ 0 };
 	}
 	p4pmu_error_suggest(parser->why, &nearest);
-	p4pmu_error_append(parser->why, "; `p4pmu list --pmu %s` shows the valid names%s",
-			   pmu->name, pmu->family ? "" : ", and --pmu chooses another processor");
+	p4pmu_error_append(parser->why, "; use a name from its catalogue%s",
+			   pmu->family ? "" : ", or choose a PMU that has tables");
 	return P4PMU_E_NAME;
 }
 
@@ -36,11 +36,11 @@ static const char *choice_at(const struct event *event, size_t index)
 	const char *name;
 
 	if (family) {
-		for (size_t i = 0; (name = family->choice(event, i)); i++)
+		for (size_t i = 0; (name = family->text.modifier_at(event, i)); i++)
 			if (!index--)
 				return name;
 		for (size_t i = 0; i < ARRAY_SIZE(flag_modifiers); i++)
-			if (family->event_flags & flag_modifiers[i].flag && !index--)
+			if (family->text.event_flags & flag_modifiers[i].flag && !index--)
 				return flag_modifiers[i].name;
 		if (!index--)
 			return "counter=";

@@ -23,8 +23,9 @@ static bool opens(int verdict)
 
 static bool takes_counter(const struct p4pmu_machine *machine, const struct p4pmu_config *config)
 {
-	return machine->pmu->family && (config->type == TYPE_HARDWARE ||
-					config->type == TYPE_CACHE || config->type == TYPE_RAW);
+	return linux_model_of(machine->pmu) &&
+	       (config->type == TYPE_HARDWARE || config->type == TYPE_CACHE ||
+		config->type == TYPE_RAW);
 }
 
 static int open_alone(const struct p4pmu_machine *machine, const struct p4pmu_config *config,
@@ -44,7 +45,7 @@ static int open_alone(const struct p4pmu_machine *machine, const struct p4pmu_co
 			       level);
 	if (!takes_counter(machine, config))
 		return P4PMU_LINUX_OK;
-	return machine->pmu->family->linux_open(machine, config, thread, why);
+	return machine->pmu->family->linux_model->open(machine, config, thread, why);
 }
 
 /* The members that hold a counter so far. */
@@ -69,9 +70,9 @@ static int join(struct group *group, const struct p4pmu_machine *machine,
 		group->configs[group->count] = *config;
 		memcpy(trial, group->outcomes, group->count * sizeof trial[0]);
 		trial[group->count] = (struct p4pmu_outcome){ verdict, -1 };
-		int together = machine->pmu->family->linux_group(machine, group->configs, count,
-								 group->leads || !group->has_leader,
-								 thread, trial, why);
+		int together = machine->pmu->family->linux_model->group(
+			machine, group->configs, count, group->leads || !group->has_leader, thread,
+			trial, why);
 		if (!opens(together))
 			return together;
 		memcpy(group->outcomes, trial, count * sizeof trial[0]);
@@ -144,8 +145,9 @@ int p4pmu_judge_event(const struct p4pmu_machine *machine, const struct event *e
 	int verdict = open_alone(machine, &configs[0], 0, why);
 	if (!opens(verdict))
 		return verdict;
-	if (event->flags & EVENT_NATIVE && event->pmu->family->linux_event &&
-	    (verdict = event->pmu->family->linux_event(machine, event, why)))
+	const struct family_linux *model = linux_model_of(machine->pmu);
+	if (event->flags & EVENT_NATIVE && model && model->event &&
+	    (verdict = model->event(machine, event, why)))
 		return verdict;
 	for (unsigned thread = 0; thread < (threads ? 2 : 1); thread++)
 		if ((verdict = p4pmu_linux_group(machine, configs, count, thread, NULL, why)))

@@ -12,16 +12,16 @@ void p4pmu_measure(const struct request *request, struct member *member)
 	struct placement placement;
 	uint64_t hash = 0;
 
-	member->reach = (struct held){ 0 };
-	for (unsigned i = 0; i < member->item_count; i++) {
+	member->reach = (struct register_set){ 0 };
+	for (unsigned i = 0; i < member->slot_count; i++) {
 		for (unsigned choice = 0, choices = 1; choice < choices; choice++) {
-			choices = p4pmu_place(request, &member->items[i], choice, &placement);
+			choices = p4pmu_place(request, &member->slots[i], choice, &placement);
 			if (!placement.counters)
 				continue;
 			member->reach.counters |= placement.counters;
 			hash = mix(hash + i, placement.counters);
 			for (unsigned n = 0; n < placement.claims; n++) {
-				hold_resource(&member->reach, placement.resource[n]);
+				add_resource(&member->reach, placement.resource[n]);
 				hash = mix(hash + placement.resource[n],
 					   MIN(placement.value[n], ALONE));
 			}
@@ -39,12 +39,12 @@ static bool before(const struct member *a, const struct member *b)
 	}
 	if (a->signature != b->signature)
 		return a->signature < b->signature;
-	return a->items->rank < b->items->rank;
+	return a->slots->rank < b->slots->rank;
 }
 
 unsigned p4pmu_gather_component(struct member **members, unsigned count)
 {
-	struct held reach = members[0]->reach;
+	struct register_set reach = members[0]->reach;
 	unsigned size = 1;
 
 	for (unsigned known = 0; known != size;) {
@@ -52,9 +52,9 @@ unsigned p4pmu_gather_component(struct member **members, unsigned count)
 		for (unsigned i = size; i < count; i++) {
 			struct member *other = members[i];
 
-			if (!held_overlap(&reach, &other->reach))
+			if (!registers_overlap(&reach, &other->reach))
 				continue;
-			held_merge(&reach, &other->reach);
+			merge_registers(&reach, &other->reach);
 			members[i] = members[size];
 			members[size++] = other;
 		}

@@ -2,7 +2,7 @@
 #include "core/plan/plan.h"
 
 struct subset {
-	struct member *members[SOLVER_ITEMS];
+	struct member *members[SOLVER_SLOTS];
 	unsigned count;
 	struct obstacle obstacle; /* NO_OBSTACLE if it is yet to be found */
 };
@@ -15,7 +15,7 @@ static int solve_members(struct solver *solver, struct member *const *members, u
 	return p4pmu_solve(solver);
 }
 
-/* Take the members behind the items that the solver's failure blames, in the order asked for. */
+/* Take the members behind the slots that the solver's failure blames, in the order asked for. */
 static void take_blamed(const struct p4pmu_plan *plan, struct subset *subset)
 {
 	const struct solver *solver = &plan->solver;
@@ -25,7 +25,7 @@ static void take_blamed(const struct p4pmu_plan *plan, struct subset *subset)
 	if (!(solver->clash >> solver->obstacle.depth & 1))
 		subset->obstacle.kind = NO_OBSTACLE;
 	for (uint32_t bits = solver->clash; bits; bits &= bits - 1) {
-		struct member *member = &plan->members[solver->items[lowest_bit(bits)]->index];
+		struct member *member = &plan->members[solver->slots[lowest_bit(bits)]->index];
 		unsigned at = 0;
 
 		while (at < subset->count && subset->members[at] != member)
@@ -116,19 +116,19 @@ static void describe(const struct p4pmu_plan *plan, const struct subset *subset,
 	const char *name = "", *rule = NULL;
 
 	if (obstacle.kind == COUNTER_TAKEN) {
-		name = pmu->family->counter_name(obstacle.number);
+		name = pmu->family->placement.counter_name(obstacle.number);
 		rule = "there are too few counters for them";
 	} else if (obstacle.kind == RESOURCE_TAKEN) {
-		name = pmu->family->resource_name(pmu, obstacle.number);
-		if (pmu->family->resource_rule)
-			rule = pmu->family->resource_rule(obstacle.number);
+		name = pmu->family->placement.resource_name(pmu, obstacle.number);
+
+		rule = pmu->family->placement.resource_rule(obstacle.number);
 	}
 	struct text text = p4pmu_error_begin(why, P4PMU_E_CONFLICT);
 
 	for (unsigned i = 0; i < MIN(subset->count, NAMES_SHOWN); i++) {
 		if (i)
 			p4pmu_put(&text, i + 1 == subset->count ? " and " : ", ");
-		p4pmu_format(&subset->members[i]->items->event, &text);
+		p4pmu_format(&subset->members[i]->slots->event, &text);
 	}
 	if (subset->count > NAMES_SHOWN)
 		p4pmu_print(&text, " and %u more", subset->count - NAMES_SHOWN);
@@ -148,7 +148,7 @@ static void describe(const struct p4pmu_plan *plan, const struct subset *subset,
 					      : "it serves one setting at a time");
 	p4pmu_error_register(why, name);
 	for (unsigned i = 0; i < subset->count; i++)
-		p4pmu_error_event(why, subset->members[i]->items->index);
+		p4pmu_error_event(why, subset->members[i]->slots->index);
 }
 
 int p4pmu_explain_conflict(struct p4pmu_plan *plan, unsigned count, struct p4pmu_error *why)

@@ -16,7 +16,7 @@ struct packing {
 
 static void add_unit(struct solver *solver, const struct member *unit)
 {
-	for (; unit && solver->count < SOLVER_ITEMS; unit = unit->next_in_unit)
+	for (; unit && solver->count < SOLVER_SLOTS; unit = unit->next_in_unit)
 		add_member(solver, unit);
 }
 
@@ -37,7 +37,7 @@ static void tie(struct member *a, struct member *b)
 	if (leader == last)
 		return;
 	/* The lowest rank leads, whatever the order of the events. */
-	if (last->items->rank < leader->items->rank) {
+	if (last->slots->rank < leader->slots->rank) {
 		leader = last;
 		last = a->leader;
 	}
@@ -52,25 +52,25 @@ static void tie(struct member *a, struct member *b)
 static void tie_dependents(struct p4pmu_plan *plan)
 {
 	const struct family *family = plan->request.machine.pmu->family;
-	struct member *first[32] = { NULL }, *in_circuit = NULL;
+	struct member *first[32] = { NULL }, *in_scope = NULL;
 	unsigned live = plan->request.sent & plan->request.received;
 
 	for (unsigned i = 0; i < plan->member_count; i++) {
-		unsigned signals = 0;
+		unsigned links = 0;
 
-		if (plan->members[i].items->awaits)
+		if (plan->members[i].slots->awaits)
 			tie(&plan->members[i - 1], &plan->members[i]);
 		if (plan->members[i].provider)
 			tie(plan->members[i].provider, &plan->members[i]);
-		unsigned circuit = plan->members[i].items->circuit;
+		unsigned link_scope = plan->members[i].slots->link_scope;
 
-		if (circuit && in_circuit && in_circuit->items->circuit == circuit)
-			tie(in_circuit, &plan->members[i]);
-		if (circuit)
-			in_circuit = &plan->members[i];
+		if (link_scope && in_scope && in_scope->slots->link_scope == link_scope)
+			tie(in_scope, &plan->members[i]);
+		if (link_scope)
+			in_scope = &plan->members[i];
 		else if (live)
-			family->signals(&plan->members[i].items->event, &signals, &signals);
-		for (unsigned bits = signals & live; bits; bits &= bits - 1) {
+			family->feeding->links(&plan->members[i].slots->event, &links, &links);
+		for (unsigned bits = links & live; bits; bits &= bits - 1) {
 			struct member **other = &first[lowest_bit(bits)];
 
 			if (*other)
@@ -87,7 +87,7 @@ static void tie_groups(struct p4pmu_plan *plan)
 	for (unsigned first = 0, end; first < plan->member_count; first = end) {
 		plan->solver.count = 0;
 		end = group_end(plan, first);
-		for (unsigned i = first; i < MIN(end, first + SOLVER_ITEMS); i++) {
+		for (unsigned i = first; i < MIN(end, first + SOLVER_SLOTS); i++) {
 			bool added = false;
 
 			for (unsigned before = first; before < i; before++)
@@ -130,7 +130,7 @@ static int queue_units(struct p4pmu_plan *plan, struct p4pmu_error *why)
 		for (struct member *other = unit->next_in_unit; other;
 		     other = other->next_in_unit) {
 			p4pmu_measure(&plan->request, other);
-			held_merge(&unit->reach, &other->reach);
+			merge_registers(&unit->reach, &other->reach);
 			unit->signature = unit->signature * 31 + other->signature;
 		}
 		plan->queue[count++] = unit;
@@ -222,34 +222,34 @@ static int search(struct packing *packing, unsigned next, unsigned passes)
 	return P4PMU_E_CONFLICT;
 }
 
-static uint64_t counters_of(const struct request *request, const struct item *item)
+static uint64_t counters_of(const struct request *request, const struct slot *slot)
 {
 	struct placement placement;
 	uint64_t counters = 0;
 
 	for (unsigned choice = 0, choices = 1; choice < choices; choice++) {
-		choices = p4pmu_place(request, item, choice, &placement);
+		choices = p4pmu_place(request, slot, choice, &placement);
 		counters |= placement.counters;
 	}
 	return counters;
 }
 
-/* Items that can use only a set of n counters fill a pass at n. */
+/* Slots that can use only a set of n counters fill a pass at n. */
 static unsigned least_passes(const struct p4pmu_plan *plan)
 {
 	enum { MAX_SETS = 48 };
 	uint64_t sets[MAX_SETS] = { 0 };
-	unsigned items[MAX_SETS] = { 0 }, count = 0, least = 1;
+	unsigned slots[MAX_SETS] = { 0 }, count = 0, least = 1;
 
-	for (unsigned i = 0; i < plan->item_count; i++) {
-		uint64_t counters = counters_of(&plan->request, &plan->items[i]);
+	for (unsigned i = 0; i < plan->slot_count; i++) {
+		uint64_t counters = counters_of(&plan->request, &plan->slots[i]);
 		unsigned set = 0;
 
 		while (set < count && sets[set] != counters)
 			set++;
 		if (set < MAX_SETS) {
 			sets[set] = counters;
-			items[set]++;
+			slots[set]++;
 			count = MAX(count, set + 1);
 		}
 	}
@@ -259,7 +259,7 @@ static unsigned least_passes(const struct p4pmu_plan *plan)
 			unsigned within = 0;
 
 			for (unsigned set = 0; set < count; set++)
-				within += sets[set] & ~both ? 0 : items[set];
+				within += sets[set] & ~both ? 0 : slots[set];
 			least = MAX(least, (within + bit_count(both) - 1) / bit_count(both));
 		}
 	}
@@ -313,10 +313,10 @@ static void renumber(const struct p4pmu_plan *plan)
 
 	for (unsigned pass = 0; pass < plan->passes; pass++)
 		by_old_number[pass].pass = UINT16_MAX;
-	for (struct item *item = plan->items; item < plan->items + plan->item_count; item++) {
-		if (by_old_number[item->pass].pass == UINT16_MAX)
-			by_old_number[item->pass].pass = next++;
-		item->pass = by_old_number[item->pass].pass;
+	for (struct slot *slot = plan->slots; slot < plan->slots + plan->slot_count; slot++) {
+		if (by_old_number[slot->pass].pass == UINT16_MAX)
+			by_old_number[slot->pass].pass = next++;
+		slot->pass = by_old_number[slot->pass].pass;
 	}
 }
 

@@ -1,5 +1,5 @@
-/* What the solver works on. An item has placements; a placement wants one counter out of a set,
- * and claims resources, which two items can share only at equal value. */
+/* What the solver works on. A slot has placements; a placement wants one counter out of a set,
+ * and claims resources, which two slots can share only at equal value. */
 #ifndef P4PMU_CORE_PLAN_PLACEMENT_H
 #define P4PMU_CORE_PLAN_PLACEMENT_H
 
@@ -10,36 +10,36 @@
 enum {
 	MAX_RESOURCES = 128, /* a family numbers its own from 0 */
 	FIRST_PRIVATE_RESOURCE =
-		96, /* from here on they link a plan's items, and are no registers */
+		96, /* from here on they link a plan's slots, and are no registers */
 	MAX_CLAIMS = 10,
 	MAX_CHOICES = 64,
 	MAX_CASCADES = 8,
-	MAX_PASS_ITEMS = 18, /* no PMU has more counters */
+	MAX_PASS_SLOTS = 18, /* no PMU has more counters */
 };
 
 /* The private contents of struct p4pmu_registers. Counters go by their public numbers. */
-struct MAY_ALIAS held {
+struct MAY_ALIAS register_set {
 	uint64_t counters;
 	uint64_t resources[MAX_RESOURCES / 64];
 };
 
-static inline void hold_resource(struct held *held, unsigned resource)
+static inline void add_resource(struct register_set *set, unsigned resource)
 {
-	held->resources[resource / 64] |= BIT(resource % 64);
+	set->resources[resource / 64] |= BIT(resource % 64);
 }
 
-static inline bool holds_resource(const struct held *held, unsigned resource)
+static inline bool has_resource(const struct register_set *set, unsigned resource)
 {
-	return held->resources[resource / 64] >> resource % 64 & 1;
+	return set->resources[resource / 64] >> resource % 64 & 1;
 }
 
-static inline bool held_overlap(const struct held *a, const struct held *b)
+static inline bool registers_overlap(const struct register_set *a, const struct register_set *b)
 {
 	return (a->counters & b->counters) | (a->resources[0] & b->resources[0]) |
 	       (a->resources[1] & b->resources[1]);
 }
 
-static inline void held_merge(struct held *into, const struct held *from)
+static inline void merge_registers(struct register_set *into, const struct register_set *from)
 {
 	into->counters |= from->counters;
 	into->resources[0] |= from->resources[0];
@@ -49,15 +49,15 @@ static inline void held_merge(struct held *into, const struct held *from)
 /* What holds for a whole plan. */
 struct request {
 	struct p4pmu_machine machine;
-	struct held reserved;
+	struct register_set reserved;
 	uint64_t branch_filter;
 	uint32_t target;	 /* enum p4pmu_target */
 	uint32_t flags;		 /* enum p4pmu_plan_flag */
-	unsigned sent, received; /* the family's signals() of all events together */
+	unsigned sent, received; /* the family's links() of all events together */
 };
 
 /* An event or a helper in a plan. With P4PMU_BRANCH_COUNTERS, EVENT_LOGS is already set. */
-struct item {
+struct slot {
 	struct event event;
 	uint16_t id;	 /* unique; rises in the order asked for, a helper after its event */
 	uint16_t index;	 /* of the event asked for */
@@ -67,13 +67,13 @@ struct item {
 	uint8_t awaits;	 /* 1 + the number of the cascade that starts it, or 0 */
 	/* 1 + the index of the first event in its braces, if those hold both ends of a signal that
 	 * it has: then the signal is theirs alone. Otherwise 0. */
-	uint16_t circuit;
+	uint16_t link_scope;
 	/* The solver's answer. */
 	uint16_t pass;
 	uint8_t choice; /* which placement */
 	uint8_t counter;
 	uint16_t rank; /* its place in an order that does not depend on the order asked for */
-	bool twin;     /* interchangeable with the item one rank before */
+	bool twin;     /* interchangeable with the slot one rank before */
 };
 
 struct placement {
@@ -93,9 +93,9 @@ static inline void claim(struct placement *placement, unsigned resource, uint64_
 #define ALONE BITS(63, 16)
 
 static inline void claim_alone(struct placement *placement, unsigned resource,
-			       const struct item *item)
+			       const struct slot *slot)
 {
-	claim(placement, resource, ALONE | item->id);
+	claim(placement, resource, ALONE | slot->id);
 }
 
 #endif

@@ -1,16 +1,16 @@
 /* From events and options to a plan. */
 #include "core/plan/plan.h"
 
-enum { DEFAULT_STEPS = 1000000, ITEMS_PER_EVENT = 1 + P4PMU_MAX_HELPERS };
+enum { DEFAULT_STEPS = 1000000, SLOTS_PER_EVENT = 1 + P4PMU_MAX_HELPERS };
 
 #define BYTES_PER_EVENT                                                                            \
-	(ITEMS_PER_EVENT * (sizeof(struct item) + sizeof(void *)) + sizeof(struct member) +        \
+	(SLOTS_PER_EVENT * (sizeof(struct slot) + sizeof(void *)) + sizeof(struct member) +        \
 	 sizeof(void *))
 
 _Static_assert(sizeof(struct p4pmu_plan) <= P4PMU_PLAN_SIZE_MAX(0) &&
 		       BYTES_PER_EVENT <= P4PMU_PLAN_SIZE_MAX(1) - P4PMU_PLAN_SIZE_MAX(0),
 	       "the published ceiling");
-_Static_assert(sizeof(struct held) <= sizeof(struct p4pmu_registers), "it must fit");
+_Static_assert(sizeof(struct register_set) <= sizeof(struct p4pmu_registers), "it must fit");
 
 size_t p4pmu_plan_size(size_t events)
 {
@@ -34,8 +34,8 @@ static int read_request(struct p4pmu_plan *plan, const struct p4pmu_machine *mac
 			    P4PMU_VERSION);
 	if (!request->machine.pmu->family)
 		return FAIL(why, P4PMU_E_UNSUPPORTED,
-			    "there are no tables to plan with for this processor; choose one that "
-			    "has them with --pmu");
+			    "there are no tables to plan with for this processor; choose a PMU "
+			    "that has them");
 
 	unsigned present = request->machine.flags & P4PMU_MACHINE_HT ? 3 : 1;
 	if (options.target == P4PMU_TARGET_THREAD0 || options.target == P4PMU_TARGET_THREAD1)
@@ -56,12 +56,12 @@ static int read_request(struct p4pmu_plan *plan, const struct p4pmu_machine *mac
 
 static void lay_out(struct p4pmu_plan *plan, size_t count)
 {
-	plan->items = (struct item *)(plan + 1);
-	plan->members = (struct member *)(plan->items + ITEMS_PER_EVENT * count);
-	plan->slots = (struct item **)(plan->members + count);
-	plan->queue = (struct member **)(plan->slots + ITEMS_PER_EVENT * count);
+	plan->slots = (struct slot *)(plan + 1);
+	plan->members = (struct member *)(plan->slots + SLOTS_PER_EVENT * count);
+	plan->order = (struct slot **)(plan->members + count);
+	plan->queue = (struct member **)(plan->order + SLOTS_PER_EVENT * count);
 	plan->member_count = (unsigned)count;
-	plan->item_count = 0;
+	plan->slot_count = 0;
 	plan->passes = 1;
 	plan->flags = P4PMU_PLAN_IS_FEWEST;
 	plan->solver.request = &plan->request;
@@ -71,9 +71,9 @@ static void lay_out(struct p4pmu_plan *plan, size_t count)
 
 static int assign(struct p4pmu_plan *plan, struct p4pmu_error *why)
 {
-	p4pmu_rank_items(plan);
-	for (unsigned i = 0; i < MIN(plan->item_count, SOLVER_ITEMS); i++)
-		plan->solver.items[plan->solver.count++] = plan->slots[i];
+	p4pmu_rank_slots(plan);
+	for (unsigned i = 0; i < MIN(plan->slot_count, SOLVER_SLOTS); i++)
+		plan->solver.slots[plan->solver.count++] = plan->order[i];
 	renew_budget(plan);
 	int status = p4pmu_solve(&plan->solver);
 
@@ -91,7 +91,7 @@ static int assign(struct p4pmu_plan *plan, struct p4pmu_error *why)
 	return status;
 }
 
-static bool listed_before(const struct item *a, const struct item *b)
+static bool listed_before(const struct slot *a, const struct slot *b)
 {
 	if (a->pass != b->pass)
 		return a->pass < b->pass;
@@ -102,43 +102,45 @@ static bool listed_before(const struct item *a, const struct item *b)
 
 static void order_slots(struct p4pmu_plan *plan)
 {
-	const struct family *family = plan->request.machine.pmu->family;
-	bool ranked = plan->request.target == P4PMU_TARGET_PERF && family->open_rank;
+	const struct family_linux *model = linux_model_of(plan->request.machine.pmu);
+	bool ranked = plan->request.target == P4PMU_TARGET_PERF && model && model->open_rank;
 
-	for (unsigned i = 0; i < plan->item_count; i++) {
-		struct item *item = plan->slots[i] = &plan->items[i];
+	for (unsigned i = 0; i < plan->slot_count; i++) {
+		struct slot *slot = plan->order[i] = &plan->slots[i];
 
-		item->rank = (uint16_t)(ranked ? family->open_rank(&plan->request, item) : 0);
+		slot->rank = (uint16_t)(ranked ? model->open_rank(&plan->request, slot) : 0);
 	}
-	SORT(item, plan->slots, plan->item_count, listed_before)
+	SORT(slot, plan->order, plan->slot_count, listed_before)
 }
 
-void p4pmu_resolve(const struct request *request, const struct item *item, struct p4pmu_slot *slot)
+void p4pmu_resolve(const struct request *request, const struct slot *slot,
+		   struct p4pmu_slot *resolved)
 {
 	const struct family *family = request->machine.pmu->family;
 
-	*slot = (struct p4pmu_slot){ .flags = item->helper ? P4PMU_SLOT_HELPER : 0,
-				     .pass = item->pass,
-				     .index = item->index,
-				     .counter = item->counter,
-				     .counter_name = family->counter_name(item->counter) };
-	event_export(&slot->event, &item->event);
-	family->resolve(request, item, slot);
+	*resolved = (struct p4pmu_slot){ .flags = slot->helper ? P4PMU_SLOT_HELPER : 0,
+					 .pass = slot->pass,
+					 .index = slot->index,
+					 .counter = slot->counter,
+					 .counter_name =
+						 family->placement.counter_name(slot->counter) };
+	event_export(&resolved->event, &slot->event);
+	family->placement.resolve(request, slot, resolved);
 }
 
 /* Linux picks the counters itself, so ask the model of it which. */
-static int follow_linux(const struct request *request, struct item **items, unsigned count,
+static int follow_linux(const struct request *request, struct slot **slots, unsigned count,
 			struct p4pmu_error *why)
 {
-	struct p4pmu_config configs[MAX_PASS_ITEMS];
-	struct p4pmu_outcome outcomes[MAX_PASS_ITEMS];
-	struct p4pmu_slot slot;
+	struct p4pmu_config configs[MAX_PASS_SLOTS];
+	struct p4pmu_outcome outcomes[MAX_PASS_SLOTS];
+	struct p4pmu_slot resolved;
 	bool logs = false;
 	int status;
 
 	for (unsigned i = 0; i < count; i++) {
-		p4pmu_resolve(request, items[i], &slot);
-		if ((status = p4pmu_encode(event_of(&slot.event), &configs[i], why)))
+		p4pmu_resolve(request, slots[i], &resolved);
+		if ((status = p4pmu_encode(event_of(&resolved.event), &configs[i], why)))
 			return status;
 		logs |= configs[i].branch_filter != 0;
 	}
@@ -155,14 +157,16 @@ static int follow_linux(const struct request *request, struct item **items, unsi
 			return p4pmu_verdict_code(status);
 	}
 	/* The model starts from idle counters; with some reserved, the solver's are nearer. */
-	for (unsigned i = 0; i < count && !request->reserved.counters; i++) {
-		if (items[i]->event.pin && items[i]->counter != outcomes[i].counter)
+	for (unsigned i = 0;
+	     i < count && !request->reserved.counters && linux_model_of(request->machine.pmu);
+	     i++) {
+		if (slots[i]->event.pin && slots[i]->counter != outcomes[i].counter)
 			return FAIL(
 				why, P4PMU_E_UNSUPPORTED,
 				"%s: Linux picks the counter itself, and would give it %d; drop "
 				"the pin, or use the msr backend",
-				p4pmu_short_name(&items[i]->event).text, (int)outcomes[i].counter);
-		items[i]->counter = (uint8_t)outcomes[i].counter;
+				p4pmu_short_name(&slots[i]->event).text, (int)outcomes[i].counter);
+		slots[i]->counter = (uint8_t)outcomes[i].counter;
 	}
 	return 0;
 }
@@ -171,7 +175,7 @@ static unsigned pass_length(const struct p4pmu_plan *plan, unsigned first)
 {
 	unsigned end = first + 1;
 
-	while (end < plan->item_count && plan->slots[end]->pass == plan->slots[first]->pass)
+	while (end < plan->slot_count && plan->order[end]->pass == plan->order[first]->pass)
 		end++;
 	return end - first;
 }
@@ -201,9 +205,9 @@ int p4pmu_plan_build(struct p4pmu_plan **result, void *memory, size_t size,
 		return status;
 	order_slots(plan);
 	for (unsigned first = 0;
-	     plan->request.target == P4PMU_TARGET_PERF && first < plan->item_count;
+	     plan->request.target == P4PMU_TARGET_PERF && first < plan->slot_count;
 	     first += pass_length(plan, first))
-		if ((status = follow_linux(&plan->request, plan->slots + first,
+		if ((status = follow_linux(&plan->request, plan->order + first,
 					   pass_length(plan, first), why)))
 			return status;
 	*result = plan;

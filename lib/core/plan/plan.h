@@ -6,12 +6,12 @@
 
 /* An event asked for, with its helpers. */
 struct member {
-	struct item *items;
-	uint8_t item_count;
+	struct slot *slots;
+	uint8_t slot_count;
 	struct member *provider; /* an event asked for that does its helper's job, or NULL */
 	/* Set by p4pmu_measure(). */
-	struct held reach;  /* all that any of its placements wants */
-	uint64_t signature; /* equal for members with the same placements */
+	struct register_set reach; /* all that any of its placements wants */
+	uint64_t signature;	   /* equal for members with the same placements */
 	/* For passes.c. A unit is the members that must share a pass; its leader stands for it. */
 	struct member *leader, *next_in_unit;
 	struct member *next_in_pass;
@@ -24,9 +24,9 @@ struct p4pmu_plan {
 	struct solver solver;
 	uint64_t max_steps;
 	uint32_t flags; /* enum p4pmu_plan_result */
-	unsigned passes, member_count, item_count;
-	struct item *items;
-	struct item **slots; /* the items, pass by pass */
+	unsigned passes, member_count, slot_count;
+	struct slot *slots;
+	struct slot **order; /* the slots, pass by pass */
 	struct member *members;
 	struct member **queue; /* scratch: members in some order */
 };
@@ -39,15 +39,15 @@ static inline void renew_budget(struct p4pmu_plan *plan)
 
 static inline void add_member(struct solver *solver, const struct member *member)
 {
-	for (unsigned i = 0; i < member->item_count; i++)
-		p4pmu_solver_add(solver, &member->items[i]);
+	for (unsigned i = 0; i < member->slot_count; i++)
+		p4pmu_solver_add(solver, &member->slots[i]);
 }
 
 /* The member after the last that shares braces with this one. */
 static inline unsigned group_end(const struct p4pmu_plan *plan, unsigned member)
 {
 	while (++member < plan->member_count &&
-	       plan->members[member].items->event.flags & EVENT_GROUPED)
+	       plan->members[member].slots->event.flags & EVENT_GROUPED)
 		;
 	return member;
 }
@@ -66,12 +66,12 @@ static inline unsigned group_end(const struct p4pmu_plan *plan, unsigned member)
 			break;                                                                     \
 	}
 
-/* Fill the members and their items, which count `threads` unless they are tied. */
+/* Fill the members and their slots, which count `threads` unless they are tied. */
 int p4pmu_add_events(struct p4pmu_plan *plan, const struct p4pmu_event *events, unsigned threads,
 		     struct p4pmu_error *why);
 
-/* Sort the slots into the order to solve them in, and set each item's rank and twin. */
-void p4pmu_rank_items(struct p4pmu_plan *plan);
+/* Sort the slots into the order to solve them in, and set each slot's rank and twin. */
+void p4pmu_rank_slots(struct p4pmu_plan *plan);
 
 /* Set a member's reach and signature. */
 void p4pmu_measure(const struct request *request, struct member *member);
@@ -83,13 +83,18 @@ unsigned p4pmu_gather_component(struct member **members, unsigned count);
 /* The solver has just failed on the first `count` members of the queue: say why. */
 int p4pmu_explain_conflict(struct p4pmu_plan *plan, unsigned count, struct p4pmu_error *why);
 
-/* Give every item a pass and a counter, in as few passes as can be found. */
+/* Give every slot a pass and a counter, in as few passes as can be found. */
 int p4pmu_split(struct p4pmu_plan *plan, struct p4pmu_error *why) COLD;
 
-/* Collect the items of one pass. */
+/* Collect the slots of one pass. */
 void p4pmu_plan_pass(const struct p4pmu_plan *plan, unsigned number, struct pass *pass);
 
-/* Fill a slot from its item. */
-void p4pmu_resolve(const struct request *request, const struct item *item, struct p4pmu_slot *slot);
+/* List the register writes of a pass. Returns how many, or P4PMU_E_LIMIT. */
+int p4pmu_pass_writes(const struct pass *pass, struct p4pmu_write list[P4PMU_MAX_WRITES],
+		      struct p4pmu_error *why);
+
+/* Fill the caller's view of a slot. */
+void p4pmu_resolve(const struct request *request, const struct slot *slot,
+		   struct p4pmu_slot *resolved);
 
 #endif

@@ -5,13 +5,14 @@
 static const char *name_at(const struct p4pmu_pmu *pmu, unsigned number)
 {
 	if (number >= 64)
-		return pmu->family->resource_name(pmu, number - 64);
-	return pmu->counters >> number & 1 ? pmu->family->counter_name(number) : NULL;
+		return pmu->family->placement.resource_name(pmu, number - 64);
+	return pmu->counters >> number & 1 ? pmu->family->placement.counter_name(number) : NULL;
 }
 
 enum { NUMBERS = 64 + FIRST_PRIVATE_RESOURCE };
 
-static bool add_counter_by_number(const struct p4pmu_pmu *pmu, struct token name, struct held *set)
+static bool add_counter_by_number(const struct p4pmu_pmu *pmu, struct token name,
+				  struct register_set *set)
 {
 	uint64_t counter;
 
@@ -26,14 +27,12 @@ static bool add_counter_by_number(const struct p4pmu_pmu *pmu, struct token name
 int p4pmu_registers_add(const struct p4pmu_pmu *pmu, struct p4pmu_registers *registers,
 			const char *text, struct p4pmu_error *why)
 {
-	struct held *set = (struct held *)registers;
+	struct register_set *set = (struct register_set *)registers;
 	bool found = false;
 
 	if (!pmu || !pmu->family || !set || !text)
-		return FAIL(
-			why, P4PMU_E_ARGUMENT,
-			"registers need a PMU with tables, a set and a name; choose the PMU with "
-			"--pmu");
+		return FAIL(why, P4PMU_E_ARGUMENT,
+			    "registers need a PMU with tables, a set and a name");
 	struct nearest nearest = { .typo = token_trim(p4pmu_token(text, 128)) };
 	struct token name = nearest.typo;
 
@@ -45,10 +44,11 @@ int p4pmu_registers_add(const struct p4pmu_pmu *pmu, struct p4pmu_registers *reg
 		if (number < 64)
 			set->counters |= BIT(number);
 		else
-			hold_resource(set, number - 64);
+			add_resource(set, number - 64);
 	}
+	const struct family_driver *driver = driver_of(pmu);
 	if (found || add_counter_by_number(pmu, name, set) ||
-	    (pmu->family->find_register && pmu->family->find_register(pmu, name, set)))
+	    (driver && driver->find_register && driver->find_register(pmu, name, set)))
 		return 0;
 
 	for (unsigned number = 0; number < NUMBERS; number++)
@@ -57,14 +57,14 @@ int p4pmu_registers_add(const struct p4pmu_pmu *pmu, struct p4pmu_registers *reg
 	p4pmu_error_set(why, P4PMU_E_NAME, "the %s PMU has no register '%.*s'", pmu->name,
 			SHOW(nearest.typo));
 	p4pmu_error_suggest(why, &nearest);
-	p4pmu_error_append(why, "; use a name that `p4pmu plan` shows, or counterN");
+	p4pmu_error_append(why, "; use a name that a plan shows, or counterN");
 	return P4PMU_E_NAME;
 }
 
 int p4pmu_registers_format(const struct p4pmu_pmu *pmu, const struct p4pmu_registers *registers,
 			   char *buffer, size_t size)
 {
-	const struct held *set = (const struct held *)registers;
+	const struct register_set *set = (const struct register_set *)registers;
 	struct text text = p4pmu_text(buffer, size);
 	const char *last = "";
 
@@ -74,7 +74,7 @@ int p4pmu_registers_format(const struct p4pmu_pmu *pmu, const struct p4pmu_regis
 		const char *name = name_at(pmu, number);
 
 		if (!name || token_is(p4pmu_token(last, 64), name) ||
-		    !(number < 64 ? set->counters >> number & 1 : holds_resource(set, number - 64)))
+		    !(number < 64 ? set->counters >> number & 1 : has_resource(set, number - 64)))
 			continue;
 		p4pmu_print(&text, "%s%s", text.length ? ", " : "", name);
 		last = name;

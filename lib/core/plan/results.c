@@ -4,55 +4,68 @@
 int p4pmu_plan_describe(const struct p4pmu_plan *plan, struct p4pmu_plan_info *info)
 {
 	struct placement placement;
-	struct held used = { 0 };
+	struct register_set used = { 0 };
 
 	if (!plan)
 		return P4PMU_E_ARGUMENT;
-	for (const struct item *item = plan->items; item < plan->items + plan->item_count; item++) {
-		p4pmu_place(&plan->request, item, item->choice, &placement);
-		used.counters |= BIT(item->counter);
+	for (const struct slot *slot = plan->slots; slot < plan->slots + plan->slot_count; slot++) {
+		p4pmu_place(&plan->request, slot, slot->choice, &placement);
+		used.counters |= BIT(slot->counter);
 		for (unsigned i = 0; i < placement.claims; i++)
 			if (placement.value[i] && placement.resource[i] < FIRST_PRIVATE_RESOURCE)
-				hold_resource(&used, placement.resource[i]);
+				add_resource(&used, placement.resource[i]);
 	}
 	struct p4pmu_plan_info ours = { .flags = plan->flags,
 					.passes = plan->passes,
-					.slots = plan->item_count,
+					.slots = plan->slot_count,
 					.steps = plan->solver.steps };
 	memcpy(&ours.used, &used, sizeof used);
 	return p4pmu_copy_out(info, &ours, sizeof ours);
 }
 
-int p4pmu_plan_slot(const struct p4pmu_plan *plan, size_t index, struct p4pmu_slot *slot)
+int p4pmu_plan_slot(const struct p4pmu_plan *plan, size_t index, struct p4pmu_slot *resolved)
 {
 	struct p4pmu_slot ours;
 
 	if (!plan)
 		return P4PMU_E_ARGUMENT;
-	if (index >= plan->item_count)
+	if (index >= plan->slot_count)
 		return 0;
-	p4pmu_resolve(&plan->request, plan->slots[index], &ours);
-	return p4pmu_copy_out(slot, &ours, sizeof ours) ? P4PMU_E_ARGUMENT : 1;
+	p4pmu_resolve(&plan->request, plan->order[index], &ours);
+	return p4pmu_copy_out(resolved, &ours, sizeof ours) ? P4PMU_E_ARGUMENT : 1;
 }
 
 void p4pmu_plan_pass(const struct p4pmu_plan *plan, unsigned number, struct pass *pass)
 {
 	pass->request = &plan->request;
 	pass->count = 0;
-	for (unsigned i = 0; i < plan->item_count && plan->slots[i]->pass <= number; i++)
-		if (plan->slots[i]->pass == number)
-			pass->items[pass->count++] = plan->slots[i];
+	for (unsigned i = 0; i < plan->slot_count && plan->order[i]->pass <= number; i++)
+		if (plan->order[i]->pass == number)
+			pass->slots[pass->count++] = plan->order[i];
+}
+
+int p4pmu_pass_writes(const struct pass *pass, struct p4pmu_write list[P4PMU_MAX_WRITES],
+		      struct p4pmu_error *why)
+{
+	struct writes writes = { list, 0 };
+
+	driver_of(pass->request->machine.pmu)->list_writes(pass, &writes);
+	if (writes.count > P4PMU_MAX_WRITES)
+		return FAIL(
+			why, P4PMU_E_LIMIT,
+			"the pass needs more than %d register writes; count fewer events at once",
+			P4PMU_MAX_WRITES);
+	return (int)writes.count;
 }
 
 int p4pmu_plan_writes(const struct p4pmu_plan *plan, unsigned number,
 		      struct p4pmu_write list[P4PMU_MAX_WRITES])
 {
-	struct writes writes = { list, 0 };
-
 	if (!plan || !list || number >= plan->passes || plan->request.target == P4PMU_TARGET_PERF)
 		return P4PMU_E_ARGUMENT;
+	if (!driver_of(plan->request.machine.pmu))
+		return P4PMU_E_UNSUPPORTED;
 	struct pass pass = { .thread = plan->request.target == P4PMU_TARGET_THREAD1 };
 	p4pmu_plan_pass(plan, number, &pass);
-	plan->request.machine.pmu->family->emit(&pass, &writes);
-	return (int)writes.count;
+	return p4pmu_pass_writes(&pass, list, NULL);
 }

@@ -1,11 +1,11 @@
-/* From the events asked for to the solver's items: helpers, links, refusals and their order. */
+/* From the events asked for to the solver's slots: helpers, links, refusals and their order. */
 #include "core/plan/plan.h"
 
 /* An event asked for that is this helper already: a second copy might not fit beside it. */
 static struct member *find_provider(const struct p4pmu_plan *plan, const struct p4pmu_event *events,
 				    const struct event *helper)
 {
-	if (helper->recipe || plan->member_count > MAX_PASS_ITEMS)
+	if (helper->subtype || plan->member_count > MAX_PASS_SLOTS)
 		return NULL;
 	for (unsigned i = 0; i < plan->member_count; i++) {
 		const struct event *event = const_event_of(&events[i]);
@@ -17,7 +17,7 @@ static struct member *find_provider(const struct p4pmu_plan *plan, const struct 
 	return NULL;
 }
 
-static void add_items(struct p4pmu_plan *plan, const struct p4pmu_event *events, unsigned index,
+static void add_slots(struct p4pmu_plan *plan, const struct p4pmu_event *events, unsigned index,
 		      unsigned threads)
 {
 	const struct event *event = const_event_of(&events[index]);
@@ -26,20 +26,21 @@ static void add_items(struct p4pmu_plan *plan, const struct p4pmu_event *events,
 	unsigned tied = (unsigned)field_get(event->flags, EVENT_THREAD0 | EVENT_THREAD1);
 	unsigned helper_count = p4pmu_helpers(event, helpers);
 
-	if (event->pmu->family->signals)
-		event->pmu->family->signals(event, &plan->request.sent, &plan->request.received);
+	if (event->pmu->family->feeding)
+		event->pmu->family->feeding->links(event, &plan->request.sent,
+						   &plan->request.received);
 	member->provider = helper_count == 1 ? find_provider(plan, events, helpers) : NULL;
-	member->items = &plan->items[plan->item_count];
-	member->item_count = (uint8_t)(member->provider ? 1 : 1 + helper_count);
-	for (unsigned i = 0; i < member->item_count; i++) {
-		member->items[i] = (struct item){
+	member->slots = &plan->slots[plan->slot_count];
+	member->slot_count = (uint8_t)(member->provider ? 1 : 1 + helper_count);
+	for (unsigned i = 0; i < member->slot_count; i++) {
+		member->slots[i] = (struct slot){
 			.event = i ? helpers[i - 1] : *event,
-			.id = (uint16_t)plan->item_count,
+			.id = (uint16_t)plan->slot_count,
 			.index = (uint16_t)index,
 			.helper = (uint8_t)i,
 			.threads = (uint8_t)(tied ? tied : threads),
 		};
-		plan->slots[plan->item_count++] = &member->items[i];
+		plan->order[plan->slot_count++] = &member->slots[i];
 	}
 }
 
@@ -50,11 +51,11 @@ static void brief_providers(const struct p4pmu_plan *plan)
 
 	for (unsigned i = 0; i < plan->member_count; i++)
 		if (plan->members[i].provider &&
-		    p4pmu_helpers(&plan->members[i].items->event, helpers))
-			plan->members[i].provider->items->event.extra |= helpers[0].extra;
+		    p4pmu_helpers(&plan->members[i].slots->event, helpers))
+			plan->members[i].provider->slots->event.extra |= helpers[0].extra;
 }
 
-static void find_circuits(const struct p4pmu_plan *plan)
+static void find_link_scopes(const struct p4pmu_plan *plan)
 {
 	const struct family *family = plan->request.machine.pmu->family;
 
@@ -63,13 +64,13 @@ static void find_circuits(const struct p4pmu_plan *plan)
 
 		end = group_end(plan, first);
 		for (unsigned i = first; i < end; i++)
-			family->signals(&plan->members[i].items->event, &sent, &received);
+			family->feeding->links(&plan->members[i].slots->event, &sent, &received);
 		for (unsigned i = first; i < end; i++) {
-			unsigned signals = 0;
+			unsigned links = 0;
 
-			family->signals(&plan->members[i].items->event, &signals, &signals);
-			if (signals & sent & received)
-				plan->members[i].items->circuit = (uint16_t)(first + 1);
+			family->feeding->links(&plan->members[i].slots->event, &links, &links);
+			if (links & sent & received)
+				plan->members[i].slots->link_scope = (uint16_t)(first + 1);
 		}
 	}
 }
@@ -77,15 +78,15 @@ static void find_circuits(const struct p4pmu_plan *plan)
 static int link_cascade(struct p4pmu_plan *plan, unsigned index, unsigned *cascades,
 			struct p4pmu_error *why)
 {
-	if (!index || !plan->members[index - 1].items->event.period)
+	if (!index || !plan->members[index - 1].slots->event.period)
 		return FAIL(why, P4PMU_E_INVALID,
 			    "it waits for the overflow of the event before it; put one there, with "
 			    "period=N");
 	if (++*cascades > MAX_CASCADES)
 		return FAIL(why, P4PMU_E_LIMIT, "a plan has at most %d cascades; use fewer",
 			    MAX_CASCADES);
-	plan->members[index - 1].items->starts = (uint8_t)*cascades;
-	plan->members[index].items->awaits = (uint8_t)*cascades;
+	plan->members[index - 1].slots->starts = (uint8_t)*cascades;
+	plan->members[index].slots->awaits = (uint8_t)*cascades;
 	return 0;
 }
 
@@ -96,14 +97,14 @@ static int admit(const struct request *request, const struct member *member, uns
 	int status = 0;
 
 	if (request->target == P4PMU_TARGET_PERF) {
-		if ((status = p4pmu_judge_event(&request->machine, &member->items->event, why)))
+		if ((status = p4pmu_judge_event(&request->machine, &member->slots->event, why)))
 			return p4pmu_verdict_code(status);
-	} else if (request->target != P4PMU_TARGET_CORE && member->items->threads != threads) {
+	} else if (request->target != P4PMU_TARGET_CORE && member->slots->threads != threads) {
 		return FAIL(why, P4PMU_E_INVALID,
 			    "it is tied to another thread than the target; use the target core");
 	}
-	for (unsigned i = 0; family->admit && i < member->item_count && !status; i++)
-		status = family->admit(request, &member->items[i], why);
+	for (unsigned i = 0; i < member->slot_count && !status; i++)
+		status = family->placement.admit(request, &member->slots[i], why);
 	return status;
 }
 
@@ -123,10 +124,10 @@ int p4pmu_add_events(struct p4pmu_plan *plan, const struct p4pmu_event *events, 
 			return FAIL(why, P4PMU_E_ARGUMENT,
 				    "event %u was not parsed for this machine; parse it again", i);
 		if (event->flags & EVENT_NATIVE) {
-			add_items(plan, events, i, threads);
+			add_slots(plan, events, i, threads);
 			if (all_log)
-				plan->members[i].items->event.flags |=
-					EVENT_LOGS & event->pmu->family->event_flags;
+				plan->members[i].slots->event.flags |=
+					EVENT_LOGS & event->pmu->family->text.event_flags;
 			if (event->flags & EVENT_CASCADE)
 				status = link_cascade(plan, i, &cascades, why);
 			if (!status)
@@ -145,26 +146,26 @@ int p4pmu_add_events(struct p4pmu_plan *plan, const struct p4pmu_event *events, 
 	}
 	brief_providers(plan);
 	if (plan->request.sent & plan->request.received)
-		find_circuits(plan);
+		find_link_scopes(plan);
 	return 0;
 }
 
-/* All but the config that tells two items apart for the solver. */
-static uint64_t traits_of(const struct item *item)
+/* All but the config that tells two slots apart for the solver. */
+static uint64_t traits_of(const struct slot *slot)
 {
-	const struct event *event = &item->event;
+	const struct event *event = &slot->event;
 
 	return (uint64_t)(event->flags & ~EVENT_GROUPED) << 48 | (uint64_t)event->generic << 40 |
-	       (uint64_t)event->recipe << 32 | (uint64_t)event->pin << 24 | item->starts << 16 |
-	       item->awaits << 8 | event->precise << 4 | item->helper << 2 | item->threads;
+	       (uint64_t)event->subtype << 32 | (uint64_t)event->pin << 24 | slot->starts << 16 |
+	       slot->awaits << 8 | event->precise << 4 | slot->helper << 2 | slot->threads;
 }
 
-static int compare_items(const struct item *a, const struct item *b)
+static int compare_slots(const struct slot *a, const struct slot *b)
 {
 	const uint64_t pairs[][2] = {
 		{ a->event.config1, b->event.config1 }, { traits_of(a), traits_of(b) },
 		{ a->event.extra, b->event.extra },	{ a->event.row, b->event.row },
-		{ a->event.period, b->event.period },	{ a->circuit, b->circuit },
+		{ a->event.period, b->event.period },	{ a->link_scope, b->link_scope },
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(pairs); i++)
@@ -174,27 +175,27 @@ static int compare_items(const struct item *a, const struct item *b)
 }
 
 /* While sorting, `rank` holds the family's. */
-static bool solved_before(const struct item *a, const struct item *b)
+static bool solved_before(const struct slot *a, const struct slot *b)
 {
 	if (a->rank != b->rank)
 		return a->rank < b->rank;
 	if (a->event.config != b->event.config)
 		return a->event.config < b->event.config;
-	int order = compare_items(a, b);
+	int order = compare_slots(a, b);
 	return order ? order < 0 : a->id < b->id;
 }
 
-void p4pmu_rank_items(struct p4pmu_plan *plan)
+void p4pmu_rank_slots(struct p4pmu_plan *plan)
 {
 	const struct family *family = plan->request.machine.pmu->family;
-	struct item **slots = plan->slots;
+	struct slot **order = plan->order;
 
-	for (unsigned i = 0; family->solve_rank && i < plan->item_count; i++)
-		slots[i]->rank = (uint16_t)family->solve_rank(slots[i]);
-	SORT(item, slots, plan->item_count, solved_before)
-	for (unsigned i = 0; i < plan->item_count; i++) {
-		slots[i]->rank = (uint16_t)i;
-		slots[i]->twin = i && slots[i]->event.config == slots[i - 1]->event.config &&
-				 !compare_items(slots[i], slots[i - 1]);
+	for (unsigned i = 0; family->placement.solve_rank && i < plan->slot_count; i++)
+		order[i]->rank = (uint16_t)family->placement.solve_rank(order[i]);
+	SORT(slot, order, plan->slot_count, solved_before)
+	for (unsigned i = 0; i < plan->slot_count; i++) {
+		order[i]->rank = (uint16_t)i;
+		order[i]->twin = i && order[i]->event.config == order[i - 1]->event.config &&
+				 !compare_slots(order[i], order[i - 1]);
 	}
 }

@@ -1,78 +1,78 @@
 /* Depth-first search over placements. Counters are not searched but matched, by augmenting paths,
- * and a failure jumps back to the latest item that had a part in it. */
+ * and a failure jumps back to the latest slot that had a part in it. */
 #include "core/plan/solver.h"
 
-/* A failure blames items for their counters, or also for their claims. */
-#define FOR_COUNTER(item) BIT(item)
-#define FOR_CLAIMS(item) (BIT(item) | BIT(32 + (item)))
+/* A failure blames slots for their counters, or also for their claims. */
+#define FOR_COUNTER(slot) BIT(slot)
+#define FOR_CLAIMS(slot) (BIT(slot) | BIT(32 + (slot)))
 #define GAVE_UP BIT(31)
 
-static uint64_t pinned_counters(const struct item *item)
+static uint64_t pinned_counters(const struct slot *slot)
 {
-	return item->event.pin ? BIT(item->event.pin - 1) : UINT64_MAX;
+	return slot->event.pin ? BIT(slot->event.pin - 1) : UINT64_MAX;
 }
 
-static unsigned ask_family(const struct request *request, const struct item *item, unsigned choice,
+static unsigned ask_family(const struct request *request, const struct slot *slot, unsigned choice,
 			   struct placement *placement)
 {
 	placement->counters = placement->claims = 0;
-	return request->machine.pmu->family->place(request, item, choice, placement);
+	return request->machine.pmu->family->placement.place(request, slot, choice, placement);
 }
 
-unsigned p4pmu_place(const struct request *request, const struct item *item, unsigned choice,
+unsigned p4pmu_place(const struct request *request, const struct slot *slot, unsigned choice,
 		     struct placement *placement)
 {
-	unsigned choices = ask_family(request, item, choice, placement);
+	unsigned choices = ask_family(request, slot, choice, placement);
 
-	placement->counters &= pinned_counters(item) & ~request->reserved.counters;
+	placement->counters &= pinned_counters(slot) & ~request->reserved.counters;
 	return choices;
 }
 
-void p4pmu_solver_add(struct solver *solver, struct item *item)
+void p4pmu_solver_add(struct solver *solver, struct slot *slot)
 {
-	if (solver->count == SOLVER_ITEMS)
+	if (solver->count == SOLVER_SLOTS)
 		return;
 	unsigned at = solver->count++;
-	for (; at && solver->items[at - 1]->rank > item->rank; at--)
-		solver->items[at] = solver->items[at - 1];
-	solver->items[at] = item;
+	for (; at && solver->slots[at - 1]->rank > slot->rank; at--)
+		solver->slots[at] = solver->slots[at - 1];
+	solver->slots[at] = slot;
 }
 
-/* The first obstacle of the item that got furthest is the one that a person would name. */
+/* The first obstacle of the slot that got furthest is the one that a person would name. */
 static void note_obstacle(struct solver *solver, struct obstacle obstacle)
 {
 	if (solver->obstacle.kind == NO_OBSTACLE || obstacle.depth > solver->obstacle.depth)
 		solver->obstacle = obstacle;
 }
 
-static bool move_others(struct solver *solver, unsigned item, uint64_t *tried);
+static bool move_others(struct solver *solver, unsigned slot, uint64_t *tried);
 
-static void seat(struct solver *solver, unsigned item, unsigned counter)
+static void seat(struct solver *solver, unsigned slot, unsigned counter)
 {
-	solver->counter[item] = (uint8_t)counter;
-	solver->counter_holder[counter] = (uint8_t)item;
+	solver->counter[slot] = (uint8_t)counter;
+	solver->counter_holder[counter] = (uint8_t)slot;
 	solver->taken |= BIT(counter);
 }
 
-/* Give the item a counter, moving others along if need be. `tried` collects the counters met. */
-static inline bool match(struct solver *solver, unsigned item, uint64_t *tried)
+/* Give the slot a counter, moving others along if need be. `tried` collects the counters met. */
+static inline bool match(struct solver *solver, unsigned slot, uint64_t *tried)
 {
-	uint64_t free = solver->wants[item] & ~solver->taken;
+	uint64_t free = solver->wants[slot] & ~solver->taken;
 
 	if (!free)
-		return move_others(solver, item, tried);
+		return move_others(solver, slot, tried);
 	/* Counters from 32 up serve one event each, so they go first. */
-	seat(solver, item, lowest_bit(free >> 32 ? free & BITS(63, 32) : free));
+	seat(solver, slot, lowest_bit(free >> 32 ? free & BITS(63, 32) : free));
 	return true;
 }
 
-static bool move_others(struct solver *solver, unsigned item, uint64_t *tried)
+static bool move_others(struct solver *solver, unsigned slot, uint64_t *tried)
 {
-	uint64_t others = solver->wants[item] & ~*tried;
+	uint64_t others = solver->wants[slot] & ~*tried;
 
 	for (*tried |= others; others; others &= others - 1) {
 		if (match(solver, solver->counter_holder[lowest_bit(others)], tried)) {
-			seat(solver, item, lowest_bit(others));
+			seat(solver, slot, lowest_bit(others));
 			return true;
 		}
 	}
@@ -83,14 +83,14 @@ static bool move_others(struct solver *solver, unsigned item, uint64_t *tried)
 static bool fits(struct solver *solver, unsigned depth, const struct placement *placement,
 		 uint64_t *clash)
 {
-	const struct held *reserved = &solver->request->reserved;
+	const struct register_set *reserved = &solver->request->reserved;
 	uint64_t wants = placement->counters & ~reserved->counters, tried = 0;
 
 	for (unsigned i = 0; i < placement->claims; i++) {
 		unsigned resource = placement->resource[i], holder = solver->holder[resource];
 
 		if (holder ? solver->value[resource] == placement->value[i]
-			   : !holds_resource(reserved, resource))
+			   : !has_resource(reserved, resource))
 			continue;
 		*clash |= holder ? FOR_CLAIMS(holder - 1) : 0;
 		note_obstacle(solver, (struct obstacle){ RESOURCE_TAKEN, (uint8_t)resource,
@@ -125,27 +125,27 @@ static void release(struct solver *solver, unsigned depth, const struct placemen
 			solver->holder[placement->resource[i]] = 0;
 }
 
-/* Place the items from `depth` on. Returns 0, or the blame for why they clash as things stand.
+/* Place the slots from `depth` on. Returns 0, or the blame for why they clash as things stand.
  * Every claim is given back either way; the answer is left in choice[] and counter[]. */
 static uint64_t descend(struct solver *solver, unsigned depth)
 {
 	if (depth == solver->count)
 		return 0;
-	const struct item *item = solver->items[depth];
-	uint64_t clash = FOR_COUNTER(depth), pinned = pinned_counters(item);
+	const struct slot *slot = solver->slots[depth];
+	uint64_t clash = FOR_COUNTER(depth), pinned = pinned_counters(slot);
 	uint64_t hopeless = 0; /* counters of which it cannot take one, whatever it claims */
 	unsigned choice = 0, choices;
 	struct placement placement;
 
 	/* Twins can trade places, so one order of their choices is enough. */
-	if (depth && item->twin && solver->items[depth - 1]->rank + 1 == item->rank) {
+	if (depth && slot->twin && solver->slots[depth - 1]->rank + 1 == slot->rank) {
 		choice = solver->choice[depth - 1];
 		clash |= choice ? FOR_CLAIMS(depth - 1) : 0;
 	}
 	do {
 		if (++solver->steps > solver->step_limit)
 			return GAVE_UP;
-		choices = ask_family(solver->request, item, choice, &placement);
+		choices = ask_family(solver->request, slot, choice, &placement);
 		placement.counters &= pinned;
 		if (!(placement.counters & ~hopeless) || !fits(solver, depth, &placement, &clash))
 			continue;
@@ -175,8 +175,8 @@ int p4pmu_solve(struct solver *solver)
 void p4pmu_solver_keep(const struct solver *solver, unsigned pass)
 {
 	for (unsigned i = 0; i < solver->count; i++) {
-		solver->items[i]->pass = (uint16_t)pass;
-		solver->items[i]->choice = solver->choice[i];
-		solver->items[i]->counter = solver->counter[i];
+		solver->slots[i]->pass = (uint16_t)pass;
+		solver->slots[i]->choice = solver->choice[i];
+		solver->slots[i]->counter = solver->counter[i];
 	}
 }

@@ -63,7 +63,7 @@ struct cursor {
 };
 
 struct list {
-	const record_word *items;
+	const record_word *slots;
 	size_t count;
 };
 
@@ -82,7 +82,7 @@ static bool skip(struct cursor *cursor, size_t words)
 	return true;
 }
 
-/* A count, `gap` other words, then that many items of `width` words. */
+/* A count, `gap` other words, then that many slots of `width` words. */
 static inline bool take_list(struct cursor *cursor, size_t gap, size_t width, struct list *list)
 {
 	if (!cursor->left || *cursor->at > cursor->left)
@@ -90,7 +90,7 @@ static inline bool take_list(struct cursor *cursor, size_t gap, size_t width, st
 	list->count = (size_t)*cursor->at;
 	if (!skip(cursor, 1 + gap))
 		return false;
-	list->items = cursor->at;
+	list->slots = cursor->at;
 	return skip(cursor, list->count * width);
 }
 
@@ -219,7 +219,7 @@ int p4pmu_record_chain(const struct p4pmu_record *record, const uint64_t **chain
 	if (!locate_in(record, &found))
 		found.chain = (struct list){ 0 };
 	if (chain)
-		*chain = found.chain.items;
+		*chain = found.chain.slots;
 	return (int)found.chain.count;
 }
 
@@ -248,7 +248,7 @@ int p4pmu_record_values(const struct p4pmu_record *record, struct p4pmu_count *v
 
 		if (slot >= found.values.count)
 			return 0;
-		total.count = total.raw = found.values.items[slot * value_words(layout)];
+		total.count = total.raw = found.values.slots[slot * value_words(layout)];
 		values[i] = total;
 		if (timed)
 			p4pmu_count_interval(NULL, &total, &values[i]);
@@ -280,7 +280,7 @@ int p4pmu_record_branches(const struct p4pmu_record *record, struct p4pmu_branch
 		*top = *found.top;
 
 	const struct layout *layout = record->layout;
-	const record_word *entry = found.branches.items;
+	const record_word *entry = found.branches.slots;
 	const record_word *logs = entry + found.branches.count * BRANCH_WORDS;
 	size_t count = branches ? MIN(found.branches.count, capacity) : 0;
 

@@ -27,7 +27,7 @@ bool p4pmu_intel_generic(uint32_t type, uint64_t config, struct event *event)
 	event->config1 = generic->offcore & model->extra_valid[OFFCORE_0];
 	event->row = generic->row;
 	if (event->config1 != generic->offcore)
-		event->recipe |= NOTE_RESERVED_DROPPED;
+		event->subtype |= NOTE_RESERVED_DROPPED;
 	return true;
 }
 
@@ -49,7 +49,7 @@ int p4pmu_intel_decode(struct parser *parser)
 
 	bool has_extra = extra_of(model_of(event->pmu), event->config) != NO_EXTRA;
 	if (event->config2 || (event->config1 && !has_extra))
-		event->recipe |= NOTE_WORD_DROPPED;
+		event->subtype |= NOTE_WORD_DROPPED;
 	event->config1 = has_extra ? event->config1 : 0;
 	event->config2 = 0;
 	parser->seen |= event->config1 ? SEEN_VALUE : 0;

@@ -91,7 +91,7 @@ struct model {
 	bool pairs_offcore;   /* register n should go with counter n */
 };
 
-/* Notes for warnings, in event.recipe. The config bits that were dropped are in event.extra. */
+/* Notes for warnings, in event.subtype. The config bits that were dropped are in event.extra. */
 enum note { NOTE_WORD_DROPPED = 1, NOTE_RESERVED_DROPPED = 2 };
 
 /* parser.seen: these, and the EVTSEL_MODIFIERS fields that the text has set. */
@@ -109,8 +109,8 @@ enum seen {
 #define LOG_WITH_CALL_STACK                                                                        \
 	"call-stack mode drops entries with their counts, so it excludes event logging; use `any`"
 
-/* pass.traits */
-enum { TRAIT_FULL_WIDTH = 1 };
+/* pass.features */
+enum { FEATURE_FULL_WIDTH = 1 };
 
 static inline const struct model *model_of(const struct p4pmu_pmu *pmu)
 {
@@ -179,7 +179,7 @@ extern const struct family p4pmu_intel_family;
 int p4pmu_intel_take_row(struct parser *parser, unsigned number, struct token name);
 int p4pmu_intel_lookup(struct parser *parser, struct token name);
 int p4pmu_intel_modify(struct parser *parser, const struct modifier *modifier);
-const char *p4pmu_intel_choice(const struct event *event, size_t index);
+const char *p4pmu_intel_modifier_at(const struct event *event, size_t index);
 bool p4pmu_intel_entry(const struct p4pmu_pmu *pmu, size_t index, struct p4pmu_entry *entry);
 
 /* offcore.c */
@@ -211,16 +211,16 @@ uint64_t p4pmu_intel_counters(const struct p4pmu_machine *machine, uint64_t conf
 			      unsigned precise, bool logs);
 /* Why an event cannot log, with the cure; NULL if it can. */
 const char *p4pmu_intel_log_obstacle(const struct p4pmu_machine *machine, uint64_t config);
-int p4pmu_intel_admit(const struct request *request, const struct item *item,
+int p4pmu_intel_admit(const struct request *request, const struct slot *slot,
 		      struct p4pmu_error *why);
-unsigned p4pmu_intel_place(const struct request *request, const struct item *item, unsigned choice,
+unsigned p4pmu_intel_place(const struct request *request, const struct slot *slot, unsigned choice,
 			   struct placement *placement);
-unsigned p4pmu_intel_solve_rank(const struct item *item);
-unsigned p4pmu_intel_open_rank(const struct request *request, const struct item *item);
+unsigned p4pmu_intel_solve_rank(const struct slot *slot);
+unsigned p4pmu_intel_open_rank(const struct request *request, const struct slot *slot);
 /* The extra register of the placement that the solver chose. */
-enum resource p4pmu_intel_chosen_extra(const struct item *item);
-void p4pmu_intel_resolve(const struct request *request, const struct item *item,
-			 struct p4pmu_slot *slot);
+enum resource p4pmu_intel_chosen_extra(const struct slot *slot);
+void p4pmu_intel_resolve(const struct request *request, const struct slot *slot,
+			 struct p4pmu_slot *resolved);
 
 /* linux.c */
 int p4pmu_intel_linux_open(const struct p4pmu_machine *machine, const struct p4pmu_config *config,
@@ -233,12 +233,14 @@ int p4pmu_intel_linux_group(const struct p4pmu_machine *machine, const struct p4
 const char *p4pmu_intel_counter_name(unsigned counter);
 const char *p4pmu_intel_resource_name(const struct p4pmu_pmu *pmu, unsigned resource);
 const char *p4pmu_intel_resource_rule(unsigned resource);
-bool p4pmu_intel_find_register(const struct p4pmu_pmu *pmu, struct token name, struct held *set);
-int p4pmu_intel_survey(const struct p4pmu_machine *machine, const struct bus *bus,
-		       struct held *busy, uint32_t *traits);
-int p4pmu_intel_reset(const struct p4pmu_machine *machine, const struct bus *bus);
-void p4pmu_intel_emit(const struct pass *pass, struct writes *writes);
-void p4pmu_intel_wire(const struct pass *pass, const struct item *item, struct wiring *wiring);
+bool p4pmu_intel_find_register(const struct p4pmu_pmu *pmu, struct token name,
+			       struct register_set *set);
+int p4pmu_intel_survey(const struct p4pmu_machine *machine, const struct checked_port *port,
+		       struct register_set *busy, uint32_t *features);
+int p4pmu_intel_reset(const struct p4pmu_machine *machine, const struct checked_port *port);
+void p4pmu_intel_list_writes(const struct pass *pass, struct writes *writes);
+void p4pmu_intel_locate(const struct pass *pass, const struct slot *slot,
+			struct counter_location *location);
 
 /* lbr.c */
 
@@ -250,9 +252,9 @@ uint32_t p4pmu_lbr_selection(const struct model *model, uint64_t filter);
 int p4pmu_lbr_judge(const struct p4pmu_machine *machine, uint64_t filter, struct p4pmu_error *why);
 /* The bit that switches recording on is bit 0 of this register. */
 uint32_t p4pmu_lbr_switch(const struct model *model);
-void p4pmu_lbr_emit(const struct pass *pass, struct writes *writes);
-int p4pmu_lbr_rearm(const struct pass *pass, const struct bus *bus);
-int p4pmu_lbr_read(const struct pass *pass, const struct bus *bus, struct p4pmu_branch *branches,
-		   size_t capacity);
+void p4pmu_lbr_list_writes(const struct pass *pass, struct writes *writes);
+int p4pmu_lbr_rearm(const struct pass *pass, const struct checked_port *port);
+int p4pmu_lbr_read(const struct pass *pass, const struct checked_port *port,
+		   struct p4pmu_branch *branches, size_t capacity);
 
 #endif

@@ -70,10 +70,10 @@ void p4pmu_intel_warn(const struct p4pmu_machine *machine, const struct event *e
 			text,
 			"config bits %#x are ignored, as in Linux; :u and :k choose the levels\n",
 			event->extra);
-	if (event->recipe & NOTE_WORD_DROPPED)
+	if (event->subtype & NOTE_WORD_DROPPED)
 		p4pmu_print(text,
 			    "it has no register for its config1 or config2, which is ignored\n");
-	if (event->recipe & NOTE_RESERVED_DROPPED)
+	if (event->subtype & NOTE_RESERVED_DROPPED)
 		p4pmu_print(text, "Linux's offcore value for it has reserved bits; what it counts "
 				  "without them is unconfirmed\n");
 	if (event->config & EVTSEL_INV && !(event->config & EVTSEL_CMASK))

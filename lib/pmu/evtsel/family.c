@@ -22,40 +22,44 @@ static const struct term terms[] = {
 	{ NULL, 0, 0 },
 };
 
-const struct family p4pmu_intel_family = {
-	.lookup = p4pmu_intel_lookup,
-	.modify = p4pmu_intel_modify,
-	.finish = p4pmu_intel_finish,
-	.choice = p4pmu_intel_choice,
-	.format = p4pmu_intel_format,
-	.entry = p4pmu_intel_entry,
-	.terms = terms,
-	.event_flags = EVENT_LOGS,
-
-	.generic = p4pmu_intel_generic,
-	.decode = p4pmu_intel_decode,
+static const struct family_linux linux_model = {
+	.open = p4pmu_intel_linux_open,
+	.group = p4pmu_intel_linux_group,
 	.encode = p4pmu_intel_encode,
-	.warn = p4pmu_intel_warn,
-	.describe = p4pmu_intel_describe,
-	.field = p4pmu_intel_field,
-
-	.linux_open = p4pmu_intel_linux_open,
-	.linux_group = p4pmu_intel_linux_group,
-
-	.admit = p4pmu_intel_admit,
-	.place = p4pmu_intel_place,
-	.solve_rank = p4pmu_intel_solve_rank,
 	.open_rank = p4pmu_intel_open_rank,
-	.resolve = p4pmu_intel_resolve,
-	.counter_name = p4pmu_intel_counter_name,
-	.resource_name = p4pmu_intel_resource_name,
-	.resource_rule = p4pmu_intel_resource_rule,
-	.find_register = p4pmu_intel_find_register,
+};
 
+static const struct family_driver driver = {
 	.survey = p4pmu_intel_survey,
 	.reset = p4pmu_intel_reset,
-	.emit = p4pmu_intel_emit,
-	.wire = p4pmu_intel_wire,
+	.list_writes = p4pmu_intel_list_writes,
+	.locate = p4pmu_intel_locate,
 	.rearm = p4pmu_lbr_rearm,
 	.branches = p4pmu_lbr_read,
+	.find_register = p4pmu_intel_find_register,
+};
+
+const struct family p4pmu_intel_family = {
+	.text.lookup = p4pmu_intel_lookup,
+	.text.modify = p4pmu_intel_modify,
+	.text.generic = p4pmu_intel_generic,
+	.text.decode = p4pmu_intel_decode,
+	.text.finish = p4pmu_intel_finish,
+	.text.modifier_at = p4pmu_intel_modifier_at,
+	.text.format = p4pmu_intel_format,
+	.text.entry = p4pmu_intel_entry,
+	.text.warn = p4pmu_intel_warn,
+	.text.describe = p4pmu_intel_describe,
+	.text.field = p4pmu_intel_field,
+	.text.terms = terms,
+	.text.event_flags = EVENT_LOGS,
+	.placement.admit = p4pmu_intel_admit,
+	.placement.place = p4pmu_intel_place,
+	.placement.resolve = p4pmu_intel_resolve,
+	.placement.counter_name = p4pmu_intel_counter_name,
+	.placement.resource_name = p4pmu_intel_resource_name,
+	.placement.resource_rule = p4pmu_intel_resource_rule,
+	.placement.solve_rank = p4pmu_intel_solve_rank,
+	.linux_model = &linux_model,
+	.driver = &driver,
 };

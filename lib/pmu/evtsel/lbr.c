@@ -153,8 +153,8 @@ static size_t logging_counters(const struct pass *pass, uint8_t counters[MAX_LOG
 	size_t logged = 0;
 
 	for (unsigned i = 0; i < pass->count; i++)
-		if (pass->items[i]->event.flags & EVENT_LOGS)
-			counters[logged++] = pass->items[i]->counter;
+		if (pass->slots[i]->event.flags & EVENT_LOGS)
+			counters[logged++] = pass->slots[i]->counter;
 	return logged;
 }
 
@@ -166,7 +166,7 @@ static bool freezes(const struct pass *pass)
 	return filter && pass->interrupts && !(filter & P4PMU_BRANCH_CALL_STACK);
 }
 
-void p4pmu_lbr_emit(const struct pass *pass, struct writes *writes)
+void p4pmu_lbr_list_writes(const struct pass *pass, struct writes *writes)
 {
 	const struct p4pmu_machine *machine = &pass->request->machine;
 	const struct model *model = model_of(machine->pmu);
@@ -181,7 +181,7 @@ void p4pmu_lbr_emit(const struct pass *pass, struct writes *writes)
 		return;
 
 	uint32_t kept =
-		p4pmu_lbr_selection(model, p4pmu_lbr_levels(filter, pass->items[0]->event.flags));
+		p4pmu_lbr_selection(model, p4pmu_lbr_levels(filter, pass->slots[0]->event.flags));
 	if (model->arch_lbr) {
 		add_write(writes, P4PMU_WRITE_SETUP, MSR_LBR_CTL, ~LBR_ON, kept);
 		/* An interrupt that nobody served would keep it frozen. */
@@ -200,23 +200,24 @@ void p4pmu_lbr_emit(const struct pass *pass, struct writes *writes)
 }
 
 /* Knights Landing freezes by clearing the enable bit, which starting again sets. */
-int p4pmu_lbr_rearm(const struct pass *pass, const struct bus *bus)
+int p4pmu_lbr_rearm(const struct pass *pass, const struct checked_port *port)
 {
 	if (!freezes(pass) || !model_of(pass->request->machine.pmu)->arch_lbr)
 		return 0;
-	return p4pmu_bus_write(bus, MSR_GLOBAL_OVF_CTRL, STATUS_LBR_FROZEN);
+	return p4pmu_write_register(port, MSR_GLOBAL_OVF_CTRL, STATUS_LBR_FROZEN);
 }
 
-static int read_ring(const struct bus *bus, struct p4pmu_branch *branches, size_t capacity)
+static int read_ring(const struct checked_port *port, struct p4pmu_branch *branches,
+		     size_t capacity)
 {
 	uint64_t from[P4PMU_KNL_LBR_DEPTH], to[P4PMU_KNL_LBR_DEPTH], top;
 	struct p4pmu_branch all[P4PMU_KNL_LBR_DEPTH];
-	int status = p4pmu_bus_read(bus, MSR_LBR_TOS, &top);
+	int status = p4pmu_read_register(port, MSR_LBR_TOS, &top);
 
 	for (unsigned i = 0; i < P4PMU_KNL_LBR_DEPTH && status >= 0; i++) {
-		status = p4pmu_bus_read(bus, MSR_KNL_LBR_FROM + i, &from[i]);
+		status = p4pmu_read_register(port, MSR_KNL_LBR_FROM + i, &from[i]);
 		if (status >= 0)
-			status = p4pmu_bus_read(bus, MSR_KNL_LBR_TO + i, &to[i]);
+			status = p4pmu_read_register(port, MSR_KNL_LBR_TO + i, &to[i]);
 	}
 	if (status < 0)
 		return status;
@@ -227,8 +228,8 @@ static int read_ring(const struct bus *bus, struct p4pmu_branch *branches, size_
 	return (int)MIN(count, capacity);
 }
 
-static int read_arch(const struct pass *pass, const struct bus *bus, struct p4pmu_branch *branches,
-		     size_t capacity)
+static int read_arch(const struct pass *pass, const struct checked_port *port,
+		     struct p4pmu_branch *branches, size_t capacity)
 {
 	uint8_t counters[MAX_LOGGING];
 	size_t logged = logging_counters(pass, counters);
@@ -236,14 +237,14 @@ static int read_arch(const struct pass *pass, const struct bus *bus, struct p4pm
 
 	for (; i < lbr_depth(&pass->request->machine) && i < capacity; i++) {
 		struct p4pmu_arch_lbr_entry entry;
-		int status = p4pmu_bus_read(bus, MSR_ARCH_LBR_FROM + i, &entry.from);
+		int status = p4pmu_read_register(port, MSR_ARCH_LBR_FROM + i, &entry.from);
 
 		if (status >= 0 && !entry.from)
 			break;
 		if (status >= 0)
-			status = p4pmu_bus_read(bus, MSR_ARCH_LBR_TO + i, &entry.to);
+			status = p4pmu_read_register(port, MSR_ARCH_LBR_TO + i, &entry.to);
 		if (status >= 0)
-			status = p4pmu_bus_read(bus, MSR_ARCH_LBR_INFO + i, &entry.info);
+			status = p4pmu_read_register(port, MSR_ARCH_LBR_INFO + i, &entry.info);
 		if (status < 0)
 			return status;
 		branches[i] = arch_branch(&entry, counters, logged);
@@ -252,22 +253,22 @@ static int read_arch(const struct pass *pass, const struct bus *bus, struct p4pm
 }
 
 /* Recording pauses meanwhile, or the reader's own branches would move the entries. */
-int p4pmu_lbr_read(const struct pass *pass, const struct bus *bus, struct p4pmu_branch *branches,
-		   size_t capacity)
+int p4pmu_lbr_read(const struct pass *pass, const struct checked_port *port,
+		   struct p4pmu_branch *branches, size_t capacity)
 {
 	const struct model *model = model_of(pass->request->machine.pmu);
 	uint32_t address = p4pmu_lbr_switch(model);
 	uint64_t control;
-	int status = p4pmu_bus_read(bus, address, &control);
+	int status = p4pmu_read_register(port, address, &control);
 
 	if (status >= 0 && control & LBR_ON)
-		status = p4pmu_bus_write(bus, address, control & ~LBR_ON);
+		status = p4pmu_write_register(port, address, control & ~LBR_ON);
 	if (status < 0)
 		return status;
 
-	int count = model->arch_lbr ? read_arch(pass, bus, branches, capacity)
-				    : read_ring(bus, branches, capacity);
+	int count = model->arch_lbr ? read_arch(pass, port, branches, capacity)
+				    : read_ring(port, branches, capacity);
 	if (control & LBR_ON)
-		status = p4pmu_bus_write(bus, address, control);
+		status = p4pmu_write_register(port, address, control);
 	return status < 0 ? status : count;
 }

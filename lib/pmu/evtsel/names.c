@@ -47,10 +47,9 @@ static const struct key *find_key(const struct catalogue *catalogue, unsigned sc
 
 static int refuse_other_model(const struct parser *parser, struct token name)
 {
-	return PARSE_FAIL(
-		parser, name, P4PMU_E_NAME,
-		"%.*s belongs to another model than %s; `p4pmu list` shows this one's events",
-		SHOW(name), parser->event->pmu->name);
+	return PARSE_FAIL(parser, name, P4PMU_E_NAME,
+			  "%.*s belongs to another model than %s; use one of this model's events",
+			  SHOW(name), parser->event->pmu->name);
 }
 
 static bool has_mask(const struct parser *parser)
@@ -227,7 +226,7 @@ int p4pmu_intel_modify(struct parser *parser, const struct modifier *modifier)
 	return modifier_first ? take_mask(parser, key) : take_modifier(parser, *modifier);
 }
 
-const char *p4pmu_intel_choice(const struct event *event, size_t index)
+const char *p4pmu_intel_modifier_at(const struct event *event, size_t index)
 {
 	const struct model *model = model_of(event->pmu);
 	const struct catalogue *catalogue = model->catalogue;

@@ -59,10 +59,10 @@ const char *p4pmu_intel_log_obstacle(const struct p4pmu_machine *machine, uint64
 	return NULL;
 }
 
-int p4pmu_intel_admit(const struct request *request, const struct item *item,
+int p4pmu_intel_admit(const struct request *request, const struct slot *slot,
 		      struct p4pmu_error *why)
 {
-	const struct event *event = &item->event;
+	const struct event *event = &slot->event;
 	uint64_t filter = request->branch_filter;
 
 	if (event->flags & EVENT_LOGS) {
@@ -93,19 +93,19 @@ static enum resource extra_for(const struct event *event, unsigned choice)
 	return is_offcore(extra) ? extra ^ (choice & CHOICE_OTHER_REGISTER) : extra;
 }
 
-enum resource p4pmu_intel_chosen_extra(const struct item *item)
+enum resource p4pmu_intel_chosen_extra(const struct slot *slot)
 {
-	return extra_for(&item->event, item->choice);
+	return extra_for(&slot->event, slot->choice);
 }
 
 /* To the solver a claim of 0 means "idle", so a value of 0 is claimed as this. Bit 62 is reserved
  * in all but the snoop registers. */
 #define CLAIM_OF_ZERO UINT64_C(0x4e37d1c5a9b3f286)
 
-unsigned p4pmu_intel_place(const struct request *request, const struct item *item, unsigned choice,
+unsigned p4pmu_intel_place(const struct request *request, const struct slot *slot, unsigned choice,
 			   struct placement *placement)
 {
-	const struct event *event = &item->event;
+	const struct event *event = &slot->event;
 	const struct model *model = model_of(event->pmu);
 	bool logs = event->flags & EVENT_LOGS, ours = request->target != P4PMU_TARGET_PERF;
 	uint64_t counters =
@@ -135,40 +135,40 @@ unsigned p4pmu_intel_place(const struct request *request, const struct item *ite
 
 /* Offcore values with one register first, then those that name register 0: open_rank() relies on
  * one of these staying where it asked to be. */
-unsigned p4pmu_intel_solve_rank(const struct item *item)
+unsigned p4pmu_intel_solve_rank(const struct slot *slot)
 {
-	const struct model *model = model_of(item->event.pmu);
-	enum resource extra = extra_of(model, item->event.config);
+	const struct model *model = model_of(slot->event.pmu);
+	enum resource extra = extra_of(model, slot->event.config);
 
 	if (!is_offcore(extra))
 		return 3;
-	return register_takes(model, extra ^ 1, item->event.config1) ? 1 + extra : 0;
+	return register_takes(model, extra ^ 1, slot->event.config1) ? 1 + extra : 0;
 }
 
 /* Linux gives an event the register that it names, if that is free, and never takes it back. So an
  * event that the plan moves comes after one that holds the register it names. A sampling leader
  * and the logging events keep their places; their slots name the right register anyway. */
-unsigned p4pmu_intel_open_rank(const struct request *request, const struct item *item)
+unsigned p4pmu_intel_open_rank(const struct request *request, const struct slot *slot)
 {
-	const struct event *event = &item->event;
+	const struct event *event = &slot->event;
 	enum resource named = extra_for(event, 0);
 	bool samples = request->branch_filter || event->period || event->precise;
 
-	if (!is_offcore(named) || event->flags & EVENT_LOGS || (samples && !item->index))
+	if (!is_offcore(named) || event->flags & EVENT_LOGS || (samples && !slot->index))
 		return 0;
-	return 2 * named + (item->choice & CHOICE_OTHER_REGISTER);
+	return 2 * named + (slot->choice & CHOICE_OTHER_REGISTER);
 }
 
-void p4pmu_intel_resolve(const struct request *request, const struct item *item,
-			 struct p4pmu_slot *slot)
+void p4pmu_intel_resolve(const struct request *request, const struct slot *slot,
+			 struct p4pmu_slot *resolved)
 {
-	struct event *event = event_of(&slot->event);
-	enum resource extra = p4pmu_intel_chosen_extra(item);
+	struct event *event = event_of(&resolved->event);
+	enum resource extra = p4pmu_intel_chosen_extra(slot);
 
 	(void)request;
 	if (extra == NO_EXTRA)
 		return;
-	slot->register_name = p4pmu_intel_extras[extra].name;
+	resolved->register_name = p4pmu_intel_extras[extra].name;
 	if (extra != extra_for(event, 0)) {
 		event->config = with_register(event->config, extra);
 		event->generic = 0;

@@ -46,7 +46,8 @@ static uint32_t counter_address(unsigned counter)
 	return counter < FIXED_BASE ? MSR_PMC + counter : MSR_FIXED_CTR + counter - FIXED_BASE;
 }
 
-bool p4pmu_intel_find_register(const struct p4pmu_pmu *pmu, struct token name, struct held *set)
+bool p4pmu_intel_find_register(const struct p4pmu_pmu *pmu, struct token name,
+			       struct register_set *set)
 {
 	const struct model *model = model_of(pmu);
 	uint64_t address, number;
@@ -70,21 +71,22 @@ bool p4pmu_intel_find_register(const struct p4pmu_pmu *pmu, struct token name, s
 	}
 	for (unsigned extra = 0; extra < EXTRA_REGISTERS; extra++) {
 		if (model->extra_valid[extra] && address == p4pmu_intel_extras[extra].address) {
-			hold_resource(set, extra);
+			add_resource(set, extra);
 			return true;
 		}
 	}
 	if (address != (model->arch_lbr ? MSR_LBR_CTL : MSR_LBR_SELECT))
 		return false;
-	hold_resource(set, BRANCH_STACK);
+	add_resource(set, BRANCH_STACK);
 	return true;
 }
 
-static int survey_general(const struct p4pmu_pmu *pmu, const struct bus *bus, struct held *busy)
+static int survey_general(const struct p4pmu_pmu *pmu, const struct checked_port *port,
+			  struct register_set *busy)
 {
 	for (unsigned counter = 0; pmu->counters & GENERAL_COUNTERS & BIT(counter); counter++) {
 		uint64_t select;
-		int status = p4pmu_bus_read(bus, MSR_PERFEVTSEL + counter, &select);
+		int status = p4pmu_read_register(port, MSR_PERFEVTSEL + counter, &select);
 
 		if (status < 0)
 			return status;
@@ -92,26 +94,26 @@ static int survey_general(const struct p4pmu_pmu *pmu, const struct bus *bus, st
 			continue;
 		busy->counters |= BIT(counter);
 		if (extra_of(model_of(pmu), select) != NO_EXTRA)
-			hold_resource(busy, extra_of(model_of(pmu), select));
+			add_resource(busy, extra_of(model_of(pmu), select));
 	}
 	return 0;
 }
 
 /* GLOBAL_CTRL says nothing about use: Linux sets all of it, and clears it for moments. */
-int p4pmu_intel_survey(const struct p4pmu_machine *machine, const struct bus *bus,
-		       struct held *busy, uint32_t *traits)
+int p4pmu_intel_survey(const struct p4pmu_machine *machine, const struct checked_port *port,
+		       struct register_set *busy, uint32_t *features)
 {
 	uint64_t capabilities = 0, fixed = 0, pebs = 0, lbr = 0;
-	int status = survey_general(machine->pmu, bus, busy);
+	int status = survey_general(machine->pmu, port, busy);
 
 	if (status >= 0)
-		status = p4pmu_bus_read(bus, MSR_FIXED_CTR_CTRL, &fixed);
+		status = p4pmu_read_register(port, MSR_FIXED_CTR_CTRL, &fixed);
 	if (status >= 0)
-		status = p4pmu_bus_read(bus, MSR_PEBS_ENABLE, &pebs);
+		status = p4pmu_read_register(port, MSR_PEBS_ENABLE, &pebs);
 	if (status >= 0)
-		status = p4pmu_bus_read(bus, MSR_PERF_CAPABILITIES, &capabilities);
+		status = p4pmu_read_register(port, MSR_PERF_CAPABILITIES, &capabilities);
 	if (status >= 0 && lbr_depth(machine))
-		status = p4pmu_bus_read(bus, p4pmu_lbr_switch(model_of(machine->pmu)), &lbr);
+		status = p4pmu_read_register(port, p4pmu_lbr_switch(model_of(machine->pmu)), &lbr);
 	if (status < 0)
 		return status;
 	for (unsigned counter = FIXED_BASE; counter < FIXED_BASE + FIXED_COUNT; counter++)
@@ -119,44 +121,44 @@ int p4pmu_intel_survey(const struct p4pmu_machine *machine, const struct bus *bu
 			busy->counters |= BIT(counter);
 	busy->counters |= pebs & machine->pmu->counters;
 	if (lbr & 1)
-		hold_resource(busy, BRANCH_STACK);
-	*traits = capabilities & CAPABILITY_FULL_WIDTH ? TRAIT_FULL_WIDTH : 0;
+		add_resource(busy, BRANCH_STACK);
+	*features = capabilities & CAPABILITY_FULL_WIDTH ? FEATURE_FULL_WIDTH : 0;
 	return 0;
 }
 
-int p4pmu_intel_reset(const struct p4pmu_machine *machine, const struct bus *bus)
+int p4pmu_intel_reset(const struct p4pmu_machine *machine, const struct checked_port *port)
 {
 	static const uint32_t controls[] = { MSR_GLOBAL_CTRL, MSR_PEBS_ENABLE, MSR_FIXED_CTR_CTRL };
 	const struct p4pmu_pmu *pmu = machine->pmu;
 	int status = 0;
 
 	for (size_t i = 0; i < ARRAY_SIZE(controls) && status >= 0; i++)
-		status = p4pmu_bus_write(bus, controls[i], 0);
+		status = p4pmu_write_register(port, controls[i], 0);
 	for (uint64_t left = pmu->counters; left && status >= 0; left &= left - 1) {
 		if (lowest_bit(left) < FIXED_BASE)
-			status = p4pmu_bus_write(bus, MSR_PERFEVTSEL + lowest_bit(left), 0);
+			status = p4pmu_write_register(port, MSR_PERFEVTSEL + lowest_bit(left), 0);
 		if (status >= 0)
-			status = p4pmu_bus_write(bus, counter_address(lowest_bit(left)), 0);
+			status = p4pmu_write_register(port, counter_address(lowest_bit(left)), 0);
 	}
 	for (unsigned extra = 0; extra < EXTRA_REGISTERS && status >= 0; extra++)
 		if (model_of(pmu)->extra_valid[extra])
-			status = p4pmu_bus_write(bus, p4pmu_intel_extras[extra].address, 0);
+			status = p4pmu_write_register(port, p4pmu_intel_extras[extra].address, 0);
 	if (status >= 0 && lbr_depth(machine))
-		status = p4pmu_bus_modify(bus, p4pmu_lbr_switch(model_of(pmu)), 1, 0);
-	return status < 0 ? status : p4pmu_bus_write(bus, MSR_GLOBAL_OVF_CTRL, pmu->counters);
+		status = p4pmu_modify_register(port, p4pmu_lbr_switch(model_of(pmu)), 1, 0);
+	return status < 0 ? status : p4pmu_write_register(port, MSR_GLOBAL_OVF_CTRL, pmu->counters);
 }
 
-static void set_up_general(const struct pass *pass, const struct item *item, struct writes *writes)
+static void set_up_general(const struct pass *pass, const struct slot *slot, struct writes *writes)
 {
-	const struct event *event = &item->event;
-	enum resource extra = p4pmu_intel_chosen_extra(item);
+	const struct event *event = &slot->event;
+	enum resource extra = p4pmu_intel_chosen_extra(slot);
 	uint64_t select = extra == NO_EXTRA ? event->config : with_register(event->config, extra);
 
 	select |= event->flags & P4PMU_EXCLUDE_USER ? 0 : EVTSEL_USR;
 	select |= event->flags & P4PMU_EXCLUDE_KERNEL ? 0 : EVTSEL_OS;
 	select |= event->flags & EVENT_LOGS ? EVTSEL_LOG : 0;
 	select |= pass->interrupts ? EVTSEL_INT : 0;
-	add_write(writes, P4PMU_WRITE_SETUP, MSR_PERFEVTSEL + item->counter, ~EVTSEL_ENABLE,
+	add_write(writes, P4PMU_WRITE_SETUP, MSR_PERFEVTSEL + slot->counter, ~EVTSEL_ENABLE,
 		  select);
 }
 
@@ -165,42 +167,42 @@ static void set_up_extras(const struct pass *pass, struct writes *writes)
 	uint64_t written = BIT(NO_EXTRA);
 
 	for (unsigned i = 0; i < pass->count; i++) {
-		enum resource extra = p4pmu_intel_chosen_extra(pass->items[i]);
+		enum resource extra = p4pmu_intel_chosen_extra(pass->slots[i]);
 
 		if (!(written & BIT(extra)))
 			add_write(writes, P4PMU_WRITE_SETUP, p4pmu_intel_extras[extra].address,
-				  UINT64_MAX, pass->items[i]->event.config1);
+				  UINT64_MAX, pass->slots[i]->event.config1);
 		written |= BIT(extra);
 	}
 }
 
-static uint64_t fixed_control(const struct pass *pass, const struct item *item)
+static uint64_t fixed_control(const struct pass *pass, const struct slot *slot)
 {
-	const struct event *event = &item->event;
+	const struct event *event = &slot->event;
 	uint64_t control = pass->interrupts ? FIXED_PMI : 0;
 
 	control |= event->flags & P4PMU_EXCLUDE_USER ? 0 : FIXED_USR;
 	control |= event->flags & P4PMU_EXCLUDE_KERNEL ? 0 : FIXED_OS;
 	control |= event->config & EVTSEL_ANY ? FIXED_ANY : 0;
-	return control << fixed_shift(item->counter);
+	return control << fixed_shift(slot->counter);
 }
 
 /* Each counter's own enable bits start and stop it. GLOBAL_CTRL cannot do that alone, because Linux
  * sets all of it whenever it schedules an event of its own. */
-void p4pmu_intel_emit(const struct pass *pass, struct writes *writes)
+void p4pmu_intel_list_writes(const struct pass *pass, struct writes *writes)
 {
 	uint64_t counters = 0, fields = 0, control = 0;
 
 	set_up_extras(pass, writes);
 	for (unsigned i = 0; i < pass->count; i++) {
-		const struct item *item = pass->items[i];
+		const struct slot *slot = pass->slots[i];
 
-		counters |= BIT(item->counter);
-		if (item->counter < FIXED_BASE) {
-			set_up_general(pass, item, writes);
+		counters |= BIT(slot->counter);
+		if (slot->counter < FIXED_BASE) {
+			set_up_general(pass, slot, writes);
 		} else {
-			fields |= (uint64_t)FIXED_FIELD << fixed_shift(item->counter);
-			control |= fixed_control(pass, item);
+			fields |= (uint64_t)FIXED_FIELD << fixed_shift(slot->counter);
+			control |= fixed_control(pass, slot);
 		}
 	}
 
@@ -208,7 +210,7 @@ void p4pmu_intel_emit(const struct pass *pass, struct writes *writes)
 	if (fields)
 		add_write(writes, P4PMU_WRITE_SETUP, MSR_FIXED_CTR_CTRL, fields & ~levels, control);
 	add_write(writes, P4PMU_WRITE_SETUP, MSR_GLOBAL_CTRL, counters, counters);
-	p4pmu_lbr_emit(pass, writes);
+	p4pmu_lbr_list_writes(pass, writes);
 	for (uint64_t left = counters & GENERAL_COUNTERS; left; left &= left - 1)
 		add_write(writes, P4PMU_WRITE_ENABLE, MSR_PERFEVTSEL + lowest_bit(left),
 			  EVTSEL_ENABLE, EVTSEL_ENABLE);
@@ -216,12 +218,13 @@ void p4pmu_intel_emit(const struct pass *pass, struct writes *writes)
 		add_write(writes, P4PMU_WRITE_ENABLE, MSR_FIXED_CTR_CTRL, levels, levels);
 }
 
-void p4pmu_intel_wire(const struct pass *pass, const struct item *item, struct wiring *wiring)
+void p4pmu_intel_locate(const struct pass *pass, const struct slot *slot,
+			struct counter_location *location)
 {
-	wiring->flag = BIT(item->counter);
-	wiring->flag_address = MSR_GLOBAL_STATUS;
-	wiring->ack_address = MSR_GLOBAL_OVF_CTRL;
-	wiring->read_address = wiring->load_address = counter_address(item->counter);
-	if (item->counter < FIXED_BASE && pass->traits & TRAIT_FULL_WIDTH)
-		wiring->load_address = MSR_PMC_FULL_WIDTH + item->counter;
+	location->flag = BIT(slot->counter);
+	location->flag_address = MSR_GLOBAL_STATUS;
+	location->ack_address = MSR_GLOBAL_OVF_CTRL;
+	location->read_address = location->load_address = counter_address(slot->counter);
+	if (slot->counter < FIXED_BASE && pass->features & FEATURE_FULL_WIDTH)
+		location->load_address = MSR_PMC_FULL_WIDTH + slot->counter;
 }

@@ -101,7 +101,7 @@ static struct event helper_for(const struct event *event, uint64_t config, unsig
 		.type = TYPE_RAW,
 		.flags = event->flags &
 			 (EVENT_NATIVE | EVENT_EXCLUDES | EVENT_THREAD0 | EVENT_THREAD1),
-		.recipe = event->recipe,
+		.subtype = event->subtype,
 		.extra = extra,
 	};
 

@@ -4,7 +4,7 @@
 static void describe(const struct event *event, struct p4pmu_event_info *info)
 {
 	info->description = row_of(event)->description;
-	if (event->recipe && !(event->extra & EXTRA_TAGGER))
+	if (event->subtype && !(event->extra & EXTRA_TAGGER))
 		info->description = recipe_of(event)->description;
 	else if (event->row == REPLAY_EVENT && replay_of(event))
 		info->description = replay_of(event)->description;
@@ -20,44 +20,53 @@ static const struct term terms[] = {
 	{ NULL, 0, 0 },
 };
 
-const struct family p4pmu_netburst_family = {
-	.lookup = p4pmu_netburst_lookup,
-	.modify = p4pmu_netburst_modify,
-	.finish = p4pmu_netburst_finish,
-	.choice = p4pmu_netburst_choice,
-	.format = p4pmu_netburst_format,
-	.entry = p4pmu_netburst_entry,
-	.terms = terms,
-	.event_flags = EVENT_THREAD0 | EVENT_THREAD1 | EVENT_CASCADE,
-
-	.generic = p4pmu_netburst_generic,
-	.decode = p4pmu_netburst_unpack,
-	.encode = p4pmu_netburst_pack,
-	.warn = p4pmu_netburst_warn,
-	.describe = describe,
-	.field = p4pmu_netburst_field,
+static const struct family_feeding feeding = {
 	.helpers = p4pmu_netburst_helpers,
+	.links = p4pmu_netburst_links,
+};
 
-	.linux_open = p4pmu_netburst_linux_open,
-	.linux_group = p4pmu_netburst_linux_group,
-	.linux_event = p4pmu_netburst_linux_event,
-
-	.admit = p4pmu_netburst_admit,
-	.place = p4pmu_netburst_place,
-	.solve_rank = p4pmu_netburst_solve_rank,
+static const struct family_linux linux_model = {
+	.open = p4pmu_netburst_linux_open,
+	.group = p4pmu_netburst_linux_group,
+	.event = p4pmu_netburst_linux_event,
+	.encode = p4pmu_netburst_pack,
 	.open_rank = p4pmu_netburst_open_rank,
-	.signals = p4pmu_netburst_signals,
-	.resolve = p4pmu_netburst_resolve,
-	.counter_name = p4pmu_netburst_counter_name,
-	.resource_name = p4pmu_netburst_resource_name,
-	.resource_rule = p4pmu_netburst_resource_rule,
-	.find_register = p4pmu_netburst_find_register,
+};
 
+static const struct family_driver driver = {
 	.survey = p4pmu_netburst_survey,
 	.reset = p4pmu_netburst_reset,
-	.emit = p4pmu_netburst_emit,
-	.wire = p4pmu_netburst_wire,
+	.list_writes = p4pmu_netburst_list_writes,
+	.locate = p4pmu_netburst_locate,
+	.admit_precise = p4pmu_netburst_admit_precise,
 	.branches = p4pmu_netburst_branches,
+	.find_register = p4pmu_netburst_find_register,
+};
+
+const struct family p4pmu_netburst_family = {
+	.text.lookup = p4pmu_netburst_lookup,
+	.text.modify = p4pmu_netburst_modify,
+	.text.generic = p4pmu_netburst_generic,
+	.text.decode = p4pmu_netburst_unpack,
+	.text.finish = p4pmu_netburst_finish,
+	.text.modifier_at = p4pmu_netburst_modifier_at,
+	.text.format = p4pmu_netburst_format,
+	.text.entry = p4pmu_netburst_entry,
+	.text.warn = p4pmu_netburst_warn,
+	.text.describe = describe,
+	.text.field = p4pmu_netburst_field,
+	.text.terms = terms,
+	.text.event_flags = EVENT_THREAD0 | EVENT_THREAD1 | EVENT_CASCADE,
+	.placement.admit = p4pmu_netburst_admit,
+	.placement.place = p4pmu_netburst_place,
+	.placement.resolve = p4pmu_netburst_resolve,
+	.placement.counter_name = p4pmu_netburst_counter_name,
+	.placement.resource_name = p4pmu_netburst_resource_name,
+	.placement.resource_rule = p4pmu_netburst_resource_rule,
+	.placement.solve_rank = p4pmu_netburst_solve_rank,
+	.feeding = &feeding,
+	.linux_model = &linux_model,
+	.driver = &driver,
 };
 
 /* On NetBurst, perf's cache-references and iTLB-loads count hits only. */
@@ -91,8 +100,7 @@ static const struct p4pmu_metric metrics[] = {
 		.family = &p4pmu_netburst_family, .metrics = metrics,                              \
 		.counters = BIT(COUNTERS) - 1, .overflow_at = BIT(40), .max_period = BIT(39) - 1,  \
 		.model = (number), .width = 40, .max_rate = 57,                                    \
-		.traits = PMU_SHARED_COUNTERS | PMU_WRITE_TWICE | PMU_STOP_LOSES_CARRY |           \
-			  PMU_DRIVES_PEBS,                                                         \
+		.traits = PMU_SHARED_COUNTERS | PMU_WRITE_TWICE | PMU_STOP_LOSES_CARRY,            \
 	}
 
 const struct p4pmu_pmu *p4pmu_netburst(unsigned model)

@@ -23,7 +23,7 @@ static int find_recipe(struct parser *parser, struct token name)
 
 		if (token_is(name, recipe->name)) {
 			set_config(parser->event, PACK(recipe->key, 1U << recipe->tag));
-			parser->event->recipe = (uint8_t)(i + 1);
+			parser->event->subtype = (uint8_t)(i + 1);
 			return 1;
 		}
 	}
@@ -152,7 +152,7 @@ static const struct {
 int p4pmu_netburst_modify(struct parser *parser, const struct modifier *modifier)
 {
 	struct event *event = parser->event;
-	int status = event->recipe ? 0 : modify_source(parser, modifier);
+	int status = event->subtype ? 0 : modify_source(parser, modifier);
 	uint64_t value;
 
 	for (size_t i = 0; !status && i < ARRAY_SIZE(filters); i++) {
@@ -173,13 +173,13 @@ int p4pmu_netburst_modify(struct parser *parser, const struct modifier *modifier
 	return status;
 }
 
-const char *p4pmu_netburst_choice(const struct event *event, size_t index)
+const char *p4pmu_netburst_modifier_at(const struct event *event, size_t index)
 {
 	static const char *const tags[] = { "TAG0", "TAG1", "TAG2", "TAG3" };
 	static const char *const common[] = { "edge", "cmpl", "thr=", "active=", "force_ovf" };
 	const struct row *row = row_of(event);
 
-	if (!event->recipe) {
+	if (!event->subtype) {
 		for (const struct mask *mask = row->masks; mask->name; mask++)
 			if (row->defined >> mask->bit & 1 && !index--)
 				return mask->name;
@@ -222,7 +222,7 @@ void p4pmu_netburst_format(const struct event *event, struct text *text)
 	bool implies_compare = event->config & CCCR_FILTER & ~CCCR_COMPARE;
 	uint64_t active = field_get(event->config, CCCR_ACTIVE);
 
-	if (event->recipe && !(event->extra & EXTRA_TAGGER))
+	if (event->subtype && !(event->extra & EXTRA_TAGGER))
 		p4pmu_print(text, "%s", recipe_of(event)->name);
 	else
 		format_source(event, text);

@@ -98,7 +98,7 @@ enum resource {
 	RESOURCE_TAG0 = 50,	/* to 53 */
 	RESOURCE_PEBS = 54,
 	RESOURCE_CASCADE0 = FIRST_PRIVATE_RESOURCE, /* value: 1 + the source's counter */
-	RESOURCE_CIRCUIT =
+	RESOURCE_LINK_SCOPE =
 		RESOURCE_CASCADE0 + MAX_CASCADES, /* whose the front-end tag is, by hand */
 	RESOURCE_RECIPE0,			  /* value: 1 + the recipe's tag */
 };
@@ -161,7 +161,7 @@ struct recipe {
 
 enum { RECIPES = 13 };
 
-/* In event->extra, beside NOT_EVEN and NOT_ODD. event->recipe is 1 + a row of the recipes. */
+/* In event->extra, beside NOT_EVEN and NOT_ODD. event->subtype is 1 + a row of the recipes. */
 enum extra {
 	EXTRA_TAGGER = 4,      /* a recipe's helper */
 	EXTRA_ACTIVE_NONE = 8, /* count while neither thread runs */
@@ -199,7 +199,7 @@ static inline void set_config(struct event *event, uint64_t config)
 /* The recipe that an event counts, or tags for; or NULL. */
 static inline const struct recipe *recipe_of(const struct event *event)
 {
-	return event->recipe ? &p4pmu_netburst_recipes[event->recipe - 1] : NULL;
+	return event->subtype ? &p4pmu_netburst_recipes[event->subtype - 1] : NULL;
 }
 
 static inline const struct replay_metric *replay_of(const struct event *event)
@@ -239,7 +239,7 @@ static inline uint64_t escr_value(const struct event *event, uint64_t config, un
 /* names.c */
 int p4pmu_netburst_lookup(struct parser *parser, struct token name);
 int p4pmu_netburst_modify(struct parser *parser, const struct modifier *modifier);
-const char *p4pmu_netburst_choice(const struct event *event, size_t index) COLD;
+const char *p4pmu_netburst_modifier_at(const struct event *event, size_t index) COLD;
 void p4pmu_netburst_format(const struct event *event, struct text *text);
 bool p4pmu_netburst_entry(const struct p4pmu_pmu *pmu, size_t index,
 			  struct p4pmu_entry *entry) COLD;
@@ -296,23 +296,23 @@ struct setting {
 	bool extended_cascade;
 };
 
-struct setting p4pmu_netburst_setting(const struct request *request, const struct item *item);
-int p4pmu_netburst_admit(const struct request *request, const struct item *item,
+struct setting p4pmu_netburst_setting(const struct request *request, const struct slot *slot);
+int p4pmu_netburst_admit(const struct request *request, const struct slot *slot,
 			 struct p4pmu_error *why);
-unsigned p4pmu_netburst_place(const struct request *request, const struct item *item,
+unsigned p4pmu_netburst_place(const struct request *request, const struct slot *slot,
 			      unsigned choice, struct placement *placement);
-unsigned p4pmu_netburst_solve_rank(const struct item *item);
-unsigned p4pmu_netburst_open_rank(const struct request *request, const struct item *item);
-void p4pmu_netburst_signals(const struct event *event, unsigned *sends, unsigned *receives);
-void p4pmu_netburst_resolve(const struct request *request, const struct item *item,
-			    struct p4pmu_slot *slot);
+unsigned p4pmu_netburst_solve_rank(const struct slot *slot);
+unsigned p4pmu_netburst_open_rank(const struct request *request, const struct slot *slot);
+void p4pmu_netburst_links(const struct event *event, unsigned *sends, unsigned *receives);
+void p4pmu_netburst_resolve(const struct request *request, const struct slot *slot,
+			    struct p4pmu_slot *resolved);
 
 /* wiring.c */
 const char *p4pmu_netburst_counter_name(unsigned counter);
 const char *p4pmu_netburst_resource_name(const struct p4pmu_pmu *pmu, unsigned resource);
 const char *p4pmu_netburst_resource_rule(unsigned resource);
 bool p4pmu_netburst_find_register(const struct p4pmu_pmu *pmu, struct token name,
-				  struct held *set) COLD;
+				  struct register_set *set) COLD;
 
 static inline uint32_t escr_address(unsigned escr)
 {
@@ -328,14 +328,17 @@ static inline int counter_at(uint64_t address)
 }
 
 /* program.c */
-int p4pmu_netburst_survey(const struct p4pmu_machine *machine, const struct bus *bus,
-			  struct held *busy, uint32_t *traits) COLD;
-int p4pmu_netburst_reset(const struct p4pmu_machine *machine, const struct bus *bus) COLD;
-void p4pmu_netburst_emit(const struct pass *pass, struct writes *writes) COLD;
-void p4pmu_netburst_wire(const struct pass *pass, const struct item *item, struct wiring *wiring);
+int p4pmu_netburst_survey(const struct p4pmu_machine *machine, const struct checked_port *port,
+			  struct register_set *busy, uint32_t *features) COLD;
+int p4pmu_netburst_reset(const struct p4pmu_machine *machine, const struct checked_port *port) COLD;
+int p4pmu_netburst_admit_precise(const struct pass *pass, const struct event *event,
+				 struct p4pmu_error *why) COLD;
+void p4pmu_netburst_list_writes(const struct pass *pass, struct writes *writes) COLD;
+void p4pmu_netburst_locate(const struct pass *pass, const struct slot *slot,
+			   struct counter_location *location);
 
 /* records.c */
-int p4pmu_netburst_branches(const struct pass *pass, const struct bus *bus,
+int p4pmu_netburst_branches(const struct pass *pass, const struct checked_port *port,
 			    struct p4pmu_branch *branches, size_t capacity);
 
 #endif

@@ -27,7 +27,7 @@ static enum variation variation_of(const struct request *request, const struct e
 					       (EVENT_EXCLUDES | EVENT_THREAD0 | EVENT_THREAD1)
 			       ? FIXED
 			       : ALIAS;
-	return event->recipe && recipe_of(event)->key == EXECUTION_EVENT ? RETAG : FIXED;
+	return event->subtype && recipe_of(event)->key == EXECUTION_EVENT ? RETAG : FIXED;
 }
 
 /* The tags that recipes choose from. A pass has room for two recipes, so if two tags are free of
@@ -56,32 +56,32 @@ static bool needs_tagged_bits(const struct request *request, const struct event 
 	if (event->row != INSTR_RETIRED)
 		return false;
 	if (request->sent & SIGNAL_FRONT_END)
-		return event->generic || event->recipe;
+		return event->generic || event->subtype;
 	return request->sent & SIGNAL_FRONT_END_RECIPE ||
 	       request->reserved.resources[0] &
 		       (BIT(RESOURCE_TAG_LOADS) | BIT(RESOURCE_TAG_STORES));
 }
 
 /* Thread 1 starts at its own side, which leaves the other to a user on thread 0. */
-static unsigned side_of(const struct item *item, unsigned number)
+static unsigned side_of(const struct slot *slot, unsigned number)
 {
-	return (number & 1) ^ (item->threads == 2);
+	return (number & 1) ^ (slot->threads == 2);
 }
 
 static ALWAYS_INLINE struct choice read_choice(const struct request *request,
-					       const struct item *item, unsigned number)
+					       const struct slot *slot, unsigned number)
 {
-	const struct event *event = &item->event;
+	const struct event *event = &slot->event;
 	struct choice choice = { .config = event->config,
-				 .side = side_of(item, number),
+				 .side = side_of(slot, number),
 				 .variation = variation_of(request, event) };
 	unsigned spare = choice.variation == RETAG ? spare_tags(request) : 0;
 	unsigned variant_bits = choice.variation == RETAG && !spare ? 2 : choice.variation != FIXED;
 
 	choice.variant = number >> 1 & ((1U << variant_bits) - 1);
 	choice.link = number >> 1 >> variant_bits;
-	choice.count = (item->awaits   ? SIDE_COUNTERS * LINK_KINDS
-			: item->starts ? SIDE_COUNTERS
+	choice.count = (slot->awaits   ? SIDE_COUNTERS * LINK_KINDS
+			: slot->starts ? SIDE_COUNTERS
 				       : 1)
 		       << 1 << variant_bits;
 	if (choice.variation == RETAG) {
@@ -108,10 +108,10 @@ static unsigned barred_sides(const struct request *request, const struct event *
 	return barred & (NOT_EVEN | NOT_ODD);
 }
 
-static inline uint32_t counters_for(const struct request *request, const struct item *item,
+static inline uint32_t counters_for(const struct request *request, const struct slot *slot,
 				    unsigned key, unsigned side)
 {
-	const struct event *event = &item->event;
+	const struct event *event = &slot->event;
 	unsigned pair = p4pmu_netburst_rows[key].pair;
 	uint32_t counters = p4pmu_netburst_pairs[pair].counters[side];
 
@@ -124,7 +124,7 @@ static inline uint32_t counters_for(const struct request *request, const struct 
 	     request->target != P4PMU_TARGET_THREAD0 + side))
 		return 0;
 	if (event->precise)
-		return counters & 1U << (PEBS_COUNTER0 + (item->threads == 2));
+		return counters & 1U << (PEBS_COUNTER0 + (slot->threads == 2));
 	if (!(request->flags & P4PMU_PLAN_ALLOW_COUNTER1) && event->pin != 1 + 1)
 		counters &= ~(1U << 1);
 	return counters;
@@ -140,7 +140,7 @@ static int cascade_source(const struct p4pmu_pmu *pmu, unsigned counter, bool ex
 	return counter == 12 || counter == 17 ? 16 : counter == 15 || counter == 16 ? 17 : -1;
 }
 
-static void claim_cascade(const struct request *request, const struct item *item, unsigned link,
+static void claim_cascade(const struct request *request, const struct slot *slot, unsigned link,
 			  struct placement *placement)
 {
 	uint64_t counters = placement->counters;
@@ -151,12 +151,12 @@ static void claim_cascade(const struct request *request, const struct item *item
 	if (!counters)
 		return;
 	unsigned counter = lowest_bit(counters);
-	if (item->starts)
-		claim(placement, RESOURCE_CASCADE0 + item->starts - 1U, counter + 1);
-	if (item->awaits) {
+	if (slot->starts)
+		claim(placement, RESOURCE_CASCADE0 + slot->starts - 1U, counter + 1);
+	if (slot->awaits) {
 		int source = cascade_source(request->machine.pmu, counter, link >= SIDE_COUNTERS);
 
-		claim(placement, RESOURCE_CASCADE0 + item->awaits - 1U, (unsigned)(source + 1));
+		claim(placement, RESOURCE_CASCADE0 + slot->awaits - 1U, (unsigned)(source + 1));
 		if (source < 0)
 			placement->counters = 0;
 	}
@@ -165,12 +165,12 @@ static void claim_cascade(const struct request *request, const struct item *item
 /* Execution tags that an event sets or counts, by the user's own hand. */
 static unsigned tags_set(const struct event *event)
 {
-	return event->recipe ? 0 : (unsigned)field_get(event->config, CONFIG_TAG_VALUE);
+	return event->subtype ? 0 : (unsigned)field_get(event->config, CONFIG_TAG_VALUE);
 }
 
 static bool counts_by_hand(const struct event *event, unsigned key)
 {
-	return event->row == key && !event->recipe && (event->config & CCCR_ALWAYS) != CCCR_ALWAYS;
+	return event->row == key && !event->subtype && (event->config & CCCR_ALWAYS) != CCCR_ALWAYS;
 }
 
 static unsigned tags_counted(const struct event *event)
@@ -180,91 +180,91 @@ static unsigned tags_counted(const struct event *event)
 }
 
 /* Keep recipes from adding into each other, or into what the user tags by hand. */
-static void claim_tags(const struct item *item, const struct choice *choice,
+static void claim_tags(const struct slot *slot, const struct choice *choice,
 		       struct placement *placement)
 {
-	const struct event *event = &item->event;
+	const struct event *event = &slot->event;
 
 	if (event->row == REPLAY_EVENT || event->config & CONFIG_METRIC)
 		claim(placement, RESOURCE_REPLAY, BY_HAND | (event->config & CONFIG_METRIC));
 	if (choice->variation == RETAG) {
-		claim(placement, RESOURCE_TAG0 + choice->tag, event->recipe);
-		claim(placement, RESOURCE_RECIPE0 + event->recipe - 1U, choice->tag + 1);
+		claim(placement, RESOURCE_TAG0 + choice->tag, event->subtype);
+		claim(placement, RESOURCE_RECIPE0 + event->subtype - 1U, choice->tag + 1);
 	}
 	for (unsigned tags = tags_set(event) | tags_counted(event); tags; tags &= tags - 1)
-		claim(placement, RESOURCE_TAG0 + lowest_bit(tags), BY_HAND + item->circuit);
+		claim(placement, RESOURCE_TAG0 + lowest_bit(tags), BY_HAND + slot->link_scope);
 	if (event->row == UOP_TYPE) {
 		/* A recipe also needs the other kind of uop to stay untagged. */
 		for (unsigned i = 0, tagged = mask_of(event) >> 1; i < 2; i++)
-			if (event->recipe || tagged >> i & 1)
+			if (event->subtype || tagged >> i & 1)
 				claim(placement, RESOURCE_TAG_LOADS + i, tagged >> i & 1);
 		claim(placement, RESOURCE_UNTAGGED, 0);
 	}
 	if (counts_by_hand(event, UOP_TYPE) || counts_by_hand(event, FRONT_END_EVENT))
-		claim(placement, RESOURCE_CIRCUIT, 1U + item->circuit);
+		claim(placement, RESOURCE_LINK_SCOPE, 1U + slot->link_scope);
 	if (event->precise)
 		claim(placement, RESOURCE_PEBS, event->row);
 }
 
-static inline void claim_escr(const struct request *request, const struct item *item,
+static inline void claim_escr(const struct request *request, const struct slot *slot,
 			      uint64_t config, unsigned side, struct placement *placement)
 {
 	unsigned escr = 2U * p4pmu_netburst_rows[field_get(config, CONFIG_KEY)].pair + side;
 
 	if (request->target == P4PMU_TARGET_PERF)
-		claim_alone(placement, escr, item);
+		claim_alone(placement, escr, slot);
 	else
-		claim(placement, escr, escr_value(&item->event, config, item->threads));
+		claim(placement, escr, escr_value(&slot->event, config, slot->threads));
 }
 
-static NOINLINE unsigned place_any(const struct request *request, const struct item *item,
+static NOINLINE unsigned place_any(const struct request *request, const struct slot *slot,
 				   unsigned number, struct placement *placement)
 {
-	struct choice choice = read_choice(request, item, number);
+	struct choice choice = read_choice(request, slot, number);
 
 	placement->counters = counters_for(
-		request, item, (unsigned)field_get(choice.config, CONFIG_KEY), choice.side);
+		request, slot, (unsigned)field_get(choice.config, CONFIG_KEY), choice.side);
 	if (!placement->counters)
 		return choice.count;
-	if (item->starts | item->awaits)
-		claim_cascade(request, item, choice.link, placement);
-	claim_tags(item, &choice, placement);
-	claim_escr(request, item, choice.config, choice.side, placement);
+	if (slot->starts | slot->awaits)
+		claim_cascade(request, slot, choice.link, placement);
+	claim_tags(slot, &choice, placement);
+	claim_escr(request, slot, choice.config, choice.side, placement);
 	return choice.count;
 }
 
-unsigned p4pmu_netburst_place(const struct request *request, const struct item *item,
+unsigned p4pmu_netburst_place(const struct request *request, const struct slot *slot,
 			      unsigned number, struct placement *placement)
 {
 	const uint64_t tagging =
 		BIT(EXECUTION_EVENT) | BIT(REPLAY_EVENT) | BIT(UOP_TYPE) | BIT(FRONT_END_EVENT);
-	const struct event *event = &item->event;
-	unsigned side = side_of(item, number);
+	const struct event *event = &slot->event;
+	unsigned side = side_of(slot, number);
 
 	/* Most events have only their side to choose, and the solver spends its time here. */
 	if ((event->config & (CONFIG_METRIC | CONFIG_TAG_VALUE)) | (tagging >> event->row & 1) |
-	    event->generic | event->recipe | event->precise | item->starts | item->awaits |
+	    event->generic | event->subtype | event->precise | slot->starts | slot->awaits |
 	    needs_tagged_bits(request, event))
-		return place_any(request, item, number, placement);
-	placement->counters = counters_for(request, item, event->row, side);
-	claim_escr(request, item, event->config, side, placement);
+		return place_any(request, slot, number, placement);
+	placement->counters = counters_for(request, slot, event->row, side);
+	claim_escr(request, slot, event->config, side, placement);
 	return 2;
 }
 
-struct setting p4pmu_netburst_setting(const struct request *request, const struct item *item)
+struct setting p4pmu_netburst_setting(const struct request *request, const struct slot *slot)
 {
-	struct choice choice = read_choice(request, item, item->choice);
+	struct choice choice = read_choice(request, slot, slot->choice);
 	unsigned pair = p4pmu_netburst_rows[field_get(choice.config, CONFIG_KEY)].pair;
 
 	return (struct setting){ choice.config, 2 * pair + choice.side,
 				 choice.link >= SIDE_COUNTERS };
 }
 
-int p4pmu_netburst_admit(const struct request *request, const struct item *item,
+int p4pmu_netburst_admit(const struct request *request, const struct slot *slot,
 			 struct p4pmu_error *why)
 {
 	const uint64_t levels = P4PMU_BRANCH_USER | P4PMU_BRANCH_KERNEL;
-	const struct event *event = &item->event;
+	const struct event *event = &slot->event;
 	uint64_t filter = request->branch_filter & ~(uint64_t)P4PMU_BRANCH_HV;
 	unsigned side = request->target - P4PMU_TARGET_THREAD0;
 
@@ -278,7 +278,7 @@ int p4pmu_netburst_admit(const struct request *request, const struct item *item,
 		p4pmu_error_register(why, escr);
 		return P4PMU_E_CONFLICT;
 	}
-	if (event->precise && item->threads == 3)
+	if (event->precise && slot->threads == 3)
 		return FAIL(why, P4PMU_E_INVALID, "PEBS samples one thread; add :t0 or :t1");
 	if (filter && filter != P4PMU_BRANCH_ANY && filter != (P4PMU_BRANCH_ANY | levels))
 		return FAIL(why, P4PMU_E_UNSUPPORTED,
@@ -287,54 +287,54 @@ int p4pmu_netburst_admit(const struct request *request, const struct item *item,
 	return 0;
 }
 
-unsigned p4pmu_netburst_solve_rank(const struct item *item)
+unsigned p4pmu_netburst_solve_rank(const struct slot *slot)
 {
-	const struct event *event = &item->event;
+	const struct event *event = &slot->event;
 	unsigned block = lowest_bit(p4pmu_netburst_pairs[row_of(event)->pair].counters[0]);
 
 	/* Cycles first, so that the alias is a last resort. Then block by block, each with the
 	 * events that can adapt to the others at its end. */
 	if (event->generic == GENERIC_CYCLES)
 		return 0;
-	return 1 + 2 * block + !!event->recipe;
+	return 1 + 2 * block + !!event->subtype;
 }
 
-static bool is_swapped(const struct request *request, const struct item *item)
+static bool is_swapped(const struct request *request, const struct slot *slot)
 {
-	return item->event.generic == GENERIC_CYCLES &&
-	       read_choice(request, item, item->choice).variant;
+	return slot->event.generic == GENERIC_CYCLES &&
+	       read_choice(request, slot, slot->choice).variant;
 }
 
-unsigned p4pmu_netburst_open_rank(const struct request *request, const struct item *item)
+unsigned p4pmu_netburst_open_rank(const struct request *request, const struct slot *slot)
 {
-	uint32_t counters = p4pmu_netburst_linux_counters(item->event.row, 0);
+	uint32_t counters = p4pmu_netburst_linux_counters(slot->event.row, 0);
 
 	/* Linux turns to the alias only once another event has taken the first choice. */
-	if (is_swapped(request, item))
+	if (is_swapped(request, slot))
 		return 2 * SIDE_COUNTERS;
-	return item->event.pin ? 2 * bit_count(counters & (BIT(item->counter) - 1)) : 1;
+	return slot->event.pin ? 2 * bit_count(counters & (BIT(slot->counter) - 1)) : 1;
 }
 
-void p4pmu_netburst_signals(const struct event *event, unsigned *sends, unsigned *receives)
+void p4pmu_netburst_links(const struct event *event, unsigned *sends, unsigned *receives)
 {
 	*sends |= tags_set(event) | (counts_by_hand(event, UOP_TYPE) ? SIGNAL_FRONT_END : 0) |
-		  (event->recipe && event->row == FRONT_END_EVENT ? SIGNAL_FRONT_END_RECIPE : 0);
+		  (event->subtype && event->row == FRONT_END_EVENT ? SIGNAL_FRONT_END_RECIPE : 0);
 	*receives |= tags_counted(event) |
 		     (counts_by_hand(event, FRONT_END_EVENT) ? SIGNAL_FRONT_END : 0);
 }
 
-void p4pmu_netburst_resolve(const struct request *request, const struct item *item,
-			    struct p4pmu_slot *slot)
+void p4pmu_netburst_resolve(const struct request *request, const struct slot *slot,
+			    struct p4pmu_slot *resolved)
 {
-	struct setting setting = p4pmu_netburst_setting(request, item);
-	struct event *event = event_of(&slot->event);
+	struct setting setting = p4pmu_netburst_setting(request, slot);
+	struct event *event = event_of(&resolved->event);
 
-	slot->flags |= is_swapped(request, item) ? P4PMU_SLOT_SWAPPED : 0;
-	slot->register_name = p4pmu_netburst_pairs[setting.escr / 2].names[setting.escr % 2];
+	resolved->flags |= is_swapped(request, slot) ? P4PMU_SLOT_SWAPPED : 0;
+	resolved->register_name = p4pmu_netburst_pairs[setting.escr / 2].names[setting.escr % 2];
 	/* As a raw config, cycles cannot be swapped behind our back. */
 	if (setting.config != event->config || event->generic == GENERIC_CYCLES)
 		event->generic = 0;
-	event->recipe = 0;
+	event->subtype = 0;
 	event->extra &= EXTRA_ACTIVE_NONE;
 	set_config(event, setting.config);
 }

@@ -16,7 +16,7 @@ static bool selects(unsigned escr, uint64_t value, unsigned key)
 }
 
 /* Someone else's running event also relies on the tags that it sets or counts. */
-static void hold_tags(unsigned escr, uint64_t value, uint64_t cccr, struct held *busy)
+static void hold_tags(unsigned escr, uint64_t value, uint64_t cccr, struct register_set *busy)
 {
 	uint64_t mask = field_get(value, ESCR_MASK);
 	uint64_t tags = value & ESCR_TAG_ENABLE ? field_get(value, ESCR_TAG_VALUE) : 0;
@@ -24,42 +24,42 @@ static void hold_tags(unsigned escr, uint64_t value, uint64_t cccr, struct held 
 	if (selects(escr, value, EXECUTION_EVENT) && (cccr & CCCR_ALWAYS) != CCCR_ALWAYS)
 		tags |= (mask | mask >> 4) & 15;
 	for (; tags; tags &= tags - 1)
-		hold_resource(busy, RESOURCE_TAG0 + lowest_bit(tags));
+		add_resource(busy, RESOURCE_TAG0 + lowest_bit(tags));
 	if (selects(escr, value, REPLAY_EVENT))
-		hold_resource(busy, RESOURCE_REPLAY);
+		add_resource(busy, RESOURCE_REPLAY);
 	if (selects(escr, value, UOP_TYPE) || selects(escr, value, FRONT_END_EVENT)) {
-		hold_resource(busy, RESOURCE_TAG_LOADS);
-		hold_resource(busy, RESOURCE_TAG_STORES);
+		add_resource(busy, RESOURCE_TAG_LOADS);
+		add_resource(busy, RESOURCE_TAG_STORES);
 	}
 	if (selects(escr, value, INSTR_RETIRED) && mask & ~(mask >> 1) & 0x5)
-		hold_resource(busy, RESOURCE_UNTAGGED);
+		add_resource(busy, RESOURCE_UNTAGGED);
 }
 
-static int require_counters(const struct bus *bus, uint64_t *misc)
+static int require_counters(const struct checked_port *port, uint64_t *misc)
 {
-	int status = p4pmu_bus_read(bus, MSR_MISC_ENABLE, misc);
+	int status = p4pmu_read_register(port, MSR_MISC_ENABLE, misc);
 
 	if (status || *misc & MISC_COUNTERS_PRESENT)
 		return status;
 	return FAIL(
-		bus->why, P4PMU_E_UNSUPPORTED,
+		port->why, P4PMU_E_UNSUPPORTED,
 		"IA32_MISC_ENABLE says that this processor has no counters; in a virtual machine, "
 		"run on the host instead");
 }
 
-int p4pmu_netburst_survey(const struct p4pmu_machine *machine, const struct bus *bus,
-			  struct held *busy, uint32_t *traits)
+int p4pmu_netburst_survey(const struct p4pmu_machine *machine, const struct checked_port *port,
+			  struct register_set *busy, uint32_t *features)
 {
 	uint64_t misc, cccr, value;
-	int status = require_counters(bus, &misc);
+	int status = require_counters(port, &misc);
 
-	*traits = 0;
+	*features = 0;
 	if (status)
 		return status;
 	if (misc & MISC_PEBS_ABSENT)
-		hold_resource(busy, RESOURCE_PEBS);
+		add_resource(busy, RESOURCE_PEBS);
 	for (unsigned counter = 0; counter < COUNTERS; counter++) {
-		if ((status = p4pmu_bus_read(bus, MSR_CCCR0 + counter, &cccr)))
+		if ((status = p4pmu_read_register(port, MSR_CCCR0 + counter, &cccr)))
 			return status;
 		if (!(cccr & CCCR_STARTS))
 			continue;
@@ -68,52 +68,63 @@ int p4pmu_netburst_survey(const struct p4pmu_machine *machine, const struct bus 
 						  (unsigned)field_get(cccr, CCCR_ESCR_SELECT));
 		if (escr < 0)
 			continue;
-		hold_resource(busy, (unsigned)escr);
+		add_resource(busy, (unsigned)escr);
 		/* Sources differ on which models have the IQ pair, and no event uses it. */
 		if (escr / 2 == IQ)
 			continue;
-		if ((status = p4pmu_bus_read(bus, escr_address((unsigned)escr), &value)))
+		if ((status = p4pmu_read_register(port, escr_address((unsigned)escr), &value)))
 			return status;
 		hold_tags((unsigned)escr, value, cccr, busy);
 	}
 	return 0;
 }
 
-int p4pmu_netburst_reset(const struct p4pmu_machine *machine, const struct bus *bus)
+int p4pmu_netburst_reset(const struct p4pmu_machine *machine, const struct checked_port *port)
 {
 	uint64_t misc;
-	int status = require_counters(bus, &misc);
+	int status = require_counters(port, &misc);
 
 	for (unsigned counter = 0; counter < COUNTERS && !status; counter++)
-		status = p4pmu_bus_write(bus, MSR_CCCR0 + counter, 0);
+		status = p4pmu_write_register(port, MSR_CCCR0 + counter, 0);
 	for (unsigned escr = 0; escr < ESCRS && !status; escr++)
 		if (escr / 2 != IQ && p4pmu_netburst_resource_name(machine->pmu, escr))
-			status = p4pmu_bus_write(bus, escr_address(escr), 0);
+			status = p4pmu_write_register(port, escr_address(escr), 0);
 	for (unsigned counter = 0; counter < COUNTERS && !status; counter++)
-		status = p4pmu_bus_write(bus, MSR_COUNTER0 + counter, 0);
+		status = p4pmu_write_register(port, MSR_COUNTER0 + counter, 0);
 	if (!status)
-		status = p4pmu_bus_write(bus, MSR_PEBS_ENABLE, 0);
-	return status ? status : p4pmu_bus_write(bus, MSR_PEBS_MATRIX_VERT, 0);
+		status = p4pmu_write_register(port, MSR_PEBS_ENABLE, 0);
+	return status ? status : p4pmu_write_register(port, MSR_PEBS_MATRIX_VERT, 0);
 }
 
-static bool cannot_interrupt(const struct pass *pass, const struct item *item)
+int p4pmu_netburst_admit_precise(const struct pass *pass, const struct event *event,
+				 struct p4pmu_error *why)
+{
+	if (pass->ds_area && event->period)
+		return 0;
+	return FAIL(why, P4PMU_E_UNSUPPORTED,
+		    "PEBS needs a period= and a debug store mapped in every address space, "
+		    "which only a kernel can give the driver; drop :p");
+}
+
+static bool cannot_interrupt(const struct pass *pass, const struct slot *slot)
 {
 	unsigned signature = signature_of(&pass->request->machine);
 	unsigned model = pass->request->machine.pmu->model;
 
 	if (pass->thread == 1 && signature == 0xf44)
 		return true;
-	return item->awaits && (model == 2 || (model < 2 && (signature & 15) > 9));
+	return slot->awaits && (model == 2 || (model < 2 && (signature & 15) > 9));
 }
 
-void p4pmu_netburst_wire(const struct pass *pass, const struct item *item, struct wiring *wiring)
+void p4pmu_netburst_locate(const struct pass *pass, const struct slot *slot,
+			   struct counter_location *location)
 {
-	wiring->flag = CCCR_OVF;
-	wiring->flag_address = MSR_CCCR0 + item->counter;
-	wiring->read_address = wiring->load_address = MSR_COUNTER0 + item->counter;
-	wiring->flags_every_count = item->event.config & CCCR_FORCE_OVF;
-	wiring->cannot_interrupt = cannot_interrupt(pass, item);
-	wiring->reloads_itself = item->event.precise;
+	location->flag = CCCR_OVF;
+	location->flag_address = MSR_CCCR0 + slot->counter;
+	location->read_address = location->load_address = MSR_COUNTER0 + slot->counter;
+	location->flags_every_count = slot->event.config & CCCR_FORCE_OVF;
+	location->cannot_interrupt = cannot_interrupt(pass, slot);
+	location->reloads_itself = slot->event.precise;
 }
 
 static void emit_tagging(const struct pass *pass, struct writes *writes)
@@ -121,8 +132,8 @@ static void emit_tagging(const struct pass *pass, struct writes *writes)
 	const struct event *tagged = NULL;
 
 	for (unsigned i = 0; i < pass->count; i++)
-		if (pass->items[i]->event.row == REPLAY_EVENT || replay_of(&pass->items[i]->event))
-			tagged = &pass->items[i]->event;
+		if (pass->slots[i]->event.row == REPLAY_EVENT || replay_of(&pass->slots[i]->event))
+			tagged = &pass->slots[i]->event;
 	if (!tagged)
 		return;
 	const struct replay_metric *replay = replay_of(tagged);
@@ -137,8 +148,8 @@ static void emit_pebs(const struct pass *pass, struct writes *writes)
 	uint64_t threads = 0;
 
 	for (unsigned i = 0; i < pass->count; i++)
-		if (pass->items[i]->event.precise)
-			threads |= pass->items[i]->threads >> pass->thread & 1 ? PEBS_THIS_THREAD
+		if (pass->slots[i]->event.precise)
+			threads |= pass->slots[i]->threads >> pass->thread & 1 ? PEBS_THIS_THREAD
 									       : PEBS_SIBLING;
 	if (threads & PEBS_THIS_THREAD && pass->ds_area)
 		add_write(writes, P4PMU_WRITE_SETUP, MSR_DS_AREA, UINT64_MAX, pass->ds_area);
@@ -147,38 +158,38 @@ static void emit_pebs(const struct pass *pass, struct writes *writes)
 }
 
 /* Returns the CCCR bit that starts the counter. */
-static uint64_t emit_item(const struct pass *pass, const struct item *item, uint64_t *written,
+static uint64_t emit_slot(const struct pass *pass, const struct slot *slot, uint64_t *written,
 			  struct writes *writes)
 {
-	struct setting setting = p4pmu_netburst_setting(pass->request, item);
-	struct event event = item->event;
+	struct setting setting = p4pmu_netburst_setting(pass->request, slot);
+	struct event event = slot->event;
 
 	set_config(&event, setting.config);
 	uint64_t cccr = p4pmu_netburst_cccr(&event);
 	/* A cascade's source must keep its flag, and PEBS interrupts when its buffer fills. */
-	if (pass->interrupts && !item->starts && !event.precise && !cannot_interrupt(pass, item))
+	if (pass->interrupts && !slot->starts && !event.precise && !cannot_interrupt(pass, slot))
 		cccr |= pass->thread ? CCCR_PMI_T1 : CCCR_PMI_T0;
 	if (!(*written >> setting.escr & 1))
 		add_write(writes, P4PMU_WRITE_SETUP, escr_address(setting.escr), UINT64_MAX,
-			  escr_value(&event, setting.config, item->threads));
+			  escr_value(&event, setting.config, slot->threads));
 	*written |= BIT(setting.escr);
-	add_write(writes, P4PMU_WRITE_SETUP, MSR_CCCR0 + item->counter, UINT64_MAX, cccr);
-	if (!item->awaits)
+	add_write(writes, P4PMU_WRITE_SETUP, MSR_CCCR0 + slot->counter, UINT64_MAX, cccr);
+	if (!slot->awaits)
 		return CCCR_ENABLE;
 	return setting.extended_cascade ? CCCR_EXTENDED_CASCADE : CCCR_CASCADE;
 }
 
-void p4pmu_netburst_emit(const struct pass *pass, struct writes *writes)
+void p4pmu_netburst_list_writes(const struct pass *pass, struct writes *writes)
 {
-	uint64_t written = 0, starts[MAX_PASS_ITEMS];
+	uint64_t written = 0, starts[MAX_PASS_SLOTS];
 
 	emit_tagging(pass, writes);
 	emit_pebs(pass, writes);
 	for (unsigned i = 0; i < pass->count; i++)
-		starts[i] = emit_item(pass, pass->items[i], &written, writes);
+		starts[i] = emit_slot(pass, pass->slots[i], &written, writes);
 	/* Backwards, so that helpers and cascades are ready before what they serve. */
 	for (unsigned i = pass->count; i--;)
-		add_write(writes, P4PMU_WRITE_ENABLE, MSR_CCCR0 + pass->items[i]->counter,
+		add_write(writes, P4PMU_WRITE_ENABLE, MSR_CCCR0 + pass->slots[i]->counter,
 			  starts[i], starts[i]);
 	if (pass->request->branch_filter)
 		add_write(writes, P4PMU_WRITE_ENABLE, MSR_DEBUGCTLA, DEBUGCTLA_LBR, DEBUGCTLA_LBR);

@@ -112,22 +112,22 @@ int p4pmu_netburst_lbr_decode(const struct p4pmu_pmu *pmu, uint64_t first, uint6
 	return branch->from || branch->to;
 }
 
-int p4pmu_netburst_branches(const struct pass *pass, const struct bus *bus,
+int p4pmu_netburst_branches(const struct pass *pass, const struct checked_port *port,
 			    struct p4pmu_branch *branches, size_t capacity)
 {
 	const struct p4pmu_pmu *pmu = pass->request->machine.pmu;
 	bool packed = packs_branches(pmu);
 	unsigned depth = packed ? 4 : 16, count = 0;
 	uint64_t top, first, second = 0;
-	int status = p4pmu_bus_read(bus, MSR_LBR_TOS, &top);
+	int status = p4pmu_read_register(port, MSR_LBR_TOS, &top);
 
 	for (; !status && count < MIN(depth, capacity); count++) {
 		unsigned entry = (unsigned)(top - count) % depth;
 
-		status = p4pmu_bus_read(bus, (packed ? MSR_LBR_PACKED : MSR_LBR_FROM) + entry,
-					&first);
+		status = p4pmu_read_register(port, (packed ? MSR_LBR_PACKED : MSR_LBR_FROM) + entry,
+					     &first);
 		if (!status && !packed)
-			status = p4pmu_bus_read(bus, MSR_LBR_TO + entry, &second);
+			status = p4pmu_read_register(port, MSR_LBR_TO + entry, &second);
 		if (!status && !p4pmu_netburst_lbr_decode(pmu, first, second, &branches[count]))
 			break;
 	}

@@ -59,7 +59,7 @@ static const char *find_fault(const struct p4pmu_machine *machine, const struct 
 	if (!has_ht(machine) && (event->config & CCCR_ACTIVE || event->extra & EXTRA_ACTIVE_NONE))
 		return "without Hyper-Threading the active thread must be \"any\"; drop active=, "
 		       "or "
-		       "describe a machine with it (--ht)";
+		       "describe a machine with it";
 	if (event->precise && !counts_tagged_uops(event->row))
 		return "PEBS samples only front_end_event, execution_event, replay_event and their "
 		       "recipes; drop :p";
@@ -109,7 +109,7 @@ void p4pmu_netburst_warn(const struct p4pmu_machine *machine, const struct event
 	const struct row *row = row_of(event);
 	uint64_t filter = event->config & CCCR_FILTER;
 	unsigned key = event->row, mask = mask_of(event);
-	bool always = (filter & CCCR_ALWAYS) == CCCR_ALWAYS, by_hand = !always && !event->recipe;
+	bool always = (filter & CCCR_ALWAYS) == CCCR_ALWAYS, by_hand = !always && !event->subtype;
 	bool one_level = event->flags & EVENT_EXCLUDES;
 	bool entries = key == IOQ_ACTIVE_ENTRIES || key == BSQ_ACTIVE_ENTRIES;
 	const struct {

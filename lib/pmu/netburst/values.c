@@ -89,7 +89,7 @@ static const char *find_fault(const struct p4pmu_machine *machine, const struct 
 	if (t1 && !t0 && !has_ht(machine))
 		return "the ESCR counts thread 1 only, which this machine lacks; use bits 2 and 3, "
 		       "or "
-		       "describe Hyper-Threading (--ht)";
+		       "describe Hyper-Threading";
 	return NULL;
 }
 

@@ -55,7 +55,7 @@ const char *p4pmu_netburst_resource_name(const struct p4pmu_pmu *pmu, unsigned r
 		"execution tag 2", "execution tag 3", "PEBS"
 	};
 
-	if (resource == RESOURCE_CIRCUIT)
+	if (resource == RESOURCE_LINK_SCOPE)
 		resource = RESOURCE_TAG_LOADS;
 	if (resource >= RESOURCE_CASCADE0)
 		return resource < RESOURCE_RECIPE0 ? "cascade wiring" : "execution tag";
@@ -76,7 +76,7 @@ const char *p4pmu_netburst_resource_rule(unsigned resource)
 		return "a core has just one, so their counts would add into each other";
 	if (resource == RESOURCE_PEBS)
 		return "it samples one kind of tagging at a time";
-	if (resource >= RESOURCE_CASCADE0 && resource < RESOURCE_CIRCUIT)
+	if (resource >= RESOURCE_CASCADE0 && resource < RESOURCE_LINK_SCOPE)
 		return "a counter can start only a fixed partner in its own block";
 	return "they would add into each other's counts";
 }
@@ -100,7 +100,8 @@ static int counter_called(struct token name)
 	return -1;
 }
 
-bool p4pmu_netburst_find_register(const struct p4pmu_pmu *pmu, struct token name, struct held *set)
+bool p4pmu_netburst_find_register(const struct p4pmu_pmu *pmu, struct token name,
+				  struct register_set *set)
 {
 	struct token digits = name;
 	uint64_t address = 0;
@@ -112,13 +113,13 @@ bool p4pmu_netburst_find_register(const struct p4pmu_pmu *pmu, struct token name
 		const char *its = p4pmu_netburst_resource_name(pmu, escr);
 
 		if (its && (address == escr_address(escr) || token_is(name, its))) {
-			hold_resource(set, escr);
+			add_resource(set, escr);
 			return true;
 		}
 	}
 	if (address == MSR_PEBS_ENABLE || address == MSR_PEBS_MATRIX_VERT ||
 	    token_is(name, "PEBS_MATRIX_VERT")) {
-		hold_resource(set, RESOURCE_REPLAY);
+		add_resource(set, RESOURCE_REPLAY);
 		return true;
 	}
 	int counter = address ? counter_at(address) : counter_called(name);

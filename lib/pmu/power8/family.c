@@ -52,32 +52,40 @@ static bool field(const struct event *event, size_t index, struct p4pmu_field *f
 				field);
 }
 
-static const struct family family = {
-	.lookup = p4pmu_power8_lookup,
-	.modify = p4pmu_power8_modify,
-	.finish = p4pmu_power8_finish,
-	.choice = p4pmu_power8_choice,
-	.format = p4pmu_power8_format,
-	.entry = p4pmu_power8_entry,
-	.terms = terms,
-	.generic = p4pmu_power8_generic,
-	.decode = decode,
-	.warn = p4pmu_power8_warn,
-	.describe = p4pmu_power8_describe,
-	.field = field,
-	.linux_open = p4pmu_power8_linux_open,
-	.linux_group = p4pmu_power8_linux_group,
-	.admit = p4pmu_power8_admit,
-	.place = p4pmu_power8_place,
-	.resolve = p4pmu_power8_resolve,
-	.counter_name = p4pmu_power8_counter_name,
-	.resource_name = p4pmu_power8_resource_name,
-	.resource_rule = p4pmu_power8_resource_rule,
+static const struct family_linux linux_model = {
+	.open = p4pmu_power8_linux_open,
+	.group = p4pmu_power8_linux_group,
+};
+
+static const struct family_driver driver = {
 	.survey = p4pmu_power8_survey,
 	.reset = p4pmu_power8_reset,
-	.emit = p4pmu_power8_emit,
-	.wire = p4pmu_power8_wire,
+	.list_writes = p4pmu_power8_list_writes,
+	.locate = p4pmu_power8_locate,
 	.rearm = p4pmu_power8_rearm,
+};
+
+static const struct family family = {
+	.text.lookup = p4pmu_power8_lookup,
+	.text.modify = p4pmu_power8_modify,
+	.text.generic = p4pmu_power8_generic,
+	.text.decode = decode,
+	.text.finish = p4pmu_power8_finish,
+	.text.modifier_at = p4pmu_power8_modifier_at,
+	.text.format = p4pmu_power8_format,
+	.text.entry = p4pmu_power8_entry,
+	.text.warn = p4pmu_power8_warn,
+	.text.describe = p4pmu_power8_describe,
+	.text.field = field,
+	.text.terms = terms,
+	.placement.admit = p4pmu_power8_admit,
+	.placement.place = p4pmu_power8_place,
+	.placement.resolve = p4pmu_power8_resolve,
+	.placement.counter_name = p4pmu_power8_counter_name,
+	.placement.resource_name = p4pmu_power8_resource_name,
+	.placement.resource_rule = p4pmu_power8_resource_rule,
+	.linux_model = &linux_model,
+	.driver = &driver,
 };
 
 const struct p4pmu_pmu *p4pmu_power8(void)
@@ -92,7 +100,7 @@ const struct p4pmu_pmu *p4pmu_power8(void)
 		.max_period = BIT(31) - 1,
 		.width = 32,
 		.max_rate = 40, /* eight instructions a cycle at 5 GHz */
-		.traits = PMU_HYPERVISOR,
+		.traits = PMU_HYPERVISOR_LEVEL,
 	};
 
 	return &pmu;

@@ -36,11 +36,11 @@ const char *p4pmu_power8_counter_name(unsigned counter)
 	return names[counter - 1];
 }
 
-int p4pmu_power8_admit(const struct request *request, const struct item *item,
+int p4pmu_power8_admit(const struct request *request, const struct slot *slot,
 		       struct p4pmu_error *why)
 {
-	(void)item;
-	if (holds_resource(&request->reserved, SHARED_EBB))
+	(void)slot;
+	if (has_resource(&request->reserved, SHARED_EBB))
 		return FAIL(why, P4PMU_E_CONFLICT,
 			    "MMCR0 starts and stops every counter, and it is reserved; free it");
 	if (request->branch_filter && request->target != P4PMU_TARGET_PERF)
@@ -50,16 +50,16 @@ int p4pmu_power8_admit(const struct request *request, const struct item *item,
 	return 0;
 }
 
-unsigned p4pmu_power8_place(const struct request *request, const struct item *item, unsigned choice,
+unsigned p4pmu_power8_place(const struct request *request, const struct slot *slot, unsigned choice,
 			    struct placement *placement)
 {
 	uint64_t codes[MAX_ALTERNATIVES];
-	int count = p4pmu_power8_alternatives(item->event.config,
+	int count = p4pmu_power8_alternatives(slot->event.config,
 					      !(request->flags & P4PMU_PLAN_NO_ALIAS), codes);
 
 	p4pmu_power8_needs(codes[choice], placement);
 	/* MMCR1 also holds the selectors of PMC1-4. */
-	if (holds_resource(&request->reserved, SHARED_L1_QUALIFIER))
+	if (has_resource(&request->reserved, SHARED_L1_QUALIFIER))
 		placement->counters &= ~BITS(LAST_PROGRAMMABLE_PMC, 1);
 	return (unsigned)count;
 }
@@ -78,11 +78,11 @@ uint64_t p4pmu_power8_code_on(uint64_t code, unsigned counter)
 	return codes[last];
 }
 
-void p4pmu_power8_resolve(const struct request *request, const struct item *item,
-			  struct p4pmu_slot *slot)
+void p4pmu_power8_resolve(const struct request *request, const struct slot *slot,
+			  struct p4pmu_slot *resolved)
 {
-	struct event *event = event_of(&slot->event);
-	uint64_t code = p4pmu_power8_code_on(event->config, item->counter);
+	struct event *event = event_of(&resolved->event);
+	uint64_t code = p4pmu_power8_code_on(event->config, slot->counter);
 
 	/* Linux finds the alternative by itself, and knows when run cycles would not do. */
 	if (code == event->config || request->target == P4PMU_TARGET_PERF)
@@ -90,5 +90,5 @@ void p4pmu_power8_resolve(const struct request *request, const struct item *item
 	event->extra = (uint32_t)event->config; /* for p4pmu_power8_plan_mmcr() */
 	event->config = code;
 	event->generic = 0;
-	slot->flags |= P4PMU_SLOT_SWAPPED;
+	resolved->flags |= P4PMU_SLOT_SWAPPED;
 }

@@ -105,7 +105,7 @@ uint64_t p4pmu_power8_row_code(size_t row);
 int p4pmu_power8_lookup(struct parser *parser, struct token name);
 int p4pmu_power8_modify(struct parser *parser, const struct modifier *modifier);
 int p4pmu_power8_finish(struct parser *parser);
-const char *p4pmu_power8_choice(const struct event *event, size_t index);
+const char *p4pmu_power8_modifier_at(const struct event *event, size_t index);
 void p4pmu_power8_format(const struct event *event, struct text *text);
 bool p4pmu_power8_entry(const struct p4pmu_pmu *pmu, size_t index, struct p4pmu_entry *entry);
 void p4pmu_power8_warn(const struct p4pmu_machine *machine, const struct event *event,
@@ -122,12 +122,12 @@ int p4pmu_power8_linux_group(const struct p4pmu_machine *machine,
 			     struct p4pmu_error *why);
 
 /* place.c */
-int p4pmu_power8_admit(const struct request *request, const struct item *item,
+int p4pmu_power8_admit(const struct request *request, const struct slot *slot,
 		       struct p4pmu_error *why);
-unsigned p4pmu_power8_place(const struct request *request, const struct item *item, unsigned choice,
+unsigned p4pmu_power8_place(const struct request *request, const struct slot *slot, unsigned choice,
 			    struct placement *placement);
-void p4pmu_power8_resolve(const struct request *request, const struct item *item,
-			  struct p4pmu_slot *slot);
+void p4pmu_power8_resolve(const struct request *request, const struct slot *slot,
+			  struct p4pmu_slot *resolved);
 /* The alternative of a code that belongs on a counter. */
 uint64_t p4pmu_power8_code_on(uint64_t code, unsigned counter);
 const char *p4pmu_power8_counter_name(unsigned counter);
@@ -135,11 +135,12 @@ const char *p4pmu_power8_resource_name(const struct p4pmu_pmu *pmu, unsigned res
 const char *p4pmu_power8_resource_rule(unsigned resource);
 
 /* registers.c */
-int p4pmu_power8_survey(const struct p4pmu_machine *machine, const struct bus *bus,
-			struct held *busy, uint32_t *traits);
-int p4pmu_power8_reset(const struct p4pmu_machine *machine, const struct bus *bus);
-void p4pmu_power8_emit(const struct pass *pass, struct writes *writes);
-void p4pmu_power8_wire(const struct pass *pass, const struct item *item, struct wiring *wiring);
-int p4pmu_power8_rearm(const struct pass *pass, const struct bus *bus);
+int p4pmu_power8_survey(const struct p4pmu_machine *machine, const struct checked_port *port,
+			struct register_set *busy, uint32_t *features);
+int p4pmu_power8_reset(const struct p4pmu_machine *machine, const struct checked_port *port);
+void p4pmu_power8_list_writes(const struct pass *pass, struct writes *writes);
+void p4pmu_power8_locate(const struct pass *pass, const struct slot *slot,
+			 struct counter_location *location);
+int p4pmu_power8_rearm(const struct pass *pass, const struct checked_port *port);
 
 #endif

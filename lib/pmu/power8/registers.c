@@ -1,4 +1,5 @@
-/* The monitor mode control registers for a set of events, and the driver's wiring. */
+/* The monitor mode control registers for a set of events, and where the driver finds each counter.
+ */
 #include "pmu/power8/power8.h"
 
 enum {
@@ -178,16 +179,16 @@ static void park_spare_counters(struct setting *setting, uint64_t spare, struct 
 	}
 }
 
-void p4pmu_power8_emit(const struct pass *pass, struct writes *writes)
+void p4pmu_power8_list_writes(const struct pass *pass, struct writes *writes)
 {
-	const struct held *reserved = &pass->request->reserved;
+	const struct register_set *reserved = &pass->request->reserved;
 	uint64_t mmcr1_mask = UINT64_MAX, mmcr2_mask = UINT64_MAX;
 	struct setting setting = { 0 };
 	struct p4pmu_power8_mmcr *mmcr = &setting.mmcr;
 
 	for (unsigned i = 0; i < pass->count; i++)
-		add_event(&setting, pass->items[i]->event.config, pass->items[i]->event.flags,
-			  pass->items[i]->counter);
+		add_event(&setting, pass->slots[i]->event.config, pass->slots[i]->event.flags,
+			  pass->slots[i]->counter);
 	finish(&setting);
 	for (uint64_t left = reserved->counters & ALL_PMCS; left; left &= left - 1) {
 		unsigned pmc = lowest_bit(left);
@@ -214,36 +215,37 @@ void p4pmu_power8_emit(const struct pass *pass, struct writes *writes)
 	 */
 	if (mmcr->mmcrc)
 		add_write(writes, P4PMU_WRITE_SETUP, SPR_MMCRC, setting.mmcrc_mask, mmcr->mmcrc);
-	if (!holds_resource(reserved, SHARED_THRESHOLD))
+	if (!has_resource(reserved, SHARED_THRESHOLD))
 		add_write(writes, P4PMU_WRITE_SETUP, SPR_MMCRA, UINT64_MAX, mmcr->mmcra);
-	if (!holds_resource(reserved, SHARED_L1_QUALIFIER))
+	if (!has_resource(reserved, SHARED_L1_QUALIFIER))
 		add_write(writes, P4PMU_WRITE_SETUP, SPR_MMCR1, mmcr1_mask, mmcr->mmcr1);
 	add_write(writes, P4PMU_WRITE_SETUP, SPR_MMCR2, mmcr2_mask, mmcr->mmcr2);
 	add_write(writes, P4PMU_WRITE_ENABLE, SPR_MMCR0, MMCR0_FC, 0);
 }
 
-void p4pmu_power8_wire(const struct pass *pass, const struct item *item, struct wiring *wiring)
+void p4pmu_power8_locate(const struct pass *pass, const struct slot *slot,
+			 struct counter_location *location)
 {
-	wiring->read_address = wiring->load_address = SPR_PMC1 + item->counter - 1;
-	wiring->flag_address = SPR_MMCR0;
-	wiring->alert_bits = pass->interrupts ? MMCR0_PMAE | MMCR0_PMAO : 0;
+	location->read_address = location->load_address = SPR_PMC1 + slot->counter - 1;
+	location->flag_address = SPR_MMCR0;
+	location->alert_bits = pass->interrupts ? MMCR0_PMAE | MMCR0_PMAO : 0;
 }
 
-int p4pmu_power8_rearm(const struct pass *pass, const struct bus *bus)
+int p4pmu_power8_rearm(const struct pass *pass, const struct checked_port *port)
 {
 	if (!pass->interrupts)
 		return 0;
-	return p4pmu_bus_modify(bus, SPR_MMCR0, MMCR0_PMAE | MMCR0_PMAO, MMCR0_PMAE);
+	return p4pmu_modify_register(port, SPR_MMCR0, MMCR0_PMAE | MMCR0_PMAO, MMCR0_PMAE);
 }
 
-int p4pmu_power8_survey(const struct p4pmu_machine *machine, const struct bus *bus,
-			struct held *busy, uint32_t *traits)
+int p4pmu_power8_survey(const struct p4pmu_machine *machine, const struct checked_port *port,
+			struct register_set *busy, uint32_t *features)
 {
 	uint64_t mmcr0, mmcr1;
-	int status = p4pmu_bus_read(bus, SPR_MMCR0, &mmcr0);
+	int status = p4pmu_read_register(port, SPR_MMCR0, &mmcr0);
 
-	(void)machine, (void)traits;
-	if (status || (status = p4pmu_bus_read(bus, SPR_MMCR1, &mmcr1)))
+	(void)machine, (void)features;
+	if (status || (status = p4pmu_read_register(port, SPR_MMCR1, &mmcr1)))
 		return status;
 	bool counting = !(mmcr0 & MMCR0_FC56) || (!(mmcr0 & MMCR0_FC14) && (uint32_t)mmcr1);
 
@@ -254,12 +256,12 @@ int p4pmu_power8_survey(const struct p4pmu_machine *machine, const struct bus *b
 	return 0;
 }
 
-int p4pmu_power8_reset(const struct p4pmu_machine *machine, const struct bus *bus)
+int p4pmu_power8_reset(const struct p4pmu_machine *machine, const struct checked_port *port)
 {
-	int status = p4pmu_bus_write(bus, SPR_MMCR0, MMCR0_FC);
+	int status = p4pmu_write_register(port, SPR_MMCR0, MMCR0_FC);
 
 	(void)machine;
 	for (uint32_t spr = SPR_MMCR2; !status && spr < SPR_PMC1 + PMC_COUNT; spr++)
-		status = p4pmu_bus_write(bus, spr, 0);
-	return status ? status : p4pmu_bus_write(bus, SPR_MMCR1, 0);
+		status = p4pmu_write_register(port, spr, 0);
+	return status ? status : p4pmu_write_register(port, SPR_MMCR1, 0);
 }

@@ -96,7 +96,7 @@ int p4pmu_power8_modify(struct parser *parser, const struct modifier *modifier)
 	return 0;
 }
 
-const char *p4pmu_power8_choice(const struct event *event, size_t index)
+const char *p4pmu_power8_modifier_at(const struct event *event, size_t index)
 {
 	(void)event;
 	return index < ARRAY_SIZE(modifiers) ? p4pmu_power8_fields[modifiers[index]].name : NULL;

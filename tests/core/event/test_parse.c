@@ -135,13 +135,13 @@ TEST(a_typo_gets_its_place_the_nearest_name_and_the_choices)
 	static const struct {
 		const char *text, *blamed, *nearest, *choice;
 	} typos[] = {
-		{ " instr_retird:NBOGUSNTAG", "instr_retird", "instr_retired", "p4pmu list" },
+		{ " instr_retird:NBOGUSNTAG", "instr_retird", "instr_retired", "its catalogue" },
 		{ "instr_retired:u:nbogsntag", "nbogsntag", "NBOGUSNTAG", "BOGUSTAG" },
-		{ "cylces", "cylces", "cycles", "p4pmu list" },
+		{ "cylces", "cylces", "cycles", "its catalogue" },
 		{ "cpu/cccr=1,esrc=2/", "esrc", "escr", "config1" },
 		{ "task-clock:x", "x", "", "period=" },
-		{ "zzzzzzzz", "zzzzzzzz", "", "p4pmu list" },
-		{ "knl::cycles", "knl", "", "--pmu" },
+		{ "zzzzzzzz", "zzzzzzzz", "", "its catalogue" },
+		{ "knl::cycles", "knl", "", "choose that PMU" },
 	};
 
 	for (size_t i = 0; i < LENGTH(typos); i++) {

@@ -337,7 +337,7 @@ static int set_up(struct p4pmu_counters *counters, struct perf_state *state,
 	bool inherits = scope->kind == P4PMU_SCOPE_PROCESS || scope->flags & P4PMU_SCOPE_CHILDREN;
 
 	/* Linux moves POWER8's cycles and instructions to PMC5 and PMC6 only for a task. */
-	if (scope->kind == P4PMU_SCOPE_CPUS && counters->machine.pmu->traits & PMU_HYPERVISOR)
+	if (scope->kind == P4PMU_SCOPE_CPUS && counters->machine.pmu->traits & PMU_HYPERVISOR_LEVEL)
 		counters->plan_options.flags |= P4PMU_PLAN_NO_ALIAS;
 	int status = p4pmu_perf_layout(counters->os, &counters->machine, counters->events,
 				       counters->count, &counters->plan_options,
