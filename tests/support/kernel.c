@@ -138,12 +138,19 @@ static ssize_t read_event(struct fake *fake, const struct fake_event *event, voi
 	return (ssize_t)(length * sizeof *words);
 }
 
+static ssize_t as_libc(ssize_t result)
+{
+	if (result < 0)
+		errno = (int)-result;
+	return MAX(result, -1);
+}
+
 static ssize_t fake_read(const struct os *os, int fd, void *buffer, size_t size)
 {
 	struct fake *fake = fake_of(os);
 
 	if (fd != FILE_FD)
-		return read_event(fake, event_at(fake, fd), buffer, size);
+		return as_libc(read_event(fake, event_at(fake, fd), buffer, size));
 	size = strnlen(fake->reading, size);
 	memcpy(buffer, fake->reading, size);
 	fake->reading += size;
@@ -182,7 +189,10 @@ static int fake_map(const struct os *os, int fd, size_t size, bool writable, voi
 static void fake_unmap(const struct os *os, void *memory, size_t size)
 {
 	assert_true(memory && size);
-	fake_of(os)->mappings--;
+	if (size < sizeof(struct perf_event_mmap_page))
+		p4pmu_os()->unmap(os, memory, size);
+	else
+		fake_of(os)->mappings--;
 }
 
 static int fake_get_affinity(const struct os *os, struct cpus *cpus)
@@ -236,6 +246,8 @@ struct fake *fake_new(uint32_t signature)
 			       .read = fake_read,
 			       .ioctl = fake_ioctl,
 			       .map = fake_map,
+			       .map_wiped_on_fork = p4pmu_os()->map_wiped_on_fork,
+			       .sleep = p4pmu_os()->sleep,
 			       .unmap = fake_unmap,
 			       .list = fake_list,
 			       .get_affinity = fake_get_affinity,

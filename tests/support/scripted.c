@@ -90,7 +90,9 @@ static void fake_close(const struct os *os, int fd)
 {
 	if (fd == FILE_FD)
 		return;
-	by_fd(script_of(os), fd)->fd = -1;
+	for (size_t i = 0; i < script_of(os)->count; i++)
+		if (script_of(os)->opened[i].fd == fd)
+			script_of(os)->opened[i].fd = -1;
 	close(fd);
 }
 
@@ -118,12 +120,19 @@ static ssize_t read_event(struct script *script, const struct opened *event, voi
 	return (ssize_t)(8 * count);
 }
 
+static ssize_t as_libc(ssize_t result)
+{
+	if (result < 0)
+		errno = (int)-result;
+	return MAX(result, -1);
+}
+
 static ssize_t fake_read(const struct os *os, int fd, void *buffer, size_t size)
 {
 	struct script *script = script_of(os);
 
 	if (fd != FILE_FD)
-		return read_event(script, by_fd(script, fd), buffer, size);
+		return as_libc(read_event(script, by_fd(script, fd), buffer, size));
 	size = strnlen(script->open_file, size);
 	memcpy(buffer, script->open_file, size);
 	script->open_file += size;

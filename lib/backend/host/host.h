@@ -4,7 +4,7 @@
 
 #include <p4pmu/host.h>
 
-#include "backend/linux/os.h"
+#include "backend/linux/cpus.h"
 
 #define SYSFS_PMUS "/sys/bus/event_source/devices"
 

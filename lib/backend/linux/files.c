@@ -4,7 +4,7 @@
 #include <limits.h>
 #include <stdio.h>
 
-#include "backend/linux/os.h"
+#include "backend/linux/cpus.h"
 #include "core/base/error.h"
 
 static int PRINTF_LIKE(4, 0) read_file(const struct os *os, char *text, size_t size,
@@ -19,7 +19,7 @@ static int PRINTF_LIKE(4, 0) read_file(const struct os *os, char *text, size_t s
 	int fd = os->open(os, path, O_RDONLY);
 	if (fd < 0)
 		return fd;
-	while (length < size && (got = os->read(os, fd, text + length, size - length)) > 0)
+	while (length < size && (got = os_read(os, fd, text + length, size - length)) > 0)
 		length += (size_t)got;
 	os->close(os, fd);
 	if (length == size) {

@@ -1,12 +1,13 @@
-#include "backend/linux/os.h"
+/* The call table of the real system. No other file of the library makes a system call. */
+#include "backend/linux/cpus.h"
 
 #include <dirent.h>
-#include <errno.h>
 #include <fcntl.h>
 #include <linux/perf_event.h>
 #include <sched.h>
 #include <stdlib.h>
 #include <sys/auxv.h>
+#include <sys/epoll.h>
 #include <sys/ioctl.h>
 #include <sys/mman.h>
 #include <sys/syscall.h>
@@ -46,7 +47,7 @@ static void real_close(const struct os *os UNUSED, int fd)
 
 static ssize_t real_read(const struct os *os UNUSED, int fd, void *buffer, size_t size)
 {
-	return or_errno(TEMP_FAILURE_RETRY(read(fd, buffer, size)));
+	return read(fd, buffer, size);
 }
 
 static ssize_t real_pread(const struct os *os UNUSED, int fd, void *buffer, size_t size,
@@ -99,6 +100,35 @@ static void real_unmap(const struct os *os UNUSED, void *memory, size_t size)
 	munmap(memory, size);
 }
 
+static int real_map_wiped_on_fork(const struct os *os, size_t size, void **memory)
+{
+	*memory = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+	if (*memory == MAP_FAILED)
+		return -errno;
+	int status = (int)or_errno(madvise(*memory, size, MADV_WIPEONFORK));
+	if (status)
+		real_unmap(os, *memory, size);
+	return status;
+}
+
+static int real_poll_create(const struct os *os UNUSED)
+{
+	return (int)or_errno(epoll_create1(EPOLL_CLOEXEC));
+}
+
+static int real_poll_watch(const struct os *os UNUSED, int set, int fd, bool watched)
+{
+	struct epoll_event input = { .events = EPOLLIN, .data.fd = fd };
+
+	return (int)or_errno(epoll_ctl(set, watched ? EPOLL_CTL_ADD : EPOLL_CTL_DEL, fd, &input));
+}
+
+static int real_poll_ready(const struct os *os UNUSED, int set, struct epoll_event *ready,
+			   int capacity)
+{
+	return (int)or_errno(TEMP_FAILURE_RETRY(epoll_wait(set, ready, capacity, 0)));
+}
+
 static int real_list(const struct os *os UNUSED, const char *path,
 		     int (*visit)(void *context, const char *name), void *context)
 {
@@ -132,6 +162,11 @@ static uint64_t real_clock(const struct os *os UNUSED)
 
 	clock_gettime(CLOCK_MONOTONIC, &now);
 	return (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec;
+}
+
+static void real_sleep(const struct os *os UNUSED, long ns)
+{
+	nanosleep(&(struct timespec){ .tv_nsec = ns }, NULL);
 }
 
 static void real_cpuid(const struct os *os UNUSED, uint32_t leaf UNUSED, uint32_t registers[4])
@@ -173,11 +208,16 @@ const struct os *p4pmu_os(void)
 		.ioctl = real_ioctl,
 		.lock = real_lock,
 		.map = real_map,
+		.map_wiped_on_fork = real_map_wiped_on_fork,
 		.unmap = real_unmap,
+		.poll_create = real_poll_create,
+		.poll_watch = real_poll_watch,
+		.poll_ready = real_poll_ready,
 		.list = real_list,
 		.get_affinity = real_get_affinity,
 		.set_affinity = real_set_affinity,
 		.clock = real_clock,
+		.sleep = real_sleep,
 		.cpuid = real_cpuid,
 		.platform = real_platform,
 #if ON_X86

@@ -3,19 +3,14 @@
 #ifndef P4PMU_BACKEND_LINUX_OS_H
 #define P4PMU_BACKEND_LINUX_OS_H
 
+#include <errno.h>
 #include <sys/types.h>
 
 #include "core/base/text.h"
 
+struct cpus;
+struct epoll_event;
 struct perf_event_attr;
-
-/* Linux's own ceiling. */
-enum { MAX_CPUS = 8192 };
-
-/* Laid out as the kernel's affinity mask. */
-struct cpus {
-	unsigned long words[MAX_CPUS / (8 * sizeof(unsigned long))];
-};
 
 enum lock_action {
 	LOCK_WAIT,    /* take it, waiting for the holder */
@@ -30,6 +25,8 @@ struct os {
 	int (*perf_open)(const struct os *os, const struct perf_event_attr *attr, int pid, int cpu,
 			 int group);
 	void (*close)(const struct os *os, int fd);
+	/* Unlike the others it fails as libc does, with -1 and errno, so that it can be a tail
+	 * call: each return after a system call is mispredicted. Call it through os_read(). */
 	ssize_t (*read)(const struct os *os, int fd, void *buffer, size_t size);
 	ssize_t (*pread)(const struct os *os, int fd, void *buffer, size_t size, uint64_t offset);
 	ssize_t (*pwrite)(const struct os *os, int fd, const void *buffer, size_t size,
@@ -40,7 +37,13 @@ struct os {
 		    uint64_t length);
 	/* A shared mapping from offset 0. */
 	int (*map)(const struct os *os, int fd, size_t size, bool writable, void **memory);
+	/* Private memory that is zero again in the child of a fork(). */
+	int (*map_wiped_on_fork)(const struct os *os, size_t size, void **memory);
 	void (*unmap)(const struct os *os, void *memory, size_t size);
+	/* An epoll set: make one, add or remove a descriptor, and list the ready ones at once. */
+	int (*poll_create)(const struct os *os);
+	int (*poll_watch)(const struct os *os, int set, int fd, bool watched);
+	int (*poll_ready)(const struct os *os, int set, struct epoll_event *ready, int capacity);
 	/* Visit the names in a folder in sorted order, hidden ones aside, until one gives
 	 * something other than 0. Returns that. */
 	int (*list)(const struct os *os, const char *path,
@@ -50,6 +53,8 @@ struct os {
 	int (*set_affinity)(const struct os *os, const struct cpus *cpus);
 	/* Monotonic nanoseconds. */
 	uint64_t (*clock)(const struct os *os);
+	/* For less than a second; a signal may end it early. */
+	void (*sleep)(const struct os *os, long ns);
 	/* EAX, EBX, ECX and EDX of subleaf 0; zero for a leaf that is not there. */
 	void (*cpuid)(const struct os *os, uint32_t leaf, uint32_t registers[4]);
 	/* The real processor as the ELF loader names it, such as "power8"; may be empty. */
@@ -60,6 +65,15 @@ struct os {
 };
 
 const struct os *p4pmu_os(void);
+
+static ALWAYS_INLINE ssize_t os_read(const struct os *os, int fd, void *buffer, size_t size)
+{
+	ssize_t got;
+
+	while ((got = os->read(os, fd, buffer, size)) < 0 && errno == EINTR)
+		continue;
+	return got < 0 ? -errno : got;
+}
 
 /* Read a small file as a string without trailing space. Returns its length or minus errno, which
  * is EFBIG if only its start fitted. */
@@ -73,37 +87,5 @@ long long p4pmu_read_number(const struct os *os, long long otherwise, const char
 /* FAIL() for a failed call that has no better explanation: "cannot ACTION: strerror". Knows the
  * cure for running out of descriptors or memory. `error` is a positive errno. */
 int p4pmu_fail_errno(struct p4pmu_error *why, int error, const char *action) COLD;
-
-enum { CPUS_PER_WORD = 8 * sizeof(unsigned long) };
-
-static inline bool cpus_has(const struct cpus *cpus, int cpu)
-{
-	return cpus->words[cpu / CPUS_PER_WORD] >> cpu % CPUS_PER_WORD & 1;
-}
-
-static inline void cpus_add(struct cpus *cpus, int cpu)
-{
-	cpus->words[cpu / CPUS_PER_WORD] |= 1UL << cpu % CPUS_PER_WORD;
-}
-
-/* The first CPU above `after`, or -1. */
-int p4pmu_cpus_next(const struct cpus *cpus, int after);
-unsigned p4pmu_cpus_count(const struct cpus *cpus);
-
-// NOLINTNEXTLINE(bugprone-macro-parentheses): `cpu` is declared here
-#define FOR_EACH_CPU(cpu, cpus) for (int cpu = -1; ((cpu) = p4pmu_cpus_next(cpus, cpu)) >= 0;)
-
-/* Read a list such as "0-3,8". False if it is malformed or empty. */
-bool p4pmu_cpus_parse(const char *text, struct cpus *cpus);
-
-/* Read such a list from a file. False, with no CPUs, if there is none. */
-bool p4pmu_cpus_read(const struct os *os, struct cpus *cpus, const char *path_format, ...)
-	PRINTF_LIKE(3, 4);
-
-/* The CPUs that are online; without sysfs, those that the caller may run on. */
-void p4pmu_cpus_online(const struct os *os, struct cpus *cpus);
-
-/* The hardware threads of a CPU's core, itself included. The lowest is thread 0. */
-void p4pmu_cpus_siblings(const struct os *os, int cpu, struct cpus *siblings);
 
 #endif

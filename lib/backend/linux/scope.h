@@ -4,7 +4,7 @@
 
 #include <p4pmu/scope.h>
 
-#include "backend/linux/os.h"
+#include "backend/linux/cpus.h"
 
 struct scope {
 	uint32_t kind, flags;

@@ -41,7 +41,7 @@ struct perf_state {
 	uint64_t *words; /* room for the largest read */
 	bool direct;	 /* each event has one descriptor, and there is one pass */
 	bool running;
-	bool real_os;		   /* the call table is p4pmu_os() */
+
 	struct rdpmc_owner *owner; /* NULL without RDPMC */
 
 	struct reading *sums;	/* of each member over all targets */

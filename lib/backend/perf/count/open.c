@@ -98,7 +98,7 @@ static int perf_close(struct p4pmu_counters *counters, struct p4pmu_error *why)
 
 	(void)why;
 	close_descriptors(counters->os, state, 0);
-	p4pmu_rdpmc_disown(state->owner);
+	p4pmu_rdpmc_disown(counters->os, state->owner);
 	p4pmu_perf_layout_free(&state->layout);
 	free(state->groups);
 	free(state->descriptors);
@@ -360,7 +360,7 @@ static int set_up(struct p4pmu_counters *counters, struct perf_state *state,
 	}
 	if (counters->os->rdpmc && !(counters->flags & P4PMU_COUNTERS_NO_RDPMC) &&
 	    scope->kind == P4PMU_SCOPE_THREAD && !scope->pid && !scope->flags)
-		state->owner = p4pmu_rdpmc_own();
+		state->owner = p4pmu_rdpmc_own(counters->os);
 	status = open_scope(counters, why);
 	for (size_t g = 0; !status && g < layout->group_count; g++)
 		if (takes_turns_unsafely(counters, &layout->groups[g]))
@@ -386,7 +386,7 @@ int p4pmu_perf_open(struct p4pmu_counters *counters, struct p4pmu_error *why)
 		return out_of_memory(why);
 	counters->ops = &ops;
 	counters->state = state;
-	state->real_os = counters->os == p4pmu_os();
+
 	int status = set_up(counters, state, why);
 	if (status)
 		perf_close(counters, NULL);

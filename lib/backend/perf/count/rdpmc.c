@@ -2,7 +2,6 @@
 
 #include <pthread.h>
 #include <stdatomic.h>
-#include <sys/mman.h>
 #include <unistd.h>
 
 /* It lives in a page that fork() wipes: the child has the same pthread_self(), but neither the
@@ -12,25 +11,20 @@ struct rdpmc_owner {
 	pthread_t thread;
 };
 
-struct rdpmc_owner *p4pmu_rdpmc_own(void)
+struct rdpmc_owner *p4pmu_rdpmc_own(const struct os *os)
 {
-	struct rdpmc_owner *owner = mmap(NULL, sizeof *owner, PROT_READ | PROT_WRITE,
-					 MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+	void *page;
 
-	if (owner == MAP_FAILED)
+	if (os->map_wiped_on_fork(os, sizeof(struct rdpmc_owner), &page))
 		return NULL;
-	if (madvise(owner, sizeof *owner, MADV_WIPEONFORK)) {
-		munmap(owner, sizeof *owner);
-		return NULL;
-	}
-	*owner = (struct rdpmc_owner){ true, pthread_self() };
-	return owner;
+	*(struct rdpmc_owner *)page = (struct rdpmc_owner){ true, pthread_self() };
+	return page;
 }
 
-void p4pmu_rdpmc_disown(struct rdpmc_owner *owner)
+void p4pmu_rdpmc_disown(const struct os *os, struct rdpmc_owner *owner)
 {
 	if (owner)
-		munmap(owner, sizeof *owner);
+		os->unmap(os, owner, sizeof *owner);
 }
 
 bool p4pmu_rdpmc_owned(const struct rdpmc_owner *owner)

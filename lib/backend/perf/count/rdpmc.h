@@ -8,8 +8,8 @@
 struct rdpmc_owner;
 
 /* Remember the calling thread. NULL if that cannot be done. */
-struct rdpmc_owner *p4pmu_rdpmc_own(void);
-void p4pmu_rdpmc_disown(struct rdpmc_owner *owner);
+struct rdpmc_owner *p4pmu_rdpmc_own(const struct os *os);
+void p4pmu_rdpmc_disown(const struct os *os, struct rdpmc_owner *owner);
 bool p4pmu_rdpmc_owned(const struct rdpmc_owner *owner);
 
 /* The event's page, or NULL if the kernel does not offer both RDPMC and the times. */

@@ -1,7 +1,5 @@
 /* The perf backend's read path: one read() for each group, and no allocation. */
 #include <errno.h>
-#include <time.h>
-#include <unistd.h>
 
 #include "backend/perf/count/count.h"
 #include "core/base/error.h"
@@ -12,16 +10,15 @@ static size_t read_size(const struct open_group *group)
 }
 
 static COLD int read_with_care(const struct p4pmu_counters *counters,
-			       const struct open_group *group, struct p4pmu_error *why)
+			       const struct open_group *group, ssize_t got, struct p4pmu_error *why)
 {
 	const struct perf_state *state = counters->state;
 	const struct os *os = counters->os;
-	ssize_t got = os->read(os, group->descriptors->fd, state->words, read_size(group));
 
 	/* A group cannot be read while a child is taking its copy apart on its way out. */
 	for (int tries = 0; got == -ECHILD && tries < 2000; tries++) {
-		nanosleep(&(struct timespec){ .tv_nsec = 100000 }, NULL);
-		got = os->read(os, group->descriptors->fd, state->words, read_size(group));
+		os->sleep(os, 100000);
+		got = os_read(os, group->descriptors->fd, state->words, read_size(group));
 	}
 	if (got == (ssize_t)read_size(group))
 		return 0;
@@ -65,10 +62,8 @@ static ALWAYS_INLINE int read_group(const struct p4pmu_counters *counters,
 
 	if (group->mapped && read_pages(counters, group))
 		return 0;
-	/* Each return after a system call is mispredicted, so spare the call table's. */
-	if (state->real_os && read(group->descriptors->fd, state->words, size) == (ssize_t)size)
-		return 0;
-	return read_with_care(counters, group, why);
+	ssize_t got = os_read(counters->os, group->descriptors->fd, state->words, size);
+	return got == (ssize_t)size ? 0 : read_with_care(counters, group, got, why);
 }
 
 static ALWAYS_INLINE void judge(struct p4pmu_count *count, const struct tally *tally,

@@ -3,7 +3,6 @@
 
 #include <errno.h>
 #include <stdlib.h>
-#include <sys/epoll.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
 
@@ -264,7 +263,6 @@ static int connect_buffer(struct p4pmu_sampler *sampler, struct buffer *buffer,
 	p4pmu_sampler_finish_layout(sampler, stream, &buffer->ring.layout);
 
 	for (size_t i = buffer->first_target; i < sampler->target_count; i += sampler->cpu_count) {
-		struct epoll_event watch = { .events = EPOLLIN, .data.fd = stream->fds[i] };
 
 		if (stream->fds[i] < 0)
 			continue;
@@ -274,8 +272,8 @@ static int connect_buffer(struct p4pmu_sampler *sampler, struct buffer *buffer,
 		if (status < 0)
 			return p4pmu_fail_errno(why, -status,
 						"share a ring buffer between threads");
-		if (epoll_ctl(sampler->poll_fd, EPOLL_CTL_ADD, stream->fds[i], &watch) < 0)
-			return p4pmu_fail_errno(why, errno, "watch a ring buffer");
+		if ((status = os->poll_watch(os, sampler->poll_fd, stream->fds[i], true)))
+			return p4pmu_fail_errno(why, -status, "watch a ring buffer");
 		sampler->watched++;
 	}
 	return 0;
@@ -285,9 +283,9 @@ static int connect_buffers(struct p4pmu_sampler *sampler, struct p4pmu_error *wh
 {
 	int status = 0;
 
-	sampler->poll_fd = epoll_create1(EPOLL_CLOEXEC);
+	sampler->poll_fd = sampler->os->poll_create(sampler->os);
 	if (sampler->poll_fd < 0)
-		return p4pmu_fail_errno(why, errno, "watch the ring buffers");
+		return p4pmu_fail_errno(why, -sampler->poll_fd, "watch the ring buffers");
 	for (size_t i = 0; status == 0 && i < sampler->buffer_count; i++)
 		status = connect_buffer(sampler, &sampler->buffers[i], why);
 	return status;
@@ -380,7 +378,7 @@ void p4pmu_sampler_close(struct p4pmu_sampler *sampler)
 	if (!sampler)
 		return;
 	if (sampler->poll_fd >= 0)
-		close(sampler->poll_fd);
+		sampler->os->close(sampler->os, sampler->poll_fd);
 	unmap_buffers(sampler);
 	/* Members first: they would start to run by themselves once their leader was gone. */
 	for (size_t i = sampler->stream_count; i-- > 0;) {

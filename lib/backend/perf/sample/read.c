@@ -52,8 +52,8 @@ static int read_totals(const struct p4pmu_sampler *sampler, struct stream *strea
 		       uint64_t *lost)
 {
 	const uint64_t *reply = sampler->reply;
-	ssize_t size = sampler->os->read(sampler->os, fd, sampler->reply,
-					 reply_words(sampler) * sizeof *reply);
+	ssize_t size =
+		os_read(sampler->os, fd, sampler->reply, reply_words(sampler) * sizeof *reply);
 	/* Alone: value, two times, id, lost. A group: members, two times, then value, id, lost. */
 	size_t value = 0, id = 3;
 
@@ -110,11 +110,12 @@ int p4pmu_sampler_fd(const struct p4pmu_sampler *sampler)
  * This also uses up the wake-ups so far, and so must come before the rings are read. */
 static void forget_ended_tasks(struct p4pmu_sampler *sampler)
 {
+	const struct os *os = sampler->os;
 	struct epoll_event ready[64];
 	size_t before;
 
 	do {
-		int count = epoll_wait(sampler->poll_fd, ready, ARRAY_SIZE(ready), 0);
+		int count = os->poll_ready(os, sampler->poll_fd, ready, ARRAY_SIZE(ready));
 
 		before = sampler->watched;
 		for (int i = 0; i < count; i++) {
@@ -122,8 +123,7 @@ static void forget_ended_tasks(struct p4pmu_sampler *sampler)
 				continue;
 			if (sampler->watched == 1)
 				sampler->ended = true;
-			else if (!epoll_ctl(sampler->poll_fd, EPOLL_CTL_DEL, ready[i].data.fd,
-					    NULL))
+			else if (!os->poll_watch(os, sampler->poll_fd, ready[i].data.fd, false))
 				sampler->watched--;
 		}
 	} while (sampler->watched < before);

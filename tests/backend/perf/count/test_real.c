@@ -10,7 +10,7 @@
 #include <p4pmu/netburst.h>
 #include <p4pmu/sim.h>
 
-#include "backend/linux/os.h"
+#include "backend/linux/cpus.h"
 
 static struct p4pmu_error why = { .size = sizeof why };
 static size_t pages = PAGES;
