@@ -1,7 +1,7 @@
 """The command still gives the answers that each release gave; comparison.py has the rule.
 
 usage: test_answers.py                          check against every recording
-       test_answers.py record COMMAND FOLDER    record a release, with tests/ in PYTHONPATH
+       test_answers.py record COMMAND FOLDER    record a release, with tests/support in PYTHONPATH
 """
 
 import csv
