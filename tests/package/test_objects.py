@@ -80,7 +80,7 @@ class Objects(unittest.TestCase):
                "-o", self.folder / "plan")
         names = " ".join(name for _, name in symbols(self.folder / "plan"))
         self.assertIn("p4pmu_netburst_rows", names)
-        self.assertNotRegex(names, "intel|knl|power8|p4pmu_sim|p4pmu_counters")
+        self.assertNotRegex(names, "evtsel|intel|knl|power8|p4pmu_sim|p4pmu_counters")
 
     def test_each_header_compiles_alone_as_c_and_as_cxx(self):
         umbrella = (SOURCE / "include/p4pmu/p4pmu.h").read_text()

@@ -31,7 +31,7 @@ static const struct p4pmu_metric metrics[] = {
 
 #define CRESTMONT_PMU(short_name, words, number, own_model)                                        \
 	{                                                                                          \
-		.name = (short_name), .description = (words), .family = &p4pmu_intel_family,       \
+		.name = (short_name), .description = (words), .family = &p4pmu_evtsel_family,      \
 		.tables = &(own_model), .metrics = metrics,                                        \
 		.counters = BITS(7, 0) | FIXED_COUNTERS, .overflow_at = BIT(48),                   \
 		.max_period = MAX_PERIOD, .model = (number), .width = 48, .max_rate = 255          \

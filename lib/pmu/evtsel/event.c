@@ -3,8 +3,8 @@
 
 enum { MIN_PDIST_PERIOD = 128 };
 
-const struct generic_row *p4pmu_intel_generic_row(const struct model *model, uint32_t type,
-						  uint64_t config)
+const struct generic_row *p4pmu_evtsel_generic_row(const struct model *model, uint32_t type,
+						   uint64_t config)
 {
 	const struct generic_row *rows = model->catalogue->generic;
 	unsigned cache = config & 0xff, op = config >> 8 & 0xff, result = config >> 16 & 0xff;
@@ -16,10 +16,10 @@ const struct generic_row *p4pmu_intel_generic_row(const struct model *model, uin
 	return &rows[HARDWARE_ROWS + (cache * CACHE_OPS + op) * CACHE_RESULTS + result];
 }
 
-bool p4pmu_intel_generic(uint32_t type, uint64_t config, struct event *event)
+bool p4pmu_evtsel_generic(uint32_t type, uint64_t config, struct event *event)
 {
 	const struct model *model = model_of(event->pmu);
-	const struct generic_row *generic = p4pmu_intel_generic_row(model, type, config);
+	const struct generic_row *generic = p4pmu_evtsel_generic_row(model, type, config);
 
 	if (!generic || !generic->config)
 		return false;
@@ -31,7 +31,7 @@ bool p4pmu_intel_generic(uint32_t type, uint64_t config, struct event *event)
 	return true;
 }
 
-int p4pmu_intel_decode(struct parser *parser)
+int p4pmu_evtsel_decode(struct parser *parser)
 {
 	struct event *event = parser->event;
 	uint64_t reserved = event->config >> 32 << 32;
@@ -101,7 +101,7 @@ static int take_default_mask(struct parser *parser)
 	const char *separator = " ";
 
 	if (group->default_row)
-		return p4pmu_intel_take_row(parser, group->default_row, parser->whole);
+		return p4pmu_evtsel_take_row(parser, group->default_row, parser->whole);
 	p4pmu_error_set(parser->why, P4PMU_E_AMBIGUOUS, "%s needs a mask; add one of",
 			catalogue->text + group->name);
 	for (unsigned i = group->first_row; i < group->first_row + group->row_count; i++) {
@@ -126,7 +126,7 @@ static const char *precise_obstacle(const struct p4pmu_machine *machine, const s
 	if (!model->pebs_everywhere && event->config == CODE_FIXED2)
 		return "PEBS works only on counter 0, and this event only on fixed counter 2; use "
 		       "CPU_CLK_UNHALTED.REF or drop the p";
-	if (p4pmu_intel_counters(machine, event->config, event->precise, false))
+	if (p4pmu_evtsel_counters(machine, event->config, event->precise, false))
 		return NULL;
 	if (model->pebs_everywhere)
 		return ":ppp cannot use fixed counter 2; use CPU_CLK_UNHALTED.REF_TSC_P or drop a "
@@ -150,11 +150,11 @@ static const char *obstacle(const struct p4pmu_machine *machine, const struct ev
 	if (event->precise)
 		reason = precise_obstacle(machine, event);
 	if (!reason && event->flags & EVENT_LOGS)
-		reason = p4pmu_intel_log_obstacle(machine, event->config);
+		reason = p4pmu_evtsel_log_obstacle(machine, event->config);
 	return reason;
 }
 
-int p4pmu_intel_finish(struct parser *parser)
+int p4pmu_evtsel_finish(struct parser *parser)
 {
 	struct event *event = parser->event;
 	const struct model *model = model_of(event->pmu);
@@ -166,7 +166,7 @@ int p4pmu_intel_finish(struct parser *parser)
 
 	enum resource extra = extra_of(model, event->config);
 	if (is_offcore(extra))
-		status = p4pmu_offcore_finish(parser);
+		status = p4pmu_evtsel_offcore_finish(parser);
 	else if (!row_fit(event, row_of(event)))
 		event->row = find_row(event);
 	if (status < 0)
@@ -182,8 +182,8 @@ int p4pmu_intel_finish(struct parser *parser)
 	return reason ? PARSE_FAIL(parser, parser->whole, P4PMU_E_INVALID, "%s", reason) : 0;
 }
 
-int p4pmu_intel_encode(const struct event *event, struct p4pmu_config *config,
-		       struct p4pmu_error *why)
+int p4pmu_evtsel_encode(const struct event *event, struct p4pmu_config *config,
+			struct p4pmu_error *why)
 {
 	(void)why;
 	if (event->precise) /* Linux takes :p only with a period */

@@ -75,7 +75,7 @@ struct extra_register {
 	uint16_t code; /* of the event that uses it */
 };
 
-extern const struct extra_register p4pmu_intel_extras[EXTRA_REGISTERS];
+extern const struct extra_register p4pmu_evtsel_extras[EXTRA_REGISTERS];
 
 /* What a model has, besides its events. */
 struct model {
@@ -135,7 +135,7 @@ static inline const struct group *group_of(const struct event *event)
 static inline enum resource extra_of(const struct model *model, uint64_t config)
 {
 	for (unsigned extra = 0; extra < EXTRA_REGISTERS; extra++)
-		if (p4pmu_intel_extras[extra].code == (config & EVTSEL_CODE))
+		if (p4pmu_evtsel_extras[extra].code == (config & EVTSEL_CODE))
 			return model->extra_valid[extra] ? extra : NO_EXTRA;
 	return NO_EXTRA;
 }
@@ -152,7 +152,7 @@ static inline bool register_takes(const struct model *model, enum resource extra
 
 static inline uint64_t with_register(uint64_t config, enum resource extra)
 {
-	return (config & ~EVTSEL_CODE) | p4pmu_intel_extras[extra].code;
+	return (config & ~EVTSEL_CODE) | p4pmu_evtsel_extras[extra].code;
 }
 
 static inline unsigned lbr_depth(const struct p4pmu_machine *machine)
@@ -172,89 +172,91 @@ static inline unsigned log_counters(const struct p4pmu_machine *machine)
 	return model->lbr_log_counters;
 }
 
-extern const struct family p4pmu_intel_family;
+extern const struct family p4pmu_evtsel_family;
 
 /* names.c */
 /* Apply a mask, blaming `name` for a failure. Returns 1 or that failure. */
-int p4pmu_intel_take_row(struct parser *parser, unsigned number, struct token name);
-int p4pmu_intel_lookup(struct parser *parser, struct token name);
-int p4pmu_intel_modify(struct parser *parser, const struct modifier *modifier);
-const char *p4pmu_intel_modifier_at(const struct event *event, size_t index);
-bool p4pmu_intel_entry(const struct p4pmu_pmu *pmu, size_t index, struct p4pmu_entry *entry);
+int p4pmu_evtsel_take_row(struct parser *parser, unsigned number, struct token name);
+int p4pmu_evtsel_lookup(struct parser *parser, struct token name);
+int p4pmu_evtsel_modify(struct parser *parser, const struct modifier *modifier);
+const char *p4pmu_evtsel_modifier_at(const struct event *event, size_t index);
+bool p4pmu_evtsel_entry(const struct p4pmu_pmu *pmu, size_t index, struct p4pmu_entry *entry);
 
 /* offcore.c */
-int p4pmu_offcore_add(struct parser *parser, const struct part *part, struct token name);
-int p4pmu_offcore_finish(struct parser *parser);
-void p4pmu_offcore_format(const struct event *event, struct text *text);
-void p4pmu_offcore_warn(const struct event *event, struct text *text);
+int p4pmu_evtsel_offcore_add(struct parser *parser, const struct part *part, struct token name);
+int p4pmu_evtsel_offcore_finish(struct parser *parser);
+void p4pmu_evtsel_offcore_format(const struct event *event, struct text *text);
+void p4pmu_evtsel_offcore_warn(const struct event *event, struct text *text);
 
 /* event.c */
-const struct generic_row *p4pmu_intel_generic_row(const struct model *model, uint32_t type,
-						  uint64_t config);
-bool p4pmu_intel_generic(uint32_t type, uint64_t config, struct event *event);
-int p4pmu_intel_decode(struct parser *parser);
-int p4pmu_intel_finish(struct parser *parser);
-int p4pmu_intel_encode(const struct event *event, struct p4pmu_config *config,
-		       struct p4pmu_error *why);
+const struct generic_row *p4pmu_evtsel_generic_row(const struct model *model, uint32_t type,
+						   uint64_t config);
+bool p4pmu_evtsel_generic(uint32_t type, uint64_t config, struct event *event);
+int p4pmu_evtsel_decode(struct parser *parser);
+int p4pmu_evtsel_finish(struct parser *parser);
+int p4pmu_evtsel_encode(const struct event *event, struct p4pmu_config *config,
+			struct p4pmu_error *why);
 
 /* explain.c */
-void p4pmu_intel_format(const struct event *event, struct text *text);
-void p4pmu_intel_warn(const struct p4pmu_machine *machine, const struct event *event,
-		      struct text *text);
-void p4pmu_intel_describe(const struct event *event, struct p4pmu_event_info *info);
-bool p4pmu_intel_field(const struct event *event, size_t index, struct p4pmu_field *field);
+void p4pmu_evtsel_format(const struct event *event, struct text *text);
+void p4pmu_evtsel_warn(const struct p4pmu_machine *machine, const struct event *event,
+		       struct text *text);
+void p4pmu_evtsel_describe(const struct event *event, struct p4pmu_event_info *info);
+bool p4pmu_evtsel_field(const struct event *event, size_t index, struct p4pmu_field *field);
 
 /* place.c */
 
 /* The counters that can count this config, by Linux's rules. */
-uint64_t p4pmu_intel_counters(const struct p4pmu_machine *machine, uint64_t config,
-			      unsigned precise, bool logs);
+uint64_t p4pmu_evtsel_counters(const struct p4pmu_machine *machine, uint64_t config,
+			       unsigned precise, bool logs);
 /* Why an event cannot log, with the cure; NULL if it can. */
-const char *p4pmu_intel_log_obstacle(const struct p4pmu_machine *machine, uint64_t config);
-int p4pmu_intel_admit(const struct request *request, const struct slot *slot,
-		      struct p4pmu_error *why);
-unsigned p4pmu_intel_place(const struct request *request, const struct slot *slot, unsigned choice,
-			   struct placement *placement);
-unsigned p4pmu_intel_solve_rank(const struct slot *slot);
-unsigned p4pmu_intel_open_rank(const struct request *request, const struct slot *slot);
+const char *p4pmu_evtsel_log_obstacle(const struct p4pmu_machine *machine, uint64_t config);
+int p4pmu_evtsel_admit(const struct request *request, const struct slot *slot,
+		       struct p4pmu_error *why);
+unsigned p4pmu_evtsel_place(const struct request *request, const struct slot *slot, unsigned choice,
+			    struct placement *placement);
+unsigned p4pmu_evtsel_solve_rank(const struct slot *slot);
+unsigned p4pmu_evtsel_open_rank(const struct request *request, const struct slot *slot);
 /* The extra register of the placement that the solver chose. */
-enum resource p4pmu_intel_chosen_extra(const struct slot *slot);
-void p4pmu_intel_resolve(const struct request *request, const struct slot *slot,
-			 struct p4pmu_slot *resolved);
+enum resource p4pmu_evtsel_chosen_extra(const struct slot *slot);
+void p4pmu_evtsel_resolve(const struct request *request, const struct slot *slot,
+			  struct p4pmu_slot *resolved);
 
 /* linux.c */
-int p4pmu_intel_linux_open(const struct p4pmu_machine *machine, const struct p4pmu_config *config,
-			   unsigned thread, struct p4pmu_error *why);
-int p4pmu_intel_linux_group(const struct p4pmu_machine *machine, const struct p4pmu_config *configs,
-			    size_t count, bool leads, unsigned thread,
-			    struct p4pmu_outcome *outcomes, struct p4pmu_error *why);
+int p4pmu_evtsel_linux_open(const struct p4pmu_machine *machine, const struct p4pmu_config *config,
+			    unsigned thread, struct p4pmu_error *why);
+int p4pmu_evtsel_linux_group(const struct p4pmu_machine *machine,
+			     const struct p4pmu_config *configs, size_t count, bool leads,
+			     unsigned thread, struct p4pmu_outcome *outcomes,
+			     struct p4pmu_error *why);
 
 /* registers.c */
-const char *p4pmu_intel_counter_name(unsigned counter);
-const char *p4pmu_intel_resource_name(const struct p4pmu_pmu *pmu, unsigned resource);
-const char *p4pmu_intel_resource_rule(unsigned resource);
-bool p4pmu_intel_find_register(const struct p4pmu_pmu *pmu, struct token name,
-			       struct register_set *set);
-int p4pmu_intel_survey(const struct p4pmu_machine *machine, const struct checked_port *port,
-		       struct register_set *busy, uint32_t *features);
-int p4pmu_intel_reset(const struct p4pmu_machine *machine, const struct checked_port *port);
-void p4pmu_intel_list_writes(const struct pass *pass, struct writes *writes);
-void p4pmu_intel_locate(const struct pass *pass, const struct slot *slot,
-			struct counter_location *location);
+const char *p4pmu_evtsel_counter_name(unsigned counter);
+const char *p4pmu_evtsel_resource_name(const struct p4pmu_pmu *pmu, unsigned resource);
+const char *p4pmu_evtsel_resource_rule(unsigned resource);
+bool p4pmu_evtsel_find_register(const struct p4pmu_pmu *pmu, struct token name,
+				struct register_set *set);
+int p4pmu_evtsel_survey(const struct p4pmu_machine *machine, const struct checked_port *port,
+			struct register_set *busy, uint32_t *features);
+int p4pmu_evtsel_reset(const struct p4pmu_machine *machine, const struct checked_port *port);
+void p4pmu_evtsel_list_writes(const struct pass *pass, struct writes *writes);
+void p4pmu_evtsel_locate(const struct pass *pass, const struct slot *slot,
+			 struct counter_location *location);
 
 /* lbr.c */
 
 /* The filter with the event's own levels, if it names none. */
-uint64_t p4pmu_lbr_levels(uint64_t filter, unsigned excludes);
+uint64_t p4pmu_evtsel_lbr_levels(uint64_t filter, unsigned excludes);
 /* What the filter keeps, in the bits of LBR_CTL or of LBR_SELECT, which takes the complement. */
-uint32_t p4pmu_lbr_selection(const struct model *model, uint64_t filter);
+uint32_t p4pmu_evtsel_lbr_selection(const struct model *model, uint64_t filter);
 /* A verdict on a filter that sets up the branch stack. */
-int p4pmu_lbr_judge(const struct p4pmu_machine *machine, uint64_t filter, struct p4pmu_error *why);
+int p4pmu_evtsel_lbr_judge(const struct p4pmu_machine *machine, uint64_t filter,
+			   struct p4pmu_error *why);
 /* The bit that switches recording on is bit 0 of this register. */
-uint32_t p4pmu_lbr_switch(const struct model *model);
-void p4pmu_lbr_list_writes(const struct pass *pass, struct writes *writes);
-int p4pmu_lbr_rearm(const struct pass *pass, const struct checked_port *port);
-int p4pmu_lbr_read(const struct pass *pass, const struct checked_port *port,
-		   struct p4pmu_branch *branches, size_t capacity);
+uint32_t p4pmu_evtsel_lbr_switch(const struct model *model);
+void p4pmu_evtsel_lbr_list_writes(const struct pass *pass, struct writes *writes);
+int p4pmu_evtsel_lbr_rearm(const struct pass *pass, const struct checked_port *port);
+int p4pmu_evtsel_lbr_read(const struct pass *pass, const struct checked_port *port,
+			  struct p4pmu_branch *branches, size_t capacity);
 
 #endif

@@ -19,20 +19,20 @@ static void format_masks(const struct event *event, struct text *text)
 	}
 }
 
-void p4pmu_intel_format(const struct event *event, struct text *text)
+void p4pmu_evtsel_format(const struct event *event, struct text *text)
 {
 	enum resource extra = extra_of(model_of(event->pmu), event->config);
 	uint64_t added = event->config ^ row_of(event)->config;
 
 	if (is_offcore(extra))
-		p4pmu_offcore_format(event, text);
+		p4pmu_evtsel_offcore_format(event, text);
 	else if (event->row)
 		format_masks(event, text);
 	else
 		p4pmu_print(text, "r%x", (unsigned)(event->config & EVTSEL_CODE));
 	if (!is_offcore(extra) && event->config1 != row_of(event)->ldlat)
 		p4pmu_print(text, extra == LOAD_LATENCY ? ":%s=%llu" : ":%s=%#llx",
-			    p4pmu_intel_extras[extra].term, (unsigned long long)event->config1);
+			    p4pmu_evtsel_extras[extra].term, (unsigned long long)event->config1);
 	if (added & EVTSEL_EDGE)
 		p4pmu_print(text, ":edge");
 	if (added & EVTSEL_INV)
@@ -59,8 +59,8 @@ static void warn_of_row(const struct event *event, struct text *text)
 		p4pmu_print(text, "Intel advises using it with no other event beside it\n");
 }
 
-void p4pmu_intel_warn(const struct p4pmu_machine *machine, const struct event *event,
-		      struct text *text)
+void p4pmu_evtsel_warn(const struct p4pmu_machine *machine, const struct event *event,
+		       struct text *text)
 {
 	uint64_t code = event->config & EVTSEL_CODE;
 
@@ -79,15 +79,15 @@ void p4pmu_intel_warn(const struct p4pmu_machine *machine, const struct event *e
 	if (event->config & EVTSEL_INV && !(event->config & EVTSEL_CMASK))
 		p4pmu_print(text, "inv inverts the cmask comparison, and there is no cmask\n");
 	if (event->config & EVTSEL_ANY &&
-	    !(p4pmu_intel_counters(machine, code, 0, false) & FIXED_COUNTERS))
+	    !(p4pmu_evtsel_counters(machine, code, 0, false) & FIXED_COUNTERS))
 		p4pmu_print(text,
 			    "any-thread counting is confirmed only for cycles, reference cycles "
 			    "and instructions\n");
 	if (event->row == catalogue_of(event)->offcore_row)
-		p4pmu_offcore_warn(event, text);
+		p4pmu_evtsel_offcore_warn(event, text);
 }
 
-void p4pmu_intel_describe(const struct event *event, struct p4pmu_event_info *info)
+void p4pmu_evtsel_describe(const struct event *event, struct p4pmu_event_info *info)
 {
 	const struct catalogue *catalogue = catalogue_of(event);
 	const struct mask_row *row = row_of(event);
@@ -98,7 +98,7 @@ void p4pmu_intel_describe(const struct event *event, struct p4pmu_event_info *in
 		info->flags |= P4PMU_EVENT_THREAD_SHARED;
 }
 
-bool p4pmu_intel_field(const struct event *event, size_t index, struct p4pmu_field *field)
+bool p4pmu_evtsel_field(const struct event *event, size_t index, struct p4pmu_field *field)
 {
 	static const struct field_layout config[] = {
 		{ "cmask", EVTSEL_CMASK }, { "inv", EVTSEL_INV },     { "any", EVTSEL_ANY },
@@ -116,7 +116,7 @@ bool p4pmu_intel_field(const struct event *event, size_t index, struct p4pmu_fie
 	if (extra == NO_EXTRA)
 		return false;
 
-	const struct extra_register *reg = &p4pmu_intel_extras[extra];
+	const struct extra_register *reg = &p4pmu_evtsel_extras[extra];
 	struct field_layout whole = { reg->term, model->extra_valid[extra] };
 	return p4pmu_field_pick(reg->name, event->config1, is_offcore(extra) ? offcore : &whole,
 				is_offcore(extra) ? ARRAY_SIZE(offcore) : 1, &index, field);

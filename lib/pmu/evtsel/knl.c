@@ -37,7 +37,7 @@ const struct p4pmu_pmu *p4pmu_knl(void)
 		.name = "knl",
 		.aliases = "knm",
 		.description = "Intel Xeon Phi: Knights Landing and Knights Mill",
-		.family = &p4pmu_intel_family,
+		.family = &p4pmu_evtsel_family,
 		.tables = &model,
 		.metrics = metrics,
 		.counters = BITS(1, 0) | FIXED_COUNTERS,

@@ -109,14 +109,14 @@ int p4pmu_arch_lbr_decode(const struct p4pmu_arch_lbr_entry *entries, size_t cou
 	return (int)used;
 }
 
-uint64_t p4pmu_lbr_levels(uint64_t filter, unsigned excludes)
+uint64_t p4pmu_evtsel_lbr_levels(uint64_t filter, unsigned excludes)
 {
 	_Static_assert((int)BRANCH_LEVELS == (int)EVENT_EXCLUDES, "the same three bits");
 
 	return filter & BRANCH_LEVELS ? filter : filter | (~excludes & BRANCH_LEVELS);
 }
 
-uint32_t p4pmu_lbr_selection(const struct model *model, uint64_t filter)
+uint32_t p4pmu_evtsel_lbr_selection(const struct model *model, uint64_t filter)
 {
 	uint32_t kept = 0;
 
@@ -126,7 +126,8 @@ uint32_t p4pmu_lbr_selection(const struct model *model, uint64_t filter)
 	return kept;
 }
 
-int p4pmu_lbr_judge(const struct p4pmu_machine *machine, uint64_t filter, struct p4pmu_error *why)
+int p4pmu_evtsel_lbr_judge(const struct p4pmu_machine *machine, uint64_t filter,
+			   struct p4pmu_error *why)
 {
 	if (!lbr_depth(machine))
 		return VERDICT(why, P4PMU_LINUX_EOPNOTSUPP,
@@ -142,7 +143,7 @@ int p4pmu_lbr_judge(const struct p4pmu_machine *machine, uint64_t filter, struct
 	return P4PMU_LINUX_OK;
 }
 
-uint32_t p4pmu_lbr_switch(const struct model *model)
+uint32_t p4pmu_evtsel_lbr_switch(const struct model *model)
 {
 	return model->arch_lbr ? MSR_LBR_CTL : MSR_DEBUGCTL;
 }
@@ -166,7 +167,7 @@ static bool freezes(const struct pass *pass)
 	return filter && pass->interrupts && !(filter & P4PMU_BRANCH_CALL_STACK);
 }
 
-void p4pmu_lbr_list_writes(const struct pass *pass, struct writes *writes)
+void p4pmu_evtsel_lbr_list_writes(const struct pass *pass, struct writes *writes)
 {
 	const struct p4pmu_machine *machine = &pass->request->machine;
 	const struct model *model = model_of(machine->pmu);
@@ -180,8 +181,8 @@ void p4pmu_lbr_list_writes(const struct pass *pass, struct writes *writes)
 	if (!filter)
 		return;
 
-	uint32_t kept =
-		p4pmu_lbr_selection(model, p4pmu_lbr_levels(filter, pass->slots[0]->event.flags));
+	uint32_t kept = p4pmu_evtsel_lbr_selection(
+		model, p4pmu_evtsel_lbr_levels(filter, pass->slots[0]->event.flags));
 	if (model->arch_lbr) {
 		add_write(writes, P4PMU_WRITE_SETUP, MSR_LBR_CTL, ~LBR_ON, kept);
 		/* An interrupt that nobody served would keep it frozen. */
@@ -196,11 +197,11 @@ void p4pmu_lbr_list_writes(const struct pass *pass, struct writes *writes)
 	}
 	add_write(writes, P4PMU_WRITE_SETUP, MSR_DEBUGCTL, DEBUGCTL_FREEZE_ON_PMI,
 		  freezes(pass) ? DEBUGCTL_FREEZE_ON_PMI : 0);
-	add_write(writes, P4PMU_WRITE_ENABLE, p4pmu_lbr_switch(model), LBR_ON, LBR_ON);
+	add_write(writes, P4PMU_WRITE_ENABLE, p4pmu_evtsel_lbr_switch(model), LBR_ON, LBR_ON);
 }
 
 /* Knights Landing freezes by clearing the enable bit, which starting again sets. */
-int p4pmu_lbr_rearm(const struct pass *pass, const struct checked_port *port)
+int p4pmu_evtsel_lbr_rearm(const struct pass *pass, const struct checked_port *port)
 {
 	if (!freezes(pass) || !model_of(pass->request->machine.pmu)->arch_lbr)
 		return 0;
@@ -253,11 +254,11 @@ static int read_arch(const struct pass *pass, const struct checked_port *port,
 }
 
 /* Recording pauses meanwhile, or the reader's own branches would move the entries. */
-int p4pmu_lbr_read(const struct pass *pass, const struct checked_port *port,
-		   struct p4pmu_branch *branches, size_t capacity)
+int p4pmu_evtsel_lbr_read(const struct pass *pass, const struct checked_port *port,
+			  struct p4pmu_branch *branches, size_t capacity)
 {
 	const struct model *model = model_of(pass->request->machine.pmu);
-	uint32_t address = p4pmu_lbr_switch(model);
+	uint32_t address = p4pmu_evtsel_lbr_switch(model);
 	uint64_t control;
 	int status = p4pmu_read_register(port, address, &control);
 

@@ -38,21 +38,21 @@ static struct member member_of(const struct p4pmu_machine *machine,
 	struct member member = {
 		.config = config->config & (EVTSEL_CODE | EVTSEL_MODIFIERS),
 		.value = config->config1,
-		.filter = p4pmu_lbr_levels(config->branch_filter, config->flags),
+		.filter = p4pmu_evtsel_lbr_levels(config->branch_filter, config->flags),
 		.logs = config->branch_filter & P4PMU_BRANCH_COUNTERS,
 		.records = config->branch_filter & ~(BRANCH_LEVELS | P4PMU_BRANCH_COUNTERS),
 	};
 
 	if (config->type != TYPE_RAW) {
 		const struct generic_row *generic =
-			p4pmu_intel_generic_row(model, config->type, own_config(config));
+			p4pmu_evtsel_generic_row(model, config->type, own_config(config));
 
 		member.config = generic ? generic->config : 0;
 		member.value = generic ? generic->offcore : 0;
 	}
 	member.extra = extra_of(model, member.config);
 	member.counters =
-		p4pmu_intel_counters(machine, member.config, config->precise, member.logs);
+		p4pmu_evtsel_counters(machine, member.config, config->precise, member.logs);
 	if ((member.config & ~EVTSEL_ANY) == CODE_GUEST_LBR)
 		member.counters = config->precise || member.logs ? 0 : BIT(COUNTER_GUEST_LBR);
 	return member;
@@ -89,7 +89,7 @@ static int judge_event(const struct model *model, const struct p4pmu_config *con
 {
 	if (config->type != TYPE_RAW && !member->config) {
 		const struct generic_row *generic =
-			p4pmu_intel_generic_row(model, config->type, own_config(config));
+			p4pmu_evtsel_generic_row(model, config->type, own_config(config));
 		int verdict =
 			generic && !generic->meaningless ? P4PMU_LINUX_ENOENT : P4PMU_LINUX_EINVAL;
 
@@ -102,7 +102,7 @@ static int judge_event(const struct model *model, const struct p4pmu_config *con
 
 	uint64_t valid = model->extra_valid[member->extra];
 	p4pmu_error_set(why, p4pmu_verdict_code(P4PMU_LINUX_EINVAL), "%s lacks bits %#llx of ",
-			p4pmu_intel_extras[member->extra].name,
+			p4pmu_evtsel_extras[member->extra].name,
 			(unsigned long long)(member->value & ~valid));
 	if (config->type == TYPE_RAW)
 		p4pmu_error_append(why, "config1; clear them, or name a register that has them");
@@ -110,7 +110,7 @@ static int judge_event(const struct model *model, const struct p4pmu_config *con
 		p4pmu_error_append(why,
 				   "Linux's own value for this event; use OFFCORE_RESPONSE:%#llx",
 				   (unsigned long long)(member->value & valid));
-	p4pmu_error_register(why, p4pmu_intel_extras[member->extra].name);
+	p4pmu_error_register(why, p4pmu_evtsel_extras[member->extra].name);
 	return P4PMU_LINUX_EINVAL;
 }
 
@@ -118,7 +118,7 @@ static int judge_branches(const struct p4pmu_machine *machine, const struct p4pm
 			  const struct member *member, struct p4pmu_error *why)
 {
 	if (member->logs) {
-		const char *reason = p4pmu_intel_log_obstacle(machine, own_config(config));
+		const char *reason = p4pmu_evtsel_log_obstacle(machine, own_config(config));
 
 		if (reason && log_counters(machine) && config->type == TYPE_CACHE)
 			reason = "Linux lets no generic cache miss log; give its raw config";
@@ -127,11 +127,12 @@ static int judge_branches(const struct p4pmu_machine *machine, const struct p4pm
 		if (reason)
 			return VERDICT(why, P4PMU_LINUX_EINVAL, "%s", reason);
 	}
-	return member->records ? p4pmu_lbr_judge(machine, member->filter, why) : P4PMU_LINUX_OK;
+	return member->records ? p4pmu_evtsel_lbr_judge(machine, member->filter, why)
+			       : P4PMU_LINUX_OK;
 }
 
-int p4pmu_intel_linux_open(const struct p4pmu_machine *machine, const struct p4pmu_config *config,
-			   unsigned thread, struct p4pmu_error *why)
+int p4pmu_evtsel_linux_open(const struct p4pmu_machine *machine, const struct p4pmu_config *config,
+			    unsigned thread, struct p4pmu_error *why)
 {
 	struct member member = member_of(machine, config);
 	int verdict = judge_attr(machine, config, &member, why);
@@ -204,7 +205,7 @@ static enum resource book_member(const struct model *model, struct accounts *acc
 	      book(accounts, extra ^ 1, member->value)))
 		return extra;
 	if (member->records &&
-	    !book(accounts, BRANCH_STACK, p4pmu_lbr_selection(model, member->filter)))
+	    !book(accounts, BRANCH_STACK, p4pmu_evtsel_lbr_selection(model, member->filter)))
 		return BRANCH_STACK;
 	return RESOURCES;
 }
@@ -231,9 +232,10 @@ static bool assign_counters(const struct member *members, size_t count, uint8_t 
 	return true;
 }
 
-int p4pmu_intel_linux_group(const struct p4pmu_machine *machine, const struct p4pmu_config *configs,
-			    size_t count, bool leads, unsigned thread,
-			    struct p4pmu_outcome *outcomes, struct p4pmu_error *why)
+int p4pmu_evtsel_linux_group(const struct p4pmu_machine *machine,
+			     const struct p4pmu_config *configs, size_t count, bool leads,
+			     unsigned thread, struct p4pmu_outcome *outcomes,
+			     struct p4pmu_error *why)
 {
 	struct member members[MAX_GENERAL + FIXED_COUNT];
 	uint8_t counters[ARRAY_SIZE(members)] = { 0 };
@@ -249,7 +251,7 @@ int p4pmu_intel_linux_group(const struct p4pmu_machine *machine, const struct p4
 
 		if (clash == RESOURCES)
 			continue;
-		const char *name = p4pmu_intel_resource_name(machine->pmu, clash);
+		const char *name = p4pmu_evtsel_resource_name(machine->pmu, clash);
 		p4pmu_error_set(
 			why, p4pmu_verdict_code(P4PMU_LINUX_EINVAL),
 			"an earlier member holds %s at another value; reorder or split the group",

@@ -58,7 +58,7 @@ static bool has_mask(const struct parser *parser)
 }
 
 /* Modifiers in the text win over those that a row has built in. */
-int p4pmu_intel_take_row(struct parser *parser, unsigned number, struct token name)
+int p4pmu_evtsel_take_row(struct parser *parser, unsigned number, struct token name)
 {
 	struct event *event = parser->event;
 	const struct mask_row *row = &catalogue_of(event)->rows[number];
@@ -136,13 +136,13 @@ static int take_mask(struct parser *parser, struct token name)
 	if (!key)
 		return take_number(parser, name);
 	if (key->kind == KEY_ROW)
-		return p4pmu_intel_take_row(parser, key->target, name);
+		return p4pmu_evtsel_take_row(parser, key->target, name);
 	if (!(catalogue->parts[key->target].models & model_of(parser->event->pmu)->member))
 		return refuse_other_model(parser, name);
-	return p4pmu_offcore_add(parser, &catalogue->parts[key->target], name);
+	return p4pmu_evtsel_offcore_add(parser, &catalogue->parts[key->target], name);
 }
 
-int p4pmu_intel_lookup(struct parser *parser, struct token name)
+int p4pmu_evtsel_lookup(struct parser *parser, struct token name)
 {
 	struct event *event = parser->event;
 	const struct catalogue *catalogue = catalogue_of(event);
@@ -160,7 +160,7 @@ int p4pmu_intel_lookup(struct parser *parser, struct token name)
 	event->row = key->target;
 	event->config = catalogue->rows[key->target].config & EVTSEL_CODE;
 
-	int status = key->kind == KEY_ROW ? p4pmu_intel_take_row(parser, key->target, name) : 0;
+	int status = key->kind == KEY_ROW ? p4pmu_evtsel_take_row(parser, key->target, name) : 0;
 	if (status >= 0 && masks.at)
 		status = p4pmu_parse_modifiers(parser, masks);
 	return status < 0 ? status : 1;
@@ -198,13 +198,13 @@ static int take_modifier(struct parser *parser, struct modifier modifier)
 	for (size_t i = 0; i < ARRAY_SIZE(modifiers); i++)
 		if (token_is(modifier.key, modifiers[i].letter) || token_is(key, modifiers[i].name))
 			return set_field(parser, &modifier, modifiers[i].field);
-	if (extra == NO_EXTRA || !token_is(key, p4pmu_intel_extras[extra].term))
+	if (extra == NO_EXTRA || !token_is(key, p4pmu_evtsel_extras[extra].term))
 		return 0;
 	int status = p4pmu_modifier_value(parser, &modifier, UINT64_MAX, &value);
 	return status < 0 ? status : take_value(parser, value, modifier.whole);
 }
 
-int p4pmu_intel_modify(struct parser *parser, const struct modifier *modifier)
+int p4pmu_evtsel_modify(struct parser *parser, const struct modifier *modifier)
 {
 	const struct event *event = parser->event;
 	struct token key = modifier->key;
@@ -226,7 +226,7 @@ int p4pmu_intel_modify(struct parser *parser, const struct modifier *modifier)
 	return modifier_first ? take_mask(parser, key) : take_modifier(parser, *modifier);
 }
 
-const char *p4pmu_intel_modifier_at(const struct event *event, size_t index)
+const char *p4pmu_evtsel_modifier_at(const struct event *event, size_t index)
 {
 	const struct model *model = model_of(event->pmu);
 	const struct catalogue *catalogue = model->catalogue;
@@ -245,7 +245,7 @@ const char *p4pmu_intel_modifier_at(const struct event *event, size_t index)
 	for (size_t i = 0; i < ARRAY_SIZE(modifiers); i++)
 		if ((modifiers[i].field != EVTSEL_ANY || model->any_thread) && !index--)
 			return modifiers[i].name;
-	return extra != NO_EXTRA && !index ? p4pmu_intel_extras[extra].term : NULL;
+	return extra != NO_EXTRA && !index ? p4pmu_evtsel_extras[extra].term : NULL;
 }
 
 /* The pairs that Intel lists. A pair is described by its response, unless that is "any". */
@@ -272,7 +272,7 @@ static bool offcore_entry(const struct model *model, size_t index, struct p4pmu_
 	return false;
 }
 
-bool p4pmu_intel_entry(const struct p4pmu_pmu *pmu, size_t index, struct p4pmu_entry *entry)
+bool p4pmu_evtsel_entry(const struct p4pmu_pmu *pmu, size_t index, struct p4pmu_entry *entry)
 {
 	const struct model *model = model_of(pmu);
 	const struct catalogue *catalogue = model->catalogue;

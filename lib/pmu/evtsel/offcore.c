@@ -6,7 +6,7 @@ static uint64_t half_of(const struct part *part)
 	return part->value & OFFCORE_REQUESTS ? OFFCORE_REQUESTS : OFFCORE_RESPONSES;
 }
 
-int p4pmu_offcore_add(struct parser *parser, const struct part *part, struct token name)
+int p4pmu_evtsel_offcore_add(struct parser *parser, const struct part *part, struct token name)
 {
 	struct event *event = parser->event;
 	bool request = half_of(part) == OFFCORE_REQUESTS;
@@ -44,7 +44,7 @@ static int fill_defaults(struct parser *parser)
 			  catalogue->text + catalogue->parts[0].name);
 }
 
-int p4pmu_offcore_finish(struct parser *parser)
+int p4pmu_evtsel_offcore_finish(struct parser *parser)
 {
 	struct event *event = parser->event;
 	const struct model *model = model_of(event->pmu);
@@ -62,7 +62,7 @@ int p4pmu_offcore_finish(struct parser *parser)
 	if (register_takes(model, extra, event->config1))
 		return 0;
 	p4pmu_error_set(parser->why, P4PMU_E_INVALID, "%s lacks bits %#llx of the value",
-			p4pmu_intel_extras[extra].name,
+			p4pmu_evtsel_extras[extra].name,
 			(unsigned long long)(event->config1 & ~model->extra_valid[extra]));
 	if (register_takes(model, other, event->config1))
 		p4pmu_error_append(parser->why,
@@ -71,9 +71,9 @@ int p4pmu_offcore_finish(struct parser *parser)
 	else
 		p4pmu_error_append(
 			parser->why, ", and %s lacks %#llx; leave those out",
-			p4pmu_intel_extras[other].name,
+			p4pmu_evtsel_extras[other].name,
 			(unsigned long long)(event->config1 & ~model->extra_valid[other]));
-	p4pmu_error_register(parser->why, p4pmu_intel_extras[extra].name);
+	p4pmu_error_register(parser->why, p4pmu_evtsel_extras[extra].name);
 	p4pmu_parser_blame(parser, parser->whole);
 	return P4PMU_E_INVALID;
 }
@@ -106,7 +106,7 @@ static uint64_t name_half(const struct model *model, uint64_t half)
 	return chosen;
 }
 
-void p4pmu_offcore_format(const struct event *event, struct text *text)
+void p4pmu_evtsel_offcore_format(const struct event *event, struct text *text)
 {
 	const struct model *model = model_of(event->pmu);
 	const struct catalogue *catalogue = model->catalogue;
@@ -130,7 +130,7 @@ void p4pmu_offcore_format(const struct event *event, struct text *text)
 			    catalogue->text + catalogue->parts[lowest_bit(left)].name);
 }
 
-void p4pmu_offcore_warn(const struct event *event, struct text *text)
+void p4pmu_evtsel_offcore_warn(const struct event *event, struct text *text)
 {
 	const struct catalogue *catalogue = catalogue_of(event);
 

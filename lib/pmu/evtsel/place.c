@@ -36,8 +36,8 @@ static uint64_t precise_counters(const struct p4pmu_pmu *pmu, uint64_t config, u
 	return config == CODE_STORE_LATENCY ? BITS(5, 0) : usual;
 }
 
-uint64_t p4pmu_intel_counters(const struct p4pmu_machine *machine, uint64_t config,
-			      unsigned precise, bool logs)
+uint64_t p4pmu_evtsel_counters(const struct p4pmu_machine *machine, uint64_t config,
+			       unsigned precise, bool logs)
 {
 	uint64_t counters = precise ? precise_counters(machine->pmu, config, precise)
 				    : usual_counters(machine->pmu, config);
@@ -45,7 +45,7 @@ uint64_t p4pmu_intel_counters(const struct p4pmu_machine *machine, uint64_t conf
 	return logs ? counters & log_counters(machine) : counters;
 }
 
-const char *p4pmu_intel_log_obstacle(const struct p4pmu_machine *machine, uint64_t config)
+const char *p4pmu_evtsel_log_obstacle(const struct p4pmu_machine *machine, uint64_t config)
 {
 	if (!log_counters(machine))
 		return "this processor cannot log events into its branch stack; drop :log and the "
@@ -59,14 +59,14 @@ const char *p4pmu_intel_log_obstacle(const struct p4pmu_machine *machine, uint64
 	return NULL;
 }
 
-int p4pmu_intel_admit(const struct request *request, const struct slot *slot,
-		      struct p4pmu_error *why)
+int p4pmu_evtsel_admit(const struct request *request, const struct slot *slot,
+		       struct p4pmu_error *why)
 {
 	const struct event *event = &slot->event;
 	uint64_t filter = request->branch_filter;
 
 	if (event->flags & EVENT_LOGS) {
-		const char *reason = p4pmu_intel_log_obstacle(&request->machine, event->config);
+		const char *reason = p4pmu_evtsel_log_obstacle(&request->machine, event->config);
 
 		if (reason)
 			return FAIL(why, P4PMU_E_UNSUPPORTED, "%s", reason);
@@ -79,7 +79,7 @@ int p4pmu_intel_admit(const struct request *request, const struct slot *slot,
 		return FAIL(why, P4PMU_E_INVALID,
 			    "the branch filter names no kind of branch; add one, such as `any`");
 
-	int verdict = p4pmu_lbr_judge(&request->machine, filter, why);
+	int verdict = p4pmu_evtsel_lbr_judge(&request->machine, filter, why);
 	return verdict == P4PMU_LINUX_OK ? 0 : p4pmu_verdict_code(verdict);
 }
 
@@ -93,7 +93,7 @@ static enum resource extra_for(const struct event *event, unsigned choice)
 	return is_offcore(extra) ? extra ^ (choice & CHOICE_OTHER_REGISTER) : extra;
 }
 
-enum resource p4pmu_intel_chosen_extra(const struct slot *slot)
+enum resource p4pmu_evtsel_chosen_extra(const struct slot *slot)
 {
 	return extra_for(&slot->event, slot->choice);
 }
@@ -102,14 +102,14 @@ enum resource p4pmu_intel_chosen_extra(const struct slot *slot)
  * in all but the snoop registers. */
 #define CLAIM_OF_ZERO UINT64_C(0x4e37d1c5a9b3f286)
 
-unsigned p4pmu_intel_place(const struct request *request, const struct slot *slot, unsigned choice,
-			   struct placement *placement)
+unsigned p4pmu_evtsel_place(const struct request *request, const struct slot *slot, unsigned choice,
+			    struct placement *placement)
 {
 	const struct event *event = &slot->event;
 	const struct model *model = model_of(event->pmu);
 	bool logs = event->flags & EVENT_LOGS, ours = request->target != P4PMU_TARGET_PERF;
 	uint64_t counters =
-		p4pmu_intel_counters(&request->machine, event->config, event->precise, logs);
+		p4pmu_evtsel_counters(&request->machine, event->config, event->precise, logs);
 	enum resource extra = extra_for(event, choice);
 	unsigned choices = 1;
 
@@ -135,7 +135,7 @@ unsigned p4pmu_intel_place(const struct request *request, const struct slot *slo
 
 /* Offcore values with one register first, then those that name register 0: open_rank() relies on
  * one of these staying where it asked to be. */
-unsigned p4pmu_intel_solve_rank(const struct slot *slot)
+unsigned p4pmu_evtsel_solve_rank(const struct slot *slot)
 {
 	const struct model *model = model_of(slot->event.pmu);
 	enum resource extra = extra_of(model, slot->event.config);
@@ -148,7 +148,7 @@ unsigned p4pmu_intel_solve_rank(const struct slot *slot)
 /* Linux gives an event the register that it names, if that is free, and never takes it back. So an
  * event that the plan moves comes after one that holds the register it names. A sampling leader
  * and the logging events keep their places; their slots name the right register anyway. */
-unsigned p4pmu_intel_open_rank(const struct request *request, const struct slot *slot)
+unsigned p4pmu_evtsel_open_rank(const struct request *request, const struct slot *slot)
 {
 	const struct event *event = &slot->event;
 	enum resource named = extra_for(event, 0);
@@ -159,16 +159,16 @@ unsigned p4pmu_intel_open_rank(const struct request *request, const struct slot 
 	return 2 * named + (slot->choice & CHOICE_OTHER_REGISTER);
 }
 
-void p4pmu_intel_resolve(const struct request *request, const struct slot *slot,
-			 struct p4pmu_slot *resolved)
+void p4pmu_evtsel_resolve(const struct request *request, const struct slot *slot,
+			  struct p4pmu_slot *resolved)
 {
 	struct event *event = event_of(&resolved->event);
-	enum resource extra = p4pmu_intel_chosen_extra(slot);
+	enum resource extra = p4pmu_evtsel_chosen_extra(slot);
 
 	(void)request;
 	if (extra == NO_EXTRA)
 		return;
-	resolved->register_name = p4pmu_intel_extras[extra].name;
+	resolved->register_name = p4pmu_evtsel_extras[extra].name;
 	if (extra != extra_for(event, 0)) {
 		event->config = with_register(event->config, extra);
 		event->generic = 0;

@@ -12,7 +12,7 @@ static unsigned fixed_shift(unsigned counter)
 	return 4 * (counter - FIXED_BASE);
 }
 
-const char *p4pmu_intel_counter_name(unsigned counter)
+const char *p4pmu_evtsel_counter_name(unsigned counter)
 {
 	static const char general[MAX_GENERAL][5] = { "PMC0", "PMC1", "PMC2", "PMC3",
 						      "PMC4", "PMC5", "PMC6", "PMC7" };
@@ -21,7 +21,7 @@ const char *p4pmu_intel_counter_name(unsigned counter)
 	return counter < MAX_GENERAL ? general[counter] : fixed[counter - FIXED_BASE];
 }
 
-const char *p4pmu_intel_resource_name(const struct p4pmu_pmu *pmu, unsigned resource)
+const char *p4pmu_evtsel_resource_name(const struct p4pmu_pmu *pmu, unsigned resource)
 {
 	const struct model *model = model_of(pmu);
 
@@ -29,10 +29,10 @@ const char *p4pmu_intel_resource_name(const struct p4pmu_pmu *pmu, unsigned reso
 		return model->arch_lbr ? "LBR_CTL" : "LBR_SELECT";
 	if (resource >= EXTRA_REGISTERS || !model->extra_valid[resource])
 		return NULL;
-	return p4pmu_intel_extras[resource].name;
+	return p4pmu_evtsel_extras[resource].name;
 }
 
-const char *p4pmu_intel_resource_rule(unsigned resource)
+const char *p4pmu_evtsel_resource_rule(unsigned resource)
 {
 	if (resource == BRANCH_STACK)
 		return "a CPU has one branch stack";
@@ -46,8 +46,8 @@ static uint32_t counter_address(unsigned counter)
 	return counter < FIXED_BASE ? MSR_PMC + counter : MSR_FIXED_CTR + counter - FIXED_BASE;
 }
 
-bool p4pmu_intel_find_register(const struct p4pmu_pmu *pmu, struct token name,
-			       struct register_set *set)
+bool p4pmu_evtsel_find_register(const struct p4pmu_pmu *pmu, struct token name,
+				struct register_set *set)
 {
 	const struct model *model = model_of(pmu);
 	uint64_t address, number;
@@ -70,7 +70,7 @@ bool p4pmu_intel_find_register(const struct p4pmu_pmu *pmu, struct token name,
 		}
 	}
 	for (unsigned extra = 0; extra < EXTRA_REGISTERS; extra++) {
-		if (model->extra_valid[extra] && address == p4pmu_intel_extras[extra].address) {
+		if (model->extra_valid[extra] && address == p4pmu_evtsel_extras[extra].address) {
 			add_resource(set, extra);
 			return true;
 		}
@@ -100,8 +100,8 @@ static int survey_general(const struct p4pmu_pmu *pmu, const struct checked_port
 }
 
 /* GLOBAL_CTRL says nothing about use: Linux sets all of it, and clears it for moments. */
-int p4pmu_intel_survey(const struct p4pmu_machine *machine, const struct checked_port *port,
-		       struct register_set *busy, uint32_t *features)
+int p4pmu_evtsel_survey(const struct p4pmu_machine *machine, const struct checked_port *port,
+			struct register_set *busy, uint32_t *features)
 {
 	uint64_t capabilities = 0, fixed = 0, pebs = 0, lbr = 0;
 	int status = survey_general(machine->pmu, port, busy);
@@ -113,7 +113,8 @@ int p4pmu_intel_survey(const struct p4pmu_machine *machine, const struct checked
 	if (status >= 0)
 		status = p4pmu_read_register(port, MSR_PERF_CAPABILITIES, &capabilities);
 	if (status >= 0 && lbr_depth(machine))
-		status = p4pmu_read_register(port, p4pmu_lbr_switch(model_of(machine->pmu)), &lbr);
+		status = p4pmu_read_register(port, p4pmu_evtsel_lbr_switch(model_of(machine->pmu)),
+					     &lbr);
 	if (status < 0)
 		return status;
 	for (unsigned counter = FIXED_BASE; counter < FIXED_BASE + FIXED_COUNT; counter++)
@@ -126,7 +127,7 @@ int p4pmu_intel_survey(const struct p4pmu_machine *machine, const struct checked
 	return 0;
 }
 
-int p4pmu_intel_reset(const struct p4pmu_machine *machine, const struct checked_port *port)
+int p4pmu_evtsel_reset(const struct p4pmu_machine *machine, const struct checked_port *port)
 {
 	static const uint32_t controls[] = { MSR_GLOBAL_CTRL, MSR_PEBS_ENABLE, MSR_FIXED_CTR_CTRL };
 	const struct p4pmu_pmu *pmu = machine->pmu;
@@ -142,16 +143,16 @@ int p4pmu_intel_reset(const struct p4pmu_machine *machine, const struct checked_
 	}
 	for (unsigned extra = 0; extra < EXTRA_REGISTERS && status >= 0; extra++)
 		if (model_of(pmu)->extra_valid[extra])
-			status = p4pmu_write_register(port, p4pmu_intel_extras[extra].address, 0);
+			status = p4pmu_write_register(port, p4pmu_evtsel_extras[extra].address, 0);
 	if (status >= 0 && lbr_depth(machine))
-		status = p4pmu_modify_register(port, p4pmu_lbr_switch(model_of(pmu)), 1, 0);
+		status = p4pmu_modify_register(port, p4pmu_evtsel_lbr_switch(model_of(pmu)), 1, 0);
 	return status < 0 ? status : p4pmu_write_register(port, MSR_GLOBAL_OVF_CTRL, pmu->counters);
 }
 
 static void set_up_general(const struct pass *pass, const struct slot *slot, struct writes *writes)
 {
 	const struct event *event = &slot->event;
-	enum resource extra = p4pmu_intel_chosen_extra(slot);
+	enum resource extra = p4pmu_evtsel_chosen_extra(slot);
 	uint64_t select = extra == NO_EXTRA ? event->config : with_register(event->config, extra);
 
 	select |= event->flags & P4PMU_EXCLUDE_USER ? 0 : EVTSEL_USR;
@@ -167,10 +168,10 @@ static void set_up_extras(const struct pass *pass, struct writes *writes)
 	uint64_t written = BIT(NO_EXTRA);
 
 	for (unsigned i = 0; i < pass->count; i++) {
-		enum resource extra = p4pmu_intel_chosen_extra(pass->slots[i]);
+		enum resource extra = p4pmu_evtsel_chosen_extra(pass->slots[i]);
 
 		if (!(written & BIT(extra)))
-			add_write(writes, P4PMU_WRITE_SETUP, p4pmu_intel_extras[extra].address,
+			add_write(writes, P4PMU_WRITE_SETUP, p4pmu_evtsel_extras[extra].address,
 				  UINT64_MAX, pass->slots[i]->event.config1);
 		written |= BIT(extra);
 	}
@@ -189,7 +190,7 @@ static uint64_t fixed_control(const struct pass *pass, const struct slot *slot)
 
 /* Each counter's own enable bits start and stop it. GLOBAL_CTRL cannot do that alone, because Linux
  * sets all of it whenever it schedules an event of its own. */
-void p4pmu_intel_list_writes(const struct pass *pass, struct writes *writes)
+void p4pmu_evtsel_list_writes(const struct pass *pass, struct writes *writes)
 {
 	uint64_t counters = 0, fields = 0, control = 0;
 
@@ -210,7 +211,7 @@ void p4pmu_intel_list_writes(const struct pass *pass, struct writes *writes)
 	if (fields)
 		add_write(writes, P4PMU_WRITE_SETUP, MSR_FIXED_CTR_CTRL, fields & ~levels, control);
 	add_write(writes, P4PMU_WRITE_SETUP, MSR_GLOBAL_CTRL, counters, counters);
-	p4pmu_lbr_list_writes(pass, writes);
+	p4pmu_evtsel_lbr_list_writes(pass, writes);
 	for (uint64_t left = counters & GENERAL_COUNTERS; left; left &= left - 1)
 		add_write(writes, P4PMU_WRITE_ENABLE, MSR_PERFEVTSEL + lowest_bit(left),
 			  EVTSEL_ENABLE, EVTSEL_ENABLE);
@@ -218,8 +219,8 @@ void p4pmu_intel_list_writes(const struct pass *pass, struct writes *writes)
 		add_write(writes, P4PMU_WRITE_ENABLE, MSR_FIXED_CTR_CTRL, levels, levels);
 }
 
-void p4pmu_intel_locate(const struct pass *pass, const struct slot *slot,
-			struct counter_location *location)
+void p4pmu_evtsel_locate(const struct pass *pass, const struct slot *slot,
+			 struct counter_location *location)
 {
 	location->flag = BIT(slot->counter);
 	location->flag_address = MSR_GLOBAL_STATUS;

@@ -65,7 +65,7 @@ static const struct family_driver driver = {
 	.rearm = p4pmu_power8_rearm,
 };
 
-static const struct family family = {
+const struct family p4pmu_power8_family = {
 	.text.lookup = p4pmu_power8_lookup,
 	.text.modify = p4pmu_power8_modify,
 	.text.generic = p4pmu_power8_generic,
@@ -93,7 +93,7 @@ const struct p4pmu_pmu *p4pmu_power8(void)
 	static const struct p4pmu_pmu pmu = {
 		.name = "power8",
 		.description = "IBM POWER8, POWER8E and POWER8NVL",
-		.family = &family,
+		.family = &p4pmu_power8_family,
 		.metrics = metrics,
 		.counters = ALL_PMCS,
 		.overflow_at = BIT(31),

@@ -83,6 +83,8 @@ static inline bool is_fabric_match(uint64_t code)
 	return (code & 0xff0fe) == 0x30056 || (code & 0xff0fe) == 0x4f052;
 }
 
+extern const struct family p4pmu_power8_family;
+
 /* code.c */
 extern const struct field_layout p4pmu_power8_fields[FIELD_COUNT];
 /* 0 or P4PMU_E_INVALID. */
