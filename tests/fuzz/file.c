@@ -1,7 +1,7 @@
 /* Event files. Saving the lines again, as Windows would, must give the same lines. */
 #include "fuzz.h"
 
-#include "lines.h"
+#include "common/lines.h"
 
 static void save_plainly(void *file, unsigned number, const char *line)
 {

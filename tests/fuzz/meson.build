@@ -1,7 +1,7 @@
 # Built only with -Dfuzzers=true, by clang; tests/fuzz/run drives them.
 fuzzers = []
 foreach name, more : {
-  'config': [], 'file': files('../../tools/cli/lines.c'), 'lbr': [], 'pebs': [], 'ring': [],
+  'config': [], 'file': files('../../tools/cli/common/lines.c'), 'lbr': [], 'pebs': [], 'ring': [],
   'sysfs': files('../support/kernel.c'), 'text': [],
 }
   if get_option('fuzzers')

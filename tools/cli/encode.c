@@ -6,8 +6,8 @@
 #include <p4pmu/netburst.h>
 #include <p4pmu/verdict.h>
 
-#include "cli.h"
-#include "json.h"
+#include "common/cli.h"
+#include "common/json.h"
 
 struct job {
 	struct common_options common;

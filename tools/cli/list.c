@@ -4,8 +4,8 @@
 #include <p4pmu/host.h>
 #include <p4pmu/metric.h>
 
-#include "cli.h"
-#include "json.h"
+#include "common/cli.h"
+#include "common/json.h"
 
 struct listing {
 	const char *pattern;

@@ -2,7 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "cli.h"
+#include "common/cli.h"
 
 static const struct command *const commands[] = {
 	&list_command, &encode_command, &decode_command, &plan_command,

@@ -4,8 +4,8 @@
 #include <p4pmu/netburst.h>
 #include <p4pmu/plan.h>
 
-#include "cli.h"
-#include "json.h"
+#include "common/cli.h"
+#include "common/json.h"
 
 enum { OPTION_TARGET = OPTION_OWN, OPTION_RESERVE, OPTION_COUNTER1, OPTION_NO_ALIAS };
 

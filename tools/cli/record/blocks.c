@@ -6,7 +6,7 @@
 
 #include <p4pmu/blocks.h>
 
-#include "json.h"
+#include "common/json.h"
 #include "record/record.h"
 
 /* Both bound the memory of a long run. The oldest places make way for new ones. */

@@ -9,7 +9,7 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
-#include "stat/child.h"
+#include "common/child.h"
 
 enum { OPTION_BLOCKS = OPTION_OWN, OPTION_VALUES };
 enum { DEFAULT_TOP_BLOCKS = 30, BATCH = 64, LARGEST_BUFFER = 1 << 30 };

@@ -4,7 +4,7 @@
 
 #include <p4pmu/sampler.h>
 
-#include "cli.h"
+#include "common/cli.h"
 
 /* The file that gets the results. An earlier one keeps its contents until output_begin(). */
 struct output {

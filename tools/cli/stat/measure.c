@@ -7,8 +7,8 @@
 
 #include <p4pmu/sim.h>
 
-#include "child.h"
-#include "stat.h"
+#include "common/child.h"
+#include "stat/stat.h"
 
 /* How long a pass keeps the counters. The mock's workload is a simulated second, in enough turns
  * for every pass of the largest set. */

@@ -1,1 +1,1 @@
-cli_sources += files('child.c', 'doctor.c', 'measure.c', 'output.c', 'stat.c')
+cli_sources += files('measure.c', 'print.c', 'stat.c')

@@ -1,5 +1,5 @@
 /* `p4pmu stat`: from the command line to a job. */
-#include "stat.h"
+#include "stat/stat.h"
 
 #include <limits.h>
 #include <stdlib.h>

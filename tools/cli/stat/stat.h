@@ -5,7 +5,7 @@
 #include <p4pmu/counters.h>
 #include <p4pmu/metric.h>
 
-#include "cli.h"
+#include "common/cli.h"
 
 enum { MAX_PIDS = 64 };
 

@@ -2,7 +2,7 @@
 #include <limits.h>
 #include <stdio_ext.h>
 
-#include "json.h"
+#include "common/json.h"
 #include "record/record.h"
 
 static void write_chain(struct json *json, const struct p4pmu_record *record)

@@ -5,8 +5,8 @@
 #include <stdarg.h>
 #include <string.h>
 
-#include "json.h"
-#include "stat.h"
+#include "common/json.h"
+#include "stat/stat.h"
 
 /* One event's or one metric's line. */
 struct line {

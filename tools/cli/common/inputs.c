@@ -5,8 +5,8 @@
 
 #include <p4pmu/host.h>
 
-#include "cli.h"
-#include "lines.h"
+#include "common/cli.h"
+#include "common/lines.h"
 
 enum { MAX_FILE_BYTES = 16 << 20, MAX_INPUTS = 200000 };
 

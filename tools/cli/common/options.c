@@ -7,7 +7,7 @@
 
 #include <p4pmu/host.h>
 
-#include "cli.h"
+#include "common/cli.h"
 
 static void PRINTF_LIKE(1, 0) print_message(const char *format, va_list arguments)
 {

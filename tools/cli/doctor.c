@@ -1,8 +1,8 @@
 /* `p4pmu doctor`. */
 #include <p4pmu/host.h>
 
-#include "cli.h"
-#include "json.h"
+#include "common/cli.h"
+#include "common/json.h"
 
 static int print_finding(void *context, const struct p4pmu_finding *finding)
 {

@@ -1,4 +1,4 @@
-#include "child.h"
+#include "common/child.h"
 
 #include <errno.h>
 #include <signal.h>
@@ -9,7 +9,7 @@
 #include <time.h>
 #include <unistd.h>
 
-#include "cli.h"
+#include "common/cli.h"
 
 enum { SECOND = 1000000000, CANNOT_RUN = 126, NOT_FOUND = 127, BY_SIGNAL = 128 };
 
