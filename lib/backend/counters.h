@@ -18,7 +18,7 @@ struct counters_ops {
 	int (*select)(struct p4pmu_counters *counters, unsigned pass, struct p4pmu_error *why);
 	/* Frees the state, even on failure. */
 	int (*close)(struct p4pmu_counters *counters, struct p4pmu_error *why);
-	/* Optional: the backend's own notes, each ending in a newline. */
+	/* The backend's own notes, each ending in a newline. */
 	void (*notes)(const struct p4pmu_counters *counters, struct text *text);
 };
 
@@ -26,28 +26,25 @@ struct p4pmu_counters {
 	/* Set by the backend's open. */
 	const struct counters_ops *ops;
 	void *state;
-	const struct p4pmu_plan *plan; /* optional: gives the notes on swaps and split groups */
-	struct p4pmu_sim *sim;	       /* the mock's */
-	uint64_t safe_ns;	       /* starts as UINT64_MAX */
-	unsigned passes;	       /* starts as 1 */
-	unsigned pass;		       /* starts as 0; first_pass is selected after the open */
-	bool split;		       /* the backend itself had to part events in braces */
+	struct p4pmu_sim *sim; /* the mock's */
+	uint64_t safe_ns;      /* starts as UINT64_MAX */
+	unsigned passes;       /* starts as 1 */
+	unsigned pass;	       /* starts as 0; first_pass is selected after the open */
 
 	/* Set before it, and in place until the close. */
 	const struct os *os;
 	struct p4pmu_machine machine;		/* for perf and msr, the host */
 	struct p4pmu_plan_options plan_options; /* the caller's, plus P4PMU_PLAN_SPLIT */
 	struct scope scope;			/* for msr, P4PMU_SCOPE_CPUS with online CPUs */
-	uint32_t backend;
-	uint32_t flags; /* enum p4pmu_counters_flag */
+	uint32_t flags;				/* enum p4pmu_counters_flag */
 	uint32_t first_pass;
 	size_t count; /* 1 to P4PMU_MAX_EVENTS */
 	struct p4pmu_event *events;
-	struct p4pmu_count *scratch; /* the front end's own */
+	struct p4pmu_count *scratch; /* room for a read of all events */
 };
 
-/* On failure these leave nothing behind, and close() is not called. */
-int p4pmu_perf_open(struct p4pmu_counters *counters, struct p4pmu_error *why);
+/* Once one of these has set the ops, close() cleans up after its failure. */
+int p4pmu_perf_counters_open(struct p4pmu_counters *counters, struct p4pmu_error *why);
 int p4pmu_msr_open(struct p4pmu_counters *counters, struct p4pmu_error *why);
 int p4pmu_mock_open(struct p4pmu_counters *counters, struct p4pmu_error *why);
 

@@ -1,26 +1,45 @@
 #include "backend/drivers.h"
 
-#include <errno.h>
 #include <stdlib.h>
 
-static int explained(const struct driven *driven, const struct driven_unit *unit, int status,
+#include "backend/notes.h"
+#include "core/plan/placement.h"
+
+struct device_driver {
+	void *device, *memory;
+	struct p4pmu_driver *driver; /* NULL until it is open */
+	unsigned passes;
+};
+
+struct drivers {
+	const struct device_kind *kind;
+	struct p4pmu_count *scratch;   /* one driver's counts */
+	const struct p4pmu_plan *plan; /* one of those with the most passes */
+	struct p4pmu_registers avoided;
+	size_t count;
+	struct device_driver list[];
+};
+
+static int explained(const struct drivers *drivers, const struct device_driver *one, int status,
 		     struct p4pmu_error *why)
 {
-	return status && driven->explain ? driven->explain(unit, status, why) : status;
+	if (status && drivers->kind->explain)
+		drivers->kind->explain(one->device, status, why);
+	return status;
 }
 
 static int for_each_driver(const struct p4pmu_counters *counters,
 			   int (*call)(struct p4pmu_driver *, struct p4pmu_error *),
 			   struct p4pmu_error *why)
 {
-	const struct driven *driven = counters->state;
+	const struct drivers *drivers = counters->state;
 	int first = 0;
 
-	/* One unit's failure must not leave the others running or programmed. */
-	for (size_t i = 0; i < driven->unit_count; i++) {
+	/* One driver's failure must not leave the others running or programmed. */
+	for (size_t i = 0; i < drivers->count; i++) {
+		const struct device_driver *one = &drivers->list[i];
 		struct p4pmu_error *detail = first ? NULL : why;
-		int status = explained(driven, &driven->units[i],
-				       call(driven->units[i].driver, detail), detail);
+		int status = explained(drivers, one, call(one->driver, detail), detail);
 
 		first = first ? first : status;
 	}
@@ -58,18 +77,18 @@ static void add_count(struct p4pmu_count *sum, const struct p4pmu_count *part)
 static int read_counts(struct p4pmu_counters *counters, struct p4pmu_count *counts,
 		       struct p4pmu_error *why)
 {
-	const struct driven *driven = counters->state;
+	const struct drivers *drivers = counters->state;
 
 	for (size_t n = 0; n < counters->count; n++)
-		counts[n] = (struct p4pmu_count){ .flags = driven->count_flags };
-	for (const struct driven_unit *unit = driven->units;
-	     unit < driven->units + driven->unit_count; unit++) {
-		int status = p4pmu_driver_read(unit->driver, driven->part, counters->count, why);
+		counts[n] = (struct p4pmu_count){ .flags = drivers->kind->count_flags };
+	for (size_t i = 0; i < drivers->count; i++) {
+		const struct device_driver *one = &drivers->list[i];
+		int status = p4pmu_driver_read(one->driver, drivers->scratch, counters->count, why);
 
 		if (status)
-			return explained(driven, unit, status, why);
+			return explained(drivers, one, status, why);
 		for (size_t n = 0; n < counters->count; n++)
-			add_count(&counts[n], &driven->part[n]);
+			add_count(&counts[n], &drivers->scratch[n]);
 	}
 	for (size_t n = 0; n < counters->count; n++)
 		p4pmu_count_interval(NULL, &counts[n], &counts[n]);
@@ -78,49 +97,48 @@ static int read_counts(struct p4pmu_counters *counters, struct p4pmu_count *coun
 
 static int select_pass(struct p4pmu_counters *counters, unsigned pass, struct p4pmu_error *why)
 {
-	const struct driven *driven = counters->state;
+	const struct drivers *drivers = counters->state;
 
 	/* A core with fewer busy counters may need fewer passes than the others. */
-	for (const struct driven_unit *unit = driven->units;
-	     unit < driven->units + driven->unit_count; unit++) {
-		int status = p4pmu_driver_select(unit->driver, pass % unit->passes, why);
+	for (size_t i = 0; i < drivers->count; i++) {
+		const struct device_driver *one = &drivers->list[i];
+		int status = p4pmu_driver_select(one->driver, pass % one->passes, why);
 
 		if (status)
-			return explained(driven, unit, status, why);
+			return explained(drivers, one, status, why);
 	}
 	return 0;
 }
 
 static int close_all(struct p4pmu_counters *counters, struct p4pmu_error *why)
 {
-	struct driven *driven = counters->state;
+	struct drivers *drivers = counters->state;
 	int status = for_each_driver(counters, p4pmu_driver_close, why);
 
-	for (struct driven_unit *unit = driven->units; unit < driven->units + driven->unit_count;
-	     unit++) {
-		if (unit->lock >= 0)
-			counters->os->close(counters->os, unit->lock);
-		if (unit->device >= 0)
-			counters->os->close(counters->os, unit->device);
-		free(unit->memory);
+	for (size_t i = 0; i < drivers->count; i++) {
+		if (drivers->kind->close)
+			drivers->kind->close(drivers->list[i].device);
+		free(drivers->list[i].device);
+		free(drivers->list[i].memory);
 	}
-	free(driven->sim_memory);
-	free(driven->part);
-	free(driven);
+	free(drivers->scratch);
+	free(drivers);
 	return status;
 }
 
 static void notes(const struct p4pmu_counters *counters, struct text *text)
 {
-	const struct driven *driven = counters->state;
-	char names[512];
+	const struct drivers *drivers = counters->state;
+	char names[512] = "";
 
-	if (p4pmu_registers_format(counters->machine.pmu, &driven->avoided, names, sizeof names) >
-	    0)
+	p4pmu_note_plan(drivers->plan, false, text);
+	p4pmu_registers_format(counters->machine.pmu, &drivers->avoided, names, sizeof names);
+	if (*names)
 		p4pmu_print(text, "in use by someone else, and left alone: %s\n", names);
 }
 
-int p4pmu_driven_create(struct p4pmu_counters *counters, size_t units, struct p4pmu_error *why)
+int p4pmu_drivers_create(struct p4pmu_counters *counters, const struct device_kind *kind,
+			 size_t most, struct p4pmu_error *why)
 {
 	static const struct counters_ops ops = { .start = start,
 						 .stop = stop,
@@ -129,56 +147,60 @@ int p4pmu_driven_create(struct p4pmu_counters *counters, size_t units, struct p4
 						 .select = select_pass,
 						 .close = close_all,
 						 .notes = notes };
-	struct driven *driven = calloc(1, sizeof *driven + units * sizeof driven->units[0]);
+	struct drivers *drivers = calloc(1, sizeof *drivers + most * sizeof drivers->list[0]);
 
-	if (!driven || !(driven->part = calloc(counters->count, sizeof *driven->part))) {
-		free(driven);
-		p4pmu_fail_errno(why, ENOMEM, "open the counters");
-		return P4PMU_E_RESOURCES;
-	}
-	counters->state = driven;
+	if (!drivers)
+		return p4pmu_fail_memory(why);
+	counters->state = drivers;
 	counters->ops = &ops;
-	return 0;
+	drivers->kind = kind;
+	drivers->scratch = calloc(counters->count, sizeof *drivers->scratch);
+	return drivers->scratch ? 0 : p4pmu_fail_memory(why);
 }
 
-struct driven_unit *p4pmu_driven_add(struct p4pmu_counters *counters)
+void *p4pmu_drivers_add_device(struct p4pmu_counters *counters, size_t size)
 {
-	struct driven *driven = counters->state;
-	struct driven_unit *unit = &driven->units[driven->unit_count++];
+	struct drivers *drivers = counters->state;
+	void *device = calloc(1, size);
 
-	unit->os = counters->os;
-	unit->device = unit->lock = -1;
-	return unit;
+	if (device)
+		drivers->list[drivers->count++].device = device;
+	return device;
 }
 
-int p4pmu_driven_open(struct p4pmu_counters *counters, struct driven_unit *unit,
-		      const struct p4pmu_port *port, const struct p4pmu_plan_options *plan,
-		      struct p4pmu_error *why)
+int p4pmu_drivers_open(struct p4pmu_counters *counters, const struct p4pmu_port *port,
+		       unsigned threads, const struct p4pmu_registers *busy,
+		       struct p4pmu_registers *used, struct p4pmu_error *why)
 {
+	struct drivers *drivers = counters->state;
+	struct device_driver *one = &drivers->list[drivers->count - 1];
+	const struct register_set *taken = (const struct register_set *)busy;
+	struct p4pmu_plan_options plan = counters->plan_options;
 	/* Nothing keeps Linux, or whoever else has the port, from taking a counter of ours. */
 	struct p4pmu_driver_options options = { .size = sizeof options,
 						.flags = P4PMU_DRIVER_VERIFY,
-						.plan = plan };
+						.plan = &plan };
 	struct p4pmu_plan_info info = { .size = sizeof info };
 	size_t size = p4pmu_driver_size(counters->count);
 
-	if (!(unit->memory = malloc(size)))
-		return p4pmu_fail_errno(why, ENOMEM, "open the counters");
-	int status = p4pmu_driver_open(&unit->driver, unit->memory, size, &counters->machine, port,
+	plan.target = P4PMU_TARGET_CORE;
+	plan.threads = threads;
+	merge_registers((struct register_set *)&plan.reserved, taken);
+	/* The notes name only the counters; the other registers follow from those. */
+	((struct register_set *)&drivers->avoided)->counters |= taken->counters;
+	if (!(one->memory = malloc(size)))
+		return p4pmu_fail_memory(why);
+	int status = p4pmu_driver_open(&one->driver, one->memory, size, &counters->machine, port,
 				       counters->events, counters->count, &options, why);
 	if (status)
-		return explained(counters->state, unit, status, why);
-	p4pmu_plan_describe(p4pmu_driver_plan(unit->driver), &info);
-	unit->passes = info.passes;
-	if (info.passes >= counters->passes)
-		counters->plan = p4pmu_driver_plan(unit->driver);
-	counters->passes = MAX(counters->passes, info.passes);
-	counters->safe_ns = p4pmu_driver_safe_ns(unit->driver);
+		return explained(drivers, one, status, why);
+	p4pmu_plan_describe(p4pmu_driver_plan(one->driver), &info);
+	*used = info.used;
+	one->passes = info.passes;
+	if (info.passes >= counters->passes) {
+		drivers->plan = p4pmu_driver_plan(one->driver);
+		counters->passes = info.passes;
+	}
+	counters->safe_ns = p4pmu_driver_safe_ns(one->driver);
 	return 0;
-}
-
-int p4pmu_driven_fail(struct p4pmu_counters *counters, int status)
-{
-	close_all(counters, NULL);
-	return status;
 }

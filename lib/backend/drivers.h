@@ -1,4 +1,5 @@
-/* What the msr and mock backends share: the counting API over one driver for each PMU. */
+/* What the msr and mock backends share: the counting API over drivers. There is a driver for each
+ * set of counters: for each logical CPU, or for each core where its threads share them. */
 #ifndef P4PMU_BACKEND_DRIVERS_H
 #define P4PMU_BACKEND_DRIVERS_H
 
@@ -6,40 +7,26 @@
 
 #include "backend/counters.h"
 
-/* One PMU: a core, or a logical CPU where threads have counters of their own. */
-struct driven_unit {
-	struct p4pmu_driver *driver;
-	void *memory;
-	unsigned passes;
-	/* For msr. */
-	const struct os *os;
-	int cpu, device, lock, last_errno;
+/* What differs between the two. A device is the backend's own state behind one driver's port. */
+struct device_kind {
+	uint32_t count_flags; /* enum p4pmu_count_flag, for every count */
+	/* Optional: improve on the driver's explanation of a failure. */
+	void (*explain)(const void *device, int status, struct p4pmu_error *why);
+	/* Optional: called once the driver is closed. */
+	void (*close)(void *device);
 };
 
-struct driven {
-	struct p4pmu_count *part; /* one unit's counts */
-	void *sim_memory;
-	uint32_t count_flags;
-	/* Optional: improve on the driver's explanation of a failed access. Returns the status. */
-	int (*explain)(const struct driven_unit *unit, int status, struct p4pmu_error *why);
-	struct p4pmu_registers avoided;
-	size_t unit_count;
-	struct driven_unit units[];
-};
+/* Give `counters` its ops, and a state with room for `most` drivers. */
+int p4pmu_drivers_create(struct p4pmu_counters *counters, const struct device_kind *kind,
+			 size_t most, struct p4pmu_error *why);
 
-/* Give `counters` its ops and a state with room for `units`. From here on, failures end in
- * p4pmu_driven_fail(). */
-int p4pmu_driven_create(struct p4pmu_counters *counters, size_t units, struct p4pmu_error *why);
+/* Add a zeroed device of `size` bytes, which is freed with the handle. NULL if out of memory. */
+void *p4pmu_drivers_add_device(struct p4pmu_counters *counters, size_t size);
 
-/* Append a unit that has no driver and no descriptors yet. */
-struct driven_unit *p4pmu_driven_add(struct p4pmu_counters *counters);
-
-/* Open the driver of a unit. */
-int p4pmu_driven_open(struct p4pmu_counters *counters, struct driven_unit *unit,
-		      const struct p4pmu_port *port, const struct p4pmu_plan_options *plan,
-		      struct p4pmu_error *why);
-
-/* Undo everything and yield `status`. */
-int p4pmu_driven_fail(struct p4pmu_counters *counters, int status);
+/* Open the driver of the last device, for a mask of `threads` (0 is the port's own) and around the
+ * `busy` registers. Sets `used` to those that it takes. */
+int p4pmu_drivers_open(struct p4pmu_counters *counters, const struct p4pmu_port *port,
+		       unsigned threads, const struct p4pmu_registers *busy,
+		       struct p4pmu_registers *used, struct p4pmu_error *why);
 
 #endif

@@ -29,24 +29,24 @@ static void note_event(const struct p4pmu_counters *counters, const struct p4pmu
 	p4pmu_note_warnings(&counters->machine, event, name, text);
 }
 
-static void note_groups(const struct p4pmu_counters *counters, struct text *text)
+void p4pmu_note_plan(const struct p4pmu_plan *plan, bool was_split, struct text *text)
 {
-	const struct p4pmu_plan *plan = counters->plan;
 	struct p4pmu_plan_info info = { .size = sizeof info };
 	struct p4pmu_slot slot = { .size = sizeof slot };
 	char name[P4PMU_MAX_EVENT_TEXT];
 
-	if (plan)
-		p4pmu_plan_describe(plan, &info);
-	if (counters->split || info.flags & P4PMU_PLAN_HAS_SPLIT_GROUP)
+	p4pmu_plan_describe(plan, &info);
+	if (was_split || info.flags & P4PMU_PLAN_HAS_SPLIT_GROUP)
 		p4pmu_print(text, "a group, or the events of a metric, did not fit in one pass and "
 				  "was split\n");
-	for (size_t i = 0; plan && p4pmu_plan_slot(plan, i, &slot) > 0; i++) {
+	for (size_t i = 0; p4pmu_plan_slot(plan, i, &slot) > 0; i++) {
 		if (!(slot.flags & P4PMU_SLOT_SWAPPED))
 			continue;
 		p4pmu_event_format(&slot.event, name, sizeof name);
-		p4pmu_print(text, "%s: its own registers are taken, so its alias %s stands in\n",
-			    p4pmu_short_name(&plan->members[slot.index].slots->event).text, name);
+		p4pmu_print(text,
+			    "%s: another event stands in for it, its alias %s, as its own "
+			    "registers are taken\n",
+			    p4pmu_short_name(&plan->order[i]->event).text, name);
 	}
 }
 
@@ -57,8 +57,7 @@ static void note_never_ran(const struct p4pmu_counters *counters, struct text *t
 		p4pmu_print(
 			text,
 			"the events need %u passes and its own had no turn; measure for longer, "
-			"or split the events and count each pass in a run of its own (stat "
-			"--rerun)\n",
+			"or split the events and count each pass in a run of its own\n",
 			counters->passes);
 	else
 		p4pmu_print(
@@ -85,7 +84,7 @@ static void note_counts(const struct p4pmu_counters *counters, const struct p4pm
 	if (seen[P4PMU_COUNT_SCALED])
 		p4pmu_print(text,
 			    "a scaled count is an estimate from the time that the event had a "
-			    "counter; count one pass at a time (stat --rerun) for exact ones\n");
+			    "counter; count each pass in a run of its own for exact ones\n");
 	if (seen[P4PMU_COUNT_NEVER_RAN])
 		note_never_ran(counters, text);
 	if (seen[P4PMU_COUNT_UNRELIABLE])
@@ -108,9 +107,7 @@ int p4pmu_counters_notes(const struct p4pmu_counters *counters, const struct p4p
 			    p4pmu_pmu_name(counters->machine.pmu));
 	for (size_t i = 0; i < counters->count; i++)
 		note_event(counters, &counters->events[i], &out);
-	note_groups(counters, &out);
-	if (counters->ops->notes)
-		counters->ops->notes(counters, &out);
+	counters->ops->notes(counters, &out);
 	if (counts)
 		note_counts(counters, counts, &out);
 	return (int)out.length;

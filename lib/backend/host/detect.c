@@ -1,49 +1,22 @@
-/* Which processor this is, and what its user may do. */
-#include "backend/host/host.h"
-
-#include <errno.h>
-#include <fcntl.h>
-#include <linux/capability.h>
-#include <stdlib.h>
+/* Which processor this is. */
+#include <stdio.h>
 
 #include <p4pmu/intel.h>
-#include <p4pmu/netburst.h>
-#include <p4pmu/power8.h>
 
-#include "core/event/event.h"
+#include "backend/host/host.h"
 #include "core/family.h"
+#include "pmu/models.h"
 
 enum { EAX, EBX, ECX, EDX };
 
-static bool is_intel(const struct os *os)
+static const struct p4pmu_pmu *find_x86_model(const char *vendor, uint32_t signature)
 {
-	uint32_t vendor[4];
-
-	os->cpuid(os, 0, vendor);
-	/* "GenuineIntel" */
-	return vendor[EBX] == 0x756e6547 && vendor[EDX] == 0x49656e69 && vendor[ECX] == 0x6c65746e;
-}
-
-static const struct p4pmu_pmu *intel_pmu(uint32_t signature)
-{
-	unsigned family = signature >> 8 & 0xf, extended_family = signature >> 20 & 0xff;
+	unsigned family = (signature >> 8 & 0xf) + (signature >> 20 & 0xff);
 	unsigned model = (signature >> 4 & 0xf) | (signature >> 12 & 0xf0);
+	char processor[32];
 
-	if (family == 15 && !extended_family)
-		return p4pmu_netburst(model);
-	if (family != 6)
-		return NULL;
-	switch (model) {
-	case 0x57:
-	case 0x85:
-		return p4pmu_knl();
-	case 0xaf:
-		return p4pmu_srf();
-	case 0xb6:
-		return p4pmu_grr();
-	default:
-		return NULL;
-	}
+	snprintf(processor, sizeof processor, "%s-%u-%x", vendor, family, model);
+	return p4pmu_model_of_processor(processor);
 }
 
 /* Linux's view comes first: a hypervisor or a firmware can hide what CPUID promises. */
@@ -72,27 +45,25 @@ static bool runs_threads(const struct os *os)
 	return active > 0 || p4pmu_cpus_count(&siblings) > 1;
 }
 
-int p4pmu_host_paranoid(const struct os *os)
-{
-	return (int)p4pmu_read_number(os, 2, "/proc/sys/kernel/perf_event_paranoid");
-}
-
 void p4pmu_host_detect(const struct os *os, struct p4pmu_machine *machine)
 {
 	uint32_t leaf[4];
 
+	os->cpuid(os, 0, leaf);
+	const uint32_t words[] = { leaf[EBX], leaf[EDX], leaf[ECX] };
+	char vendor[sizeof words + 1] = "";
+
+	for (size_t i = 0; i < sizeof words; i++)
+		vendor[i] = (char)(words[i / 4] >> i % 4 * 8);
 	os->cpuid(os, 1, leaf);
-	*machine = (struct p4pmu_machine){ .size = sizeof *machine,
-					   .paranoid = p4pmu_host_paranoid(os),
-					   .signature = leaf[EAX] };
-	if (is_intel(os)) {
-		machine->pmu = intel_pmu(leaf[EAX]);
+	*machine =
+		(struct p4pmu_machine){ .size = sizeof *machine,
+					.pmu = *vendor ? find_x86_model(vendor, leaf[EAX])
+						       : p4pmu_model_of_processor(os->platform(os)),
+					.paranoid = p4pmu_host_paranoid(os),
+					.signature = leaf[EAX] };
+	if (!strcmp(vendor, "GenuineIntel"))
 		detect_branch_stack(os, machine);
-	} else if (!strcmp(os->platform(os), "power8")) {
-		machine->pmu = p4pmu_power8();
-	}
-	if (!machine->pmu)
-		machine->pmu = p4pmu_generic();
 	if (runs_threads(os))
 		machine->flags |= P4PMU_MACHINE_HT;
 	if (!p4pmu_host_privileged(os))
@@ -124,70 +95,4 @@ int p4pmu_host_require(const struct os *os, const struct p4pmu_machine *wanted,
 		    "this host's PMU is %s, not %s; count that one on the mock backend, which "
 		    "simulates it",
 		    p4pmu_pmu_name(machine->pmu), p4pmu_pmu_name(given.pmu));
-}
-
-bool p4pmu_is_netburst(const struct p4pmu_machine *machine)
-{
-	return machine->pmu->family == p4pmu_netburst(2)->family;
-}
-
-bool p4pmu_host_watchdog(const struct os *os)
-{
-	return p4pmu_read_number(os, 0, "/proc/sys/kernel/nmi_watchdog") > 0;
-}
-
-/* A hex field of the caller's status file, or 0. A long list of groups can precede it. */
-static uint64_t status_field(const struct os *os, const char *label)
-{
-	char status[16384];
-
-	p4pmu_read_file(os, status, sizeof status, "/proc/thread-self/status");
-	const char *line = strstr(status, label);
-	return line ? strtoull(line + strlen(label), NULL, 16) : 0;
-}
-
-bool p4pmu_host_capable(const struct os *os, unsigned capability)
-{
-	char map[128];
-
-	/* Only the first user namespace maps every user, and only its capabilities count. */
-	if (p4pmu_read_file(os, map, sizeof map, "/proc/self/uid_map") != -ENOENT &&
-	    !strstr(map, " 4294967295"))
-		return false;
-	return status_field(os, "\nCapEff:") >> capability & 1;
-}
-
-bool p4pmu_host_privileged(const struct os *os)
-{
-	return p4pmu_host_capable(os, CAP_SYS_ADMIN) || p4pmu_host_capable(os, CAP_PERFMON);
-}
-
-bool p4pmu_host_filtered(const struct os *os)
-{
-	return status_field(os, "\nSeccomp:") != 0;
-}
-
-const char *p4pmu_host_tracefs(const struct os *os, struct p4pmu_error *why)
-{
-	static const char *const places[] = { "/sys/kernel/tracing/events",
-					      "/sys/kernel/debug/tracing/events" };
-
-	for (size_t i = 0; i < ARRAY_SIZE(places); i++) {
-		int fd = os->open(os, places[i], O_RDONLY | O_DIRECTORY);
-
-		if (fd >= 0) {
-			os->close(os, fd);
-			return places[i];
-		}
-		if (fd == -EACCES) {
-			p4pmu_error_set(why, P4PMU_E_PERMISSION,
-					"this user may not read %s; run as root, or mount tracefs "
-					"with a mode or group that lets this user in",
-					places[i]);
-			return NULL;
-		}
-	}
-	p4pmu_error_set(why, P4PMU_E_NO_DEVICE,
-			"tracefs is not mounted; run mount -t tracefs nodev /sys/kernel/tracing");
-	return NULL;
 }

@@ -1,10 +1,7 @@
 /* What this machine can count for this user, found out by trying. */
-#include <errno.h>
-#include <fcntl.h>
-#include <stdio.h>
-
 #include "backend/host/host.h"
-#include "backend/perf/perf.h"
+#include "backend/msr/msr.h"
+#include "backend/quirks/quirks.h"
 #include "core/base/error.h"
 
 /* A check writes its detail as the message of `found`, with a code if something fails, and returns
@@ -26,7 +23,7 @@ static int check_processor(const struct exam *exam)
 	if (pmu == p4pmu_generic())
 		return FINDING(exam, P4PMU_HEALTH_LIMITED,
 			       "there are no tables for this processor; use perf's generic names, "
-			       "raw codes and the events that p4pmu list shows");
+			       "raw codes and the host's own events");
 	return FINDING(exam, P4PMU_HEALTH_OK, "%s: %s, %s", p4pmu_pmu_name(pmu),
 		       p4pmu_pmu_description(pmu),
 		       exam->machine.flags & P4PMU_MACHINE_HT ? "with hardware threads"
@@ -61,38 +58,32 @@ static int try_event(const struct exam *exam, uint32_t type, bool kernel, struct
 {
 	_Static_assert((int)PERF_COUNT_HW_INSTRUCTIONS == (int)PERF_COUNT_SW_TASK_CLOCK,
 		       "one config serves both types");
-	const struct os *os = exam->os;
-	struct perf_event_attr attr = { .size = sizeof attr,
-					.type = type,
+	struct perf_event_attr attr = { .type = type,
 					.config = PERF_COUNT_HW_INSTRUCTIONS,
-					.disabled = 1,
 					.exclude_kernel = !kernel };
-	int fd = os->perf_open(os, &attr, target.pid, target.cpu, -1);
+	int error = p4pmu_perf_probe(exam->os, &attr, target);
 
-	if (fd < 0) {
-		p4pmu_perf_explain(os, &attr, target, -fd, exam->found);
-		return P4PMU_HEALTH_UNAVAILABLE;
-	}
-	os->close(os, fd);
-	return FINDING(exam, P4PMU_HEALTH_OK, "%s", success);
+	if (!error)
+		return FINDING(exam, P4PMU_HEALTH_OK, "%s", success);
+	p4pmu_perf_explain(exam->os, &attr, target, error, exam->found);
+	return P4PMU_HEALTH_UNAVAILABLE;
 }
 
 static int check_software(const struct exam *exam)
 {
-	return try_event(exam, PERF_TYPE_SOFTWARE, false, (struct target){ 0, -1 },
+	return try_event(exam, PERF_TYPE_SOFTWARE, false, THIS_THREAD,
 			 "events such as task-clock:u and page-faults:u open");
 }
 
 static int check_hardware(const struct exam *exam)
 {
-	return try_event(exam, PERF_TYPE_HARDWARE, false, (struct target){ 0, -1 },
+	return try_event(exam, PERF_TYPE_HARDWARE, false, THIS_THREAD,
 			 "events such as instructions:u open");
 }
 
 static int check_kernel_mode(const struct exam *exam)
 {
-	return try_event(exam, PERF_TYPE_SOFTWARE, true, (struct target){ 0, -1 },
-			 "events open without :u");
+	return try_event(exam, PERF_TYPE_SOFTWARE, true, THIS_THREAD, "events open without :u");
 }
 
 static int first_cpu(const struct os *os)
@@ -119,37 +110,25 @@ static int check_tracepoints(const struct exam *exam)
 
 static int check_watchdog(const struct exam *exam)
 {
+	const char *victims = p4pmu_quirks(&exam->machine)->watchdog_victims;
+
 	if (!p4pmu_host_watchdog(exam->os))
 		return FINDING(exam, P4PMU_HEALTH_OK, "the NMI watchdog holds no counter");
-	return FINDING(exam, P4PMU_HEALTH_LIMITED,
-		       "the NMI watchdog holds a counter%s; sysctl kernel.nmi_watchdog=0 frees it",
-		       p4pmu_is_netburst(&exam->machine)
-			       ? " that cycles:u and the cache, TLB and bus events need"
-			       : "");
+	return FINDING(
+		exam, P4PMU_HEALTH_LIMITED,
+		"the NMI watchdog holds a counter%s%s; sysctl kernel.nmi_watchdog=0 frees it",
+		victims ? " that is needed by " : "", victims ? victims : "");
 }
 
 static int check_msr_device(const struct exam *exam)
 {
-	const struct os *os = exam->os;
-	char path[32];
+	int cpu = first_cpu(exam->os);
+	int fd = p4pmu_msr_open_device(exam->os, &exam->machine, cpu, exam->found);
 
-	if (exam->machine.pmu == p4pmu_generic() || !exam->machine.signature)
-		return FAULT(
-			exam, P4PMU_E_UNSUPPORTED,
-			"the msr backend writes only to x86 processors that it has tables for; "
-			"use the perf backend");
-	snprintf(path, sizeof path, "/dev/cpu/%d/msr", first_cpu(os));
-	int fd = os->open(os, path, O_RDWR);
-	if (fd == -EACCES || fd == -EPERM)
-		return FAULT(
-			exam, P4PMU_E_PERMISSION,
-			"this user may not open %s; that takes its file mode and CAP_SYS_RAWIO",
-			path);
 	if (fd < 0)
-		return FAULT(exam, P4PMU_E_NO_DEVICE,
-			     "%s is not there; load its driver with modprobe msr", path);
-	os->close(os, fd);
-	return FINDING(exam, P4PMU_HEALTH_OK, "%s opens", path);
+		return P4PMU_HEALTH_UNAVAILABLE;
+	exam->os->close(exam->os, fd);
+	return FINDING(exam, P4PMU_HEALTH_OK, MSR_DEVICE " opens", cpu);
 }
 
 static int check_msr_writes(const struct exam *exam)
@@ -172,18 +151,11 @@ static int check_msr_writes(const struct exam *exam)
 
 static int check_kernel_faults(const struct exam *exam)
 {
-	if (!p4pmu_is_netburst(&exam->machine))
-		return FINDING(exam, P4PMU_HEALTH_OK, "none is known for this processor");
-	return FINDING(
-		exam, P4PMU_HEALTH_LIMITED,
-		"Linux reloads NetBurst counters with a stale value and can put two groups on "
-		"one counter, which this library works round only while no other perf user "
-		"runs%s; the msr backend has none of these faults",
-		exam->machine.flags & P4PMU_MACHINE_HT
-			? ". With Hyper-Threading it also refuses most floating-point "
-			  "events, and miscounts retired_mispred_branch_type and "
-			  "BSQ_allocation on thread 1"
-			: "");
+	const char *faults =
+		p4pmu_quirks(&exam->machine)->faults[exam->machine.flags & P4PMU_MACHINE_HT];
+
+	return faults ? FINDING(exam, P4PMU_HEALTH_LIMITED, "%s", faults)
+		      : FINDING(exam, P4PMU_HEALTH_OK, "none is known for this processor");
 }
 
 int p4pmu_host_diagnose_on(const struct os *os,

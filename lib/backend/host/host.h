@@ -14,10 +14,11 @@ void p4pmu_host_detect(const struct os *os, struct p4pmu_machine *machine);
 int p4pmu_host_require(const struct os *os, const struct p4pmu_machine *wanted,
 		       struct p4pmu_machine *machine, struct p4pmu_error *why);
 
-bool p4pmu_is_netburst(const struct p4pmu_machine *machine);
-
 /* Whether the NMI watchdog holds a counter. */
 bool p4pmu_host_watchdog(const struct os *os);
+
+/* Most samples a second that Linux takes of one event. */
+uint64_t p4pmu_host_max_sample_rate(const struct os *os);
 
 /* Whether the caller has a capability (a CAP_ number) over the whole machine. */
 bool p4pmu_host_capable(const struct os *os, unsigned capability);

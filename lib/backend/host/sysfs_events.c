@@ -188,7 +188,7 @@ static int unknown_term(const struct reader *reader, const struct search *search
 	p4pmu_error_set(reader->why, P4PMU_E_NAME, "%s has no term or event '%.*s'", reader->pmu,
 			SHOW(name));
 	p4pmu_error_suggest(reader->why, &search->nearest);
-	p4pmu_error_append(reader->why, "; p4pmu list shows its events, and its terms are: config");
+	p4pmu_error_append(reader->why, "; its terms are: config");
 	list_below(reader->os, SYSFS_PMUS, reader->pmu, "format", offer_choice, reader->why);
 	return blame(reader, name, P4PMU_E_NAME);
 }
@@ -350,7 +350,7 @@ static int resolve_tracepoint(struct reader *reader, const char *root, const cha
 				"%s has no tracepoint '%.*s' that this user can read", system,
 				SHOW(name));
 		p4pmu_error_suggest(reader->why, &search.nearest);
-		p4pmu_error_append(reader->why, "; p4pmu list %s: shows them", system);
+		p4pmu_error_append(reader->why, "; choose one of those in %s/%s", root, system);
 		return blame(reader, name, P4PMU_E_NAME);
 	}
 	reader->event->event.type = TYPE_TRACEPOINT;

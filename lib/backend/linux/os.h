@@ -88,4 +88,10 @@ long long p4pmu_read_number(const struct os *os, long long otherwise, const char
  * cure for running out of descriptors or memory. `error` is a positive errno. */
 int p4pmu_fail_errno(struct p4pmu_error *why, int error, const char *action) COLD;
 
+static inline int p4pmu_fail_memory(struct p4pmu_error *why)
+{
+	p4pmu_fail_errno(why, ENOMEM, "open the events");
+	return P4PMU_E_RESOURCES;
+}
+
 #endif

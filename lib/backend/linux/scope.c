@@ -1,7 +1,5 @@
 #include "backend/linux/scope.h"
 
-#include <errno.h>
-#include <linux/perf_event.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -109,14 +107,4 @@ int p4pmu_scope_targets(const struct os *os, const struct scope *scope, bool per
 	return FAIL(why, P4PMU_E_NO_DEVICE,
 		    "there is no process %d; check the number, and that /proc is mounted",
 		    scope->pid);
-}
-
-void p4pmu_scope_to_attr(const struct scope *scope, bool leader, struct perf_event_attr *attr)
-{
-	bool children = scope->flags & P4PMU_SCOPE_CHILDREN;
-
-	attr->inherit = children || scope->kind == P4PMU_SCOPE_PROCESS;
-	attr->inherit_thread = attr->inherit && !children;
-	attr->disabled = leader;
-	attr->enable_on_exec = leader && scope->flags & P4PMU_SCOPE_AT_EXEC;
 }

@@ -20,12 +20,17 @@ struct target {
 	int pid, cpu; /* -1 is any */
 };
 
+#define THIS_THREAD ((struct target){ 0, -1 })
+
 /* List the targets in memory to free(). With `per_cpu`, each thread comes once for every CPU, as an
  * inherited ring buffer needs. Returns how many, at least 1. */
 int p4pmu_scope_targets(const struct os *os, const struct scope *scope, bool per_cpu,
 			struct target **targets, struct p4pmu_error *why);
 
-/* Set the bits that the scope decides: inherit, and for a leader disabled and enable_on_exec. */
-void p4pmu_scope_to_attr(const struct scope *scope, bool leader, struct perf_event_attr *attr);
+/* Whether tasks that start later get copies of the events. */
+static inline bool scope_inherits(const struct scope *scope)
+{
+	return scope->kind == P4PMU_SCOPE_PROCESS || scope->flags & P4PMU_SCOPE_CHILDREN;
+}
 
 #endif

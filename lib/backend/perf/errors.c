@@ -1,6 +1,4 @@
-/* Opening one perf event, and turning its errno into a cause and a cure. */
-#include <errno.h>
-
+/* Turning the errno of perf_event_open() into a cause and a cure. */
 #include "backend/host/host.h"
 #include "backend/perf/perf.h"
 #include "core/base/error.h"
@@ -43,18 +41,25 @@ static int explain_denial(const struct os *os, const struct perf_event_attr *att
 		    level);
 }
 
-static bool has_core_pmu(const struct os *os)
+int p4pmu_perf_probe(const struct os *os, struct perf_event_attr *attr, struct target target)
 {
-	struct perf_event_attr attr = { .size = sizeof attr,
-					.type = PERF_TYPE_HARDWARE,
-					.config = PERF_COUNT_HW_INSTRUCTIONS,
-					.disabled = 1,
-					.exclude_kernel = 1 };
-	int fd = os->perf_open(os, &attr, 0, -1, -1);
+	attr->size = sizeof *attr;
+	attr->disabled = 1;
+	int fd = os->perf_open(os, attr, target.pid, target.cpu, -1);
 
 	if (fd >= 0)
 		os->close(os, fd);
-	return fd != -ENOENT && fd != -ENODEV;
+	return -MIN(fd, 0);
+}
+
+static bool has_core_pmu(const struct os *os)
+{
+	struct perf_event_attr attr = { .type = PERF_TYPE_HARDWARE,
+					.config = PERF_COUNT_HW_INSTRUCTIONS,
+					.exclude_kernel = 1 };
+	int error = p4pmu_perf_probe(os, &attr, THIS_THREAD);
+
+	return error != ENOENT && error != ENODEV;
 }
 
 static int explain_absence(const struct os *os, const struct perf_event_attr *attr,
@@ -64,7 +69,7 @@ static int explain_absence(const struct os *os, const struct perf_event_attr *at
 
 	if (!perf_type_is_core(attr->type) || has_core_pmu(os))
 		return FAIL(why, P4PMU_E_UNSUPPORTED,
-			    "this host cannot count the event; p4pmu list shows others to try");
+			    "this host cannot count the event; choose another");
 	os->cpuid(os, 1, leaf);
 	return FAIL(why, P4PMU_E_UNSUPPORTED,
 		    "this host has no hardware counters, as %s; or count software events such as "
@@ -78,13 +83,12 @@ static int explain_absence(const struct os *os, const struct perf_event_attr *at
 static int explain_refusal(const struct os *os, const struct perf_event_attr *attr,
 			   struct p4pmu_error *why)
 {
-	long long most =
-		p4pmu_read_number(os, INT64_MAX, "/proc/sys/kernel/perf_event_max_sample_rate");
+	unsigned long long most = p4pmu_host_max_sample_rate(os);
 
-	if (attr->freq && attr->sample_freq > (uint64_t)most)
+	if (attr->freq && attr->sample_freq > most)
 		return FAIL(
 			why, P4PMU_E_LIMIT,
-			"the kernel takes at most %lld samples a second; ask for fewer, or raise "
+			"the kernel takes at most %llu samples a second; ask for fewer, or raise "
 			"the sysctl kernel.perf_event_max_sample_rate",
 			most);
 	p4pmu_error_set(why, P4PMU_E_UNSUPPORTED,
@@ -99,6 +103,8 @@ static int explain_refusal(const struct os *os, const struct perf_event_attr *at
 		p4pmu_error_append(why, ", or count it, as not every event can be sampled");
 	if (attr->inherit_thread)
 		p4pmu_error_append(why, ", or before Linux 5.13 include the process's children");
+	if (attr->inherit && attr->sample_type & PERF_SAMPLE_READ)
+		p4pmu_error_append(why, "; values need Linux 6.12 for a process or children");
 	return P4PMU_E_UNSUPPORTED;
 }
 
@@ -153,17 +159,7 @@ int p4pmu_perf_blame(const struct perf_member *member, int code, struct p4pmu_er
 
 	p4pmu_event_format(&member->event, name, sizeof name);
 	p4pmu_error_prepend(why, name);
-	p4pmu_error_event(why, member->index);
+	if (member->index != NO_EVENT)
+		p4pmu_error_event(why, member->index);
 	return code;
-}
-
-int p4pmu_perf_open_member(const struct os *os, const struct perf_member *member,
-			   const struct perf_event_attr *attr, struct target target, int leader,
-			   struct p4pmu_error *why)
-{
-	int fd = os->perf_open(os, attr, target.pid, target.cpu, leader);
-
-	if (fd >= 0)
-		return fd;
-	return p4pmu_perf_blame(member, p4pmu_perf_explain(os, attr, target, -fd, why), why);
 }

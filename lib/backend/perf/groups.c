@@ -1,48 +1,33 @@
 /* Sorting events into the groups that perf_event_open() gets. */
-#include <errno.h>
 #include <stdlib.h>
 
 #include "backend/host/host.h"
-#include "backend/perf/perf.h"
+#include "backend/quirks/quirks.h"
 #include "core/base/error.h"
-#include "core/event/event.h"
 
-/* The PMUs that serve only some CPUs: one kind of core, or something outside the cores. */
-struct perf_pmus {
-	struct perf_pmus *next;
+/* A PMU that serves only some CPUs: one kind of core, or something outside the cores. */
+struct host_pmu {
+	struct host_pmu *next;
 	uint32_t type;
 	bool core;
 	struct cpus cpus;
 };
 
-struct sorter {
-	const struct os *os;
+struct grouper {
+	struct perf *perf;
 	const struct p4pmu_event *events;
 	size_t count;
-	unsigned flags;
-	struct perf_layout *layout;
+	enum software_grouping grouping;
 	struct p4pmu_error *why;
 	unsigned kinds_of_core;
-	struct place {
-		uint32_t braces; /* the first event in the same braces */
-		uint32_t native; /* which event the plan knows by this place's number */
-		bool done;
-	} * places;
+	uint32_t braces[P4PMU_MAX_EVENTS];  /* of each event: the first event in the same braces */
+	uint32_t planned[P4PMU_MAX_EVENTS]; /* of each event in the plan: which event it is */
+	bool grouped[P4PMU_MAX_EVENTS];
 };
 
-static int out_of_memory(const struct sorter *sorter)
+static const struct event *event_at(const struct grouper *grouper, size_t index)
 {
-	return p4pmu_fail_errno(sorter->why, ENOMEM, "sort the events into groups");
-}
-
-static const struct event *event_at(const struct sorter *sorter, size_t index)
-{
-	return const_event_of(&sorter->events[index]);
-}
-
-static bool is_native(const struct event *event)
-{
-	return event->flags & EVENT_NATIVE;
+	return const_event_of(&grouper->events[index]);
 }
 
 static bool is_software(const struct event *event)
@@ -56,176 +41,189 @@ static bool is_for_any_core(const struct event *event)
 	return perf_type_is_core(event->type) && !(event->flags & EVENT_LABELLED);
 }
 
-static int note_pmu(void *context, const char *name)
+static int add_host_pmu(void *context, const char *name)
 {
-	struct sorter *sorter = context;
-	struct perf_pmus pmu = { .next = sorter->layout->pmus };
+	struct grouper *grouper = context;
+	struct perf *perf = grouper->perf;
+	struct host_pmu pmu = { .next = perf->pmus };
 
-	pmu.core = p4pmu_cpus_read(sorter->os, &pmu.cpus, SYSFS_PMUS "/%s/cpus", name);
-	if (!pmu.core && !p4pmu_cpus_read(sorter->os, &pmu.cpus, SYSFS_PMUS "/%s/cpumask", name))
+	pmu.core = p4pmu_cpus_read(perf->os, &pmu.cpus, SYSFS_PMUS "/%s/cpus", name);
+	if (!pmu.core && !p4pmu_cpus_read(perf->os, &pmu.cpus, SYSFS_PMUS "/%s/cpumask", name))
 		return 0;
-	pmu.type = (uint32_t)p4pmu_read_number(sorter->os, -1, SYSFS_PMUS "/%s/type", name);
+	pmu.type = (uint32_t)p4pmu_read_number(perf->os, -1, SYSFS_PMUS "/%s/type", name);
 
-	struct perf_pmus *kept = malloc(sizeof *kept);
+	struct host_pmu *kept = malloc(sizeof *kept);
 	if (!kept)
 		return -ENOMEM;
 	*kept = pmu;
-	sorter->layout->pmus = kept;
-	sorter->kinds_of_core += pmu.core;
+	perf->pmus = kept;
+	grouper->kinds_of_core += pmu.core;
 	return 0;
 }
 
-static struct perf_group *begin_group(struct perf_layout *layout, enum perf_group_kind kind)
+static struct perf_group *begin_group(struct perf *perf)
 {
-	struct perf_group *group = &layout->groups[layout->group_count++];
+	struct perf_group *group = &perf->groups[perf->group_count++];
 
-	*group = (struct perf_group){ .members = layout->members + layout->member_count,
-				      .kind = kind };
+	*group = (struct perf_group){ .members = perf->members + perf->member_count,
+				      .pass = EVERY_PASS };
 	return group;
 }
 
-static int add_member(struct sorter *sorter, const struct p4pmu_event *event, size_t index,
+/* Append to the last group. */
+static void append_member(struct perf *perf, const struct perf_member *member)
+{
+	perf->members[perf->member_count++] = *member;
+	perf->groups[perf->group_count - 1].count++;
+}
+
+void p4pmu_perf_add_group(struct perf *perf, const struct perf_member *member)
+{
+	begin_group(perf)->software = true;
+	append_member(perf, member);
+}
+
+static int add_member(struct grouper *grouper, const struct p4pmu_event *event, size_t index,
 		      uint32_t flags)
 {
-	struct perf_layout *layout = sorter->layout;
-	struct perf_member *member = &layout->members[layout->member_count++];
+	struct perf_member member = { .event = *event, .index = (uint32_t)index, .flags = flags };
+	int status = p4pmu_event_to_attr(event, &member.attr, sizeof member.attr, grouper->why);
 
-	*member = (struct perf_member){ .event = *event, .index = (uint32_t)index, .flags = flags };
-	layout->groups[layout->group_count - 1].count++;
-	sorter->places[index].done = true;
-	int status = p4pmu_event_to_attr(event, &member->attr, sizeof member->attr, sorter->why);
-	member->attr.size = sizeof member->attr;
-	return status ? p4pmu_perf_blame(member, status, sorter->why) : 0;
+	append_member(grouper->perf, &member);
+	grouper->grouped[index] = true;
+	return status ? p4pmu_perf_blame(&member, status, grouper->why) : 0;
 }
 
 /* The watchdog counts cycles on every CPU, and Linux gives it the first choice. */
-static const char *const *watchdog_registers(const struct p4pmu_machine *machine)
+static void reserve_watchdog(const struct perf *perf, struct p4pmu_registers *reserved)
 {
-	static const char *const netburst[] = { "counter2", "FSB_ESCR1", "counter0", "FSB_ESCR0",
-						NULL };
-	static const char *const intel[] = { "counter33", NULL };
+	const char *const *name =
+		perf->quirks->watchdog_registers[perf->machine->flags & P4PMU_MACHINE_HT];
 
-	if (p4pmu_is_netburst(machine))
-		return machine->flags & P4PMU_MACHINE_HT ? netburst : netburst + 2;
-	return machine->signature ? intel : intel + 1;
+	for (; *name; name++)
+		p4pmu_registers_add(perf->machine->pmu, reserved, *name, NULL);
 }
 
-static int build_plan(struct sorter *sorter, const struct p4pmu_machine *machine,
-		      const struct p4pmu_event *natives, size_t count,
-		      const struct p4pmu_plan_options *given)
+static int build_plan(struct grouper *grouper, const struct p4pmu_event *natives, size_t count,
+		      struct p4pmu_plan_options options)
 {
-	struct p4pmu_plan_options options = { .size = sizeof options };
-	struct perf_layout *layout = sorter->layout;
-	struct p4pmu_error *why = sorter->why;
-	bool watchdog = p4pmu_host_watchdog(sorter->os);
+	struct perf *perf = grouper->perf;
+	struct p4pmu_error *why = grouper->why;
+	bool watchdog = p4pmu_host_watchdog(perf->os);
+	void *memory = malloc(p4pmu_plan_size(count));
 
-	if (given)
-		options = *given;
+	if (!memory)
+		return p4pmu_fail_memory(why);
+	options.size = sizeof options;
 	options.target = P4PMU_TARGET_PERF;
-	for (const char *const *name = watchdog_registers(machine); watchdog && *name; name++)
-		p4pmu_registers_add(machine->pmu, &options.reserved, *name, NULL);
-	layout->plan_memory = malloc(p4pmu_plan_size(count));
-	if (!layout->plan_memory)
-		return out_of_memory(sorter);
-	int status = p4pmu_plan_build(&layout->plan, layout->plan_memory, p4pmu_plan_size(count),
-				      machine, natives, count, &options, why);
+	if (watchdog)
+		reserve_watchdog(perf, &options.reserved);
+	int status = p4pmu_plan_build(&perf->plan, memory, p4pmu_plan_size(count), perf->machine,
+				      natives, count, &options, why);
+	if (!status)
+		return 0; /* the plan is the start of its memory */
+	free(memory);
 	if (status == P4PMU_E_CONFLICT && watchdog)
 		p4pmu_error_append(why, "; the NMI watchdog holds a cycles counter, which sysctl "
 					"kernel.nmi_watchdog=0 frees");
-	for (size_t i = 0; status && why && why->size >= sizeof *why && i < why->event_count; i++)
-		why->events[i] = (uint16_t)sorter->places[why->events[i]].native;
+	for (size_t i = 0; why && why->size >= sizeof *why && i < why->event_count; i++)
+		why->events[i] = (uint16_t)grouper->planned[why->events[i]];
 	return status;
 }
 
-static int plan_natives(struct sorter *sorter, const struct p4pmu_machine *machine,
-			const struct p4pmu_plan_options *options)
+static int plan_natives(struct grouper *grouper, struct p4pmu_plan_options options)
 {
-	struct p4pmu_event *natives = calloc(sorter->count, sizeof *natives);
-	struct place *places = sorter->places;
+	struct p4pmu_event *natives = calloc(grouper->count, sizeof *natives);
 	size_t count = 0;
 
 	if (!natives)
-		return out_of_memory(sorter);
-	for (size_t i = 0; i < sorter->count; i++) {
-		if (!is_native(event_at(sorter, i)))
+		return p4pmu_fail_memory(grouper->why);
+	for (uint32_t i = 0; i < grouper->count; i++) {
+		if (!(event_at(grouper, i)->flags & EVENT_NATIVE))
 			continue;
-		natives[count] = sorter->events[i];
-		if (!count || places[places[count - 1].native].braces != places[i].braces)
+		natives[count] = grouper->events[i];
+		/* The event that it shared braces with may have been left out. */
+		if (!count || grouper->braces[grouper->planned[count - 1]] != grouper->braces[i])
 			event_of(&natives[count])->flags &= ~EVENT_GROUPED;
-		places[count++].native = (uint32_t)i;
+		grouper->planned[count++] = i;
 	}
-	int status = count ? build_plan(sorter, machine, natives, count, options) : 0;
+	int status = count ? build_plan(grouper, natives, count, options) : 0;
 	free(natives);
 	return status;
 }
 
-/* Add the software events that share braces with event `index`: the one that opens them, or all. */
-static int add_companions(struct sorter *sorter, size_t index, bool all)
+/* Add the software events among the first `most` in the braces of event `index`. */
+static int add_software_in_braces(struct grouper *grouper, size_t index, size_t most)
 {
-	size_t first = sorter->places[index].braces;
-	size_t end = sorter->flags & LAYOUT_KEEP_BRACES ? all ? sorter->count : first + 1 : 0;
+	size_t first = grouper->braces[index], end = MIN(first + most, grouper->count);
 	int status = 0;
 
-	for (size_t i = first; !status && i < end && sorter->places[i].braces == first; i++)
-		if (!sorter->places[i].done && is_software(event_at(sorter, i)))
-			status = add_member(sorter, &sorter->events[i], i, 0);
+	if (grouper->grouping != SOFTWARE_IN_BRACES)
+		return 0;
+	for (size_t i = first; !status && i < end && grouper->braces[i] == first; i++)
+		if (!grouper->grouped[i] && is_software(event_at(grouper, i)))
+			status = add_member(grouper, &grouper->events[i], i, 0);
 	return status;
 }
 
-static int add_passes(struct sorter *sorter)
+/* Make a group of each pass of the plan. */
+static int add_passes(struct grouper *grouper)
 {
-	struct perf_layout *layout = sorter->layout;
+	struct perf *perf = grouper->perf;
 	struct p4pmu_slot slot = { .size = sizeof slot };
-	size_t next = 0;
 	int status = 0;
 
-	while (!status && p4pmu_plan_slot(layout->plan, next, &slot) > 0) {
-		struct perf_group *group = begin_group(layout, GROUP_PLANNED);
+	for (size_t next = 0; !status && p4pmu_plan_slot(perf->plan, next, &slot) > 0;) {
+		const struct perf_group *group = begin_group(perf);
+		uint32_t pass = (uint32_t)perf->planned_count++;
 
-		group->pass = slot.pass;
-		status = add_companions(sorter, sorter->places[slot.index].native, false);
-		for (; !status && p4pmu_plan_slot(layout->plan, next, &slot) > 0 &&
-		       slot.pass == group->pass;
+		/* A software event that opens the braces leads the group; the others come last. */
+		status = add_software_in_braces(grouper, grouper->planned[slot.index], 1);
+		for (; !status && p4pmu_plan_slot(perf->plan, next, &slot) > 0 && slot.pass == pass;
 		     next++)
-			status = add_member(sorter, &slot.event, sorter->places[slot.index].native,
+			status = add_member(grouper, &slot.event, grouper->planned[slot.index],
 					    slot.flags);
-		for (size_t i = 0, planned = group->count; !status && i < planned; i++)
-			status = add_companions(sorter, group->members[i].index, true);
+		for (size_t i = 0, count = group->count; !status && i < count; i++)
+			status = add_software_in_braces(grouper, group->members[i].index,
+							P4PMU_MAX_EVENTS);
 	}
 	return status;
 }
 
-/* Tie a group to the CPUs of its PMU; on a hybrid host, repeat it for each kind of core. */
-static void bind_group(struct sorter *sorter, struct perf_group *group, const struct event *event)
+/* Repeat the last group for each kind of core, with that kind's PMU named in its attrs. */
+static void copy_for_each_core(struct perf *perf, struct perf_group *group)
 {
-	struct perf_layout *layout = sorter->layout;
-	bool hybrid = sorter->kinds_of_core > 1 && is_for_any_core(event);
-	uint32_t copies = 0;
-
-	for (const struct perf_pmus *pmu = layout->pmus; pmu; pmu = pmu->next) {
+	for (const struct host_pmu *pmu = perf->pmus; pmu; pmu = pmu->next) {
 		struct perf_group *copy = group;
 
-		if (hybrid ? !pmu->core : pmu->type != event->type)
+		if (!pmu->core)
 			continue;
-		if (copies) {
-			copy = begin_group(layout, GROUP_UNPLANNED);
-			copy->count = group->count;
-			memcpy(copy->members, group->members, group->count * sizeof *copy->members);
-			layout->member_count += group->count;
+		if (group->cpus) {
+			copy = begin_group(perf);
+			copy->is_copy = true;
+			for (size_t i = 0; i < group->count; i++)
+				append_member(perf, &group->members[i]);
 		}
-		copy->copy = copies++;
 		copy->cpus = &pmu->cpus;
-		copy->needs_cpu = !pmu->core;
-		if (!hybrid)
-			return;
-		for (size_t i = 0; i < copy->count; i++) {
-			const struct event *asked = event_at(sorter, copy->members[i].index);
-			struct perf_event_attr *attr = &copy->members[i].attr;
+		for (struct perf_member *member = copy->members;
+		     member < copy->members + copy->count; member++) {
+			const struct event *event = const_event_of(&member->event);
 
-			if (asked->type == TYPE_RAW)
-				attr->type = pmu->type;
-			else if (!is_software(asked))
-				attr->config = field_set(asked->config, BITS(63, 32), pmu->type);
+			if (event->type == TYPE_RAW)
+				member->attr.type = pmu->type;
+			else if (!is_software(event))
+				member->attr.config =
+					field_set(event->config, BITS(63, 32), pmu->type);
+		}
+	}
+}
+
+static void bind_to_pmu(const struct perf *perf, struct perf_group *group, uint32_t type)
+{
+	for (const struct host_pmu *pmu = perf->pmus; pmu && !group->cpus; pmu = pmu->next) {
+		if (pmu->type == type) {
+			group->cpus = &pmu->cpus;
+			group->needs_cpu = !pmu->core;
 		}
 	}
 }
@@ -239,102 +237,107 @@ static bool same_pmu(const struct event *a, const struct event *b)
 	return a->type == b->type;
 }
 
-/* Make the group that event `first` leads. */
-static int add_group(struct sorter *sorter, size_t first)
+/* Make the group that event `first` leads, of events that no plan covers. */
+static int add_unplanned_group(struct grouper *grouper, size_t first)
 {
-	const struct place *places = sorter->places;
-	const struct event *decides = event_at(sorter, first);
-	bool keep = sorter->flags & LAYOUT_KEEP_BRACES;
-	bool join = is_software(decides) && sorter->flags & LAYOUT_JOIN_SOFTWARE;
-	struct perf_group *group = begin_group(sorter->layout, GROUP_SOFTWARE);
+	const struct event *typical = event_at(grouper, first); /* its PMU is the group's */
+	bool takes_software = grouper->grouping == SOFTWARE_IN_BRACES;
+	bool joins_all = is_software(typical) && grouper->grouping == SOFTWARE_JOINED;
+	struct perf_group *group = begin_group(grouper->perf);
+	int status = 0;
 
-	for (size_t i = first;
-	     i < sorter->count && (join || places[i].braces == places[first].braces); i++) {
-		const struct event *event = event_at(sorter, i);
+	for (size_t i = first; !status && i < grouper->count &&
+			       (joins_all || grouper->braces[i] == grouper->braces[first]);
+	     i++) {
+		const struct event *event = event_at(grouper, i);
 
-		if (places[i].done)
+		if (grouper->grouped[i])
 			continue;
-		if (keep && is_software(decides))
-			decides = event;
-		if (!same_pmu(decides, event) && !(keep && is_software(event)))
-			continue;
-		int status = add_member(sorter, &sorter->events[i], i, 0);
-		if (status)
-			return status;
+		if (takes_software && is_software(typical))
+			typical = event;
+		if (same_pmu(typical, event) || (takes_software && is_software(event)))
+			status = add_member(grouper, &grouper->events[i], i, 0);
 	}
-	if (!is_software(decides)) {
-		group->kind = GROUP_UNPLANNED;
-		bind_group(sorter, group, decides);
-	}
-	return 0;
+	if (is_software(typical))
+		group->software = true;
+	else if (grouper->kinds_of_core > 1 && is_for_any_core(typical))
+		copy_for_each_core(grouper->perf, group);
+	else
+		bind_to_pmu(grouper->perf, group, typical->type);
+	return status;
 }
 
-static int sort(struct sorter *sorter, const struct p4pmu_machine *machine,
-		const struct p4pmu_plan_options *options)
+/* Check the events, find their braces, and list the host's PMUs if any event needs one. */
+static int survey_events(struct grouper *grouper)
 {
-	struct perf_layout *layout = sorter->layout;
+	const struct perf *perf = grouper->perf;
 	bool unplanned = false;
 
-	for (uint32_t i = 0; i < sorter->count; i++) {
-		const struct event *event = event_at(sorter, i);
+	for (uint32_t i = 0; i < grouper->count; i++) {
+		const struct event *event = event_at(grouper, i);
 
-		sorter->places[i].braces =
-			i && event->flags & EVENT_GROUPED ? sorter->places[i - 1].braces : i;
-		unplanned |= !is_native(event) && !is_software(event);
-		if (!event->pmu || (!is_software(event) && event->pmu != machine->pmu))
-			return FAIL(sorter->why, P4PMU_E_ARGUMENT,
+		grouper->braces[i] = i && event->flags & EVENT_GROUPED ? grouper->braces[i - 1] : i;
+		unplanned |= !(event->flags & EVENT_NATIVE) && !is_software(event);
+		if (!event->pmu || (!is_software(event) && event->pmu != perf->machine->pmu))
+			return FAIL(grouper->why, P4PMU_E_ARGUMENT,
 				    "event %u is empty or meant for another PMU; parse it with "
 				    "p4pmu_host_parse_list() for the host",
 				    i);
 	}
-	if (unplanned && sorter->os->list(sorter->os, SYSFS_PMUS, note_pmu, sorter) == -ENOMEM)
-		return out_of_memory(sorter);
-	int status = plan_natives(sorter, machine, options);
-	if (status)
-		return status;
+	if (unplanned && perf->os->list(perf->os, SYSFS_PMUS, add_host_pmu, grouper) == -ENOMEM)
+		return p4pmu_fail_memory(grouper->why);
+	return 0;
+}
 
+static int make_groups(struct grouper *grouper, struct p4pmu_plan_options options)
+{
 	struct p4pmu_plan_info plan = { .size = sizeof plan };
-	if (layout->plan)
-		p4pmu_plan_describe(layout->plan, &plan);
-	size_t most = plan.slots + sorter->count * MAX(sorter->kinds_of_core, 1);
-	layout->groups = calloc(most, sizeof *layout->groups);
-	layout->members = calloc(most, sizeof *layout->members);
-	if (!layout->groups || !layout->members)
-		return out_of_memory(sorter);
-	if (layout->plan)
-		status = add_passes(sorter);
-	for (size_t i = 0; !status && i < sorter->count; i++)
-		if (!sorter->places[i].done)
-			status = add_group(sorter, i);
+	struct perf *perf = grouper->perf;
+	int status;
+
+	if ((status = survey_events(grouper)) || (status = plan_natives(grouper, options)))
+		return status;
+	p4pmu_plan_describe(perf->plan, &plan);
+	size_t most = plan.slots + grouper->count * MAX(grouper->kinds_of_core, 1) + 1;
+	perf->groups = calloc(most, sizeof *perf->groups);
+	perf->members = calloc(most, sizeof *perf->members);
+	if (!perf->groups || !perf->members)
+		return p4pmu_fail_memory(grouper->why);
+	status = add_passes(grouper);
+	for (size_t i = 0; !status && i < grouper->count; i++)
+		if (!grouper->grouped[i])
+			status = add_unplanned_group(grouper, i);
 	return status;
 }
 
-int p4pmu_perf_layout(const struct os *os, const struct p4pmu_machine *machine,
-		      const struct p4pmu_event *events, size_t count,
-		      const struct p4pmu_plan_options *options, unsigned flags,
-		      struct perf_layout *layout, struct p4pmu_error *why)
+int p4pmu_perf_make_groups(struct perf *perf, const struct p4pmu_event *events, size_t count,
+			   struct p4pmu_plan_options options, enum software_grouping grouping,
+			   struct p4pmu_error *why)
 {
-	struct sorter sorter = { os, events, count, flags, layout, why, 0, NULL };
+	struct grouper *grouper = calloc(1, sizeof *grouper);
 
-	*layout = (struct perf_layout){ 0 };
-	sorter.places = calloc(count, sizeof *sorter.places);
-	int status = sorter.places ? sort(&sorter, machine, options) : out_of_memory(&sorter);
-	free(sorter.places);
-	if (status)
-		p4pmu_perf_layout_free(layout);
+	if (!grouper)
+		return p4pmu_fail_memory(why);
+	grouper->perf = perf;
+	grouper->events = events;
+	grouper->count = count;
+	grouper->grouping = grouping;
+	grouper->why = why;
+	perf->quirks = p4pmu_quirks(perf->machine);
+	int status = make_groups(grouper, options);
+	free(grouper);
 	return status;
 }
 
-void p4pmu_perf_layout_free(struct perf_layout *layout)
+void p4pmu_perf_free_groups(struct perf *perf)
 {
-	while (layout->pmus) {
-		struct perf_pmus *next = layout->pmus->next;
+	while (perf->pmus) {
+		struct host_pmu *next = perf->pmus->next;
 
-		free(layout->pmus);
-		layout->pmus = next;
+		free(perf->pmus);
+		perf->pmus = next;
 	}
-	free(layout->groups);
-	free(layout->members);
-	free(layout->plan_memory);
-	*layout = (struct perf_layout){ 0 };
+	free(perf->groups);
+	free(perf->members);
+	free(perf->plan);
 }

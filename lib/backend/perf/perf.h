@@ -1,4 +1,5 @@
-/* What counting and sampling through perf_event_open() share. */
+/* The one layer over perf_event_open(), under both counting and sampling. Its user sorts events
+ * into groups, finishes each member's attr, and then opens, switches and reads them. */
 #ifndef P4PMU_BACKEND_PERF_H
 #define P4PMU_BACKEND_PERF_H
 
@@ -7,94 +8,146 @@
 #include <p4pmu/plan.h>
 
 #include "backend/linux/scope.h"
+#include "core/event/event.h"
 
-/* One descriptor's worth of a group. */
+/* An event or a helper in a group. It gets a descriptor on each target. */
 struct perf_member {
-	/* From p4pmu_event_to_attr(), with a hybrid host's kind of core filled in. */
 	struct perf_event_attr attr;
-	struct p4pmu_event event; /* as resolved by the plan */
-	uint32_t index;		  /* the event asked for */
+	struct p4pmu_event event; /* as the plan resolved it */
+	uint32_t index;		  /* of the event asked for, or NO_EVENT */
 	uint32_t flags;		  /* enum p4pmu_slot_flag */
 };
 
-enum perf_group_kind {
-	GROUP_SOFTWARE, /* needs no counter, so it always runs */
-	GROUP_PLANNED,	/* one pass of the plan */
-	GROUP_UNPLANNED /* on a PMU without tables: it may prove too large to open */
-};
+#define NO_EVENT UINT32_MAX
+#define EVERY_PASS UINT32_MAX
 
 struct perf_group {
 	struct perf_member *members; /* in the order to open them in */
 	uint32_t count;
-	uint32_t kind;
-	uint32_t pass; /* of a planned group */
-	/* On a hybrid host a group of the core PMU comes once for each kind of core, in a row, and
-	 * this counts the copies from 0. */
-	uint32_t copy;
+	uint32_t pass;		 /* in which it is enabled; starts as EVERY_PASS */
 	const struct cpus *cpus; /* the only CPUs that its PMU serves, or NULL */
 	bool needs_cpu;		 /* its PMU cannot follow a task */
+	bool software;		 /* it needs no counter, so it always runs */
+	bool may_split;		 /* if it proves too large to open; starts false */
+	/* On a hybrid host, the core PMU's groups are repeated for each further kind of core. */
+	bool is_copy;
 };
 
-struct perf_layout {
+struct descriptor {
+	int fd; /* -1 where a member is not open */
+	/* For a leader, how many descriptors from this one on the kernel has in its group; else 0.
+	 */
+	uint32_t group_size;
+};
+
+/* Start from the first three, which must stay in place. */
+struct perf {
+	const struct os *os;
+	const struct p4pmu_machine *machine;
+	const struct scope *scope;
+
+	/* Set by p4pmu_perf_make_groups(). The first groups are the passes of the plan. */
+	const struct quirks *quirks;
 	struct perf_group *groups;
-	size_t group_count;
-	struct perf_member *members; /* of all groups */
-	size_t member_count;
+	struct perf_member *members; /* of all groups, in their order */
+	size_t group_count, planned_count, member_count;
 	struct p4pmu_plan *plan; /* of the native events alone, or NULL */
-	struct perf_pmus *pmus;	 /* private */
-	void *plan_memory;
+	struct host_pmu *pmus;
+
+	/* Set by p4pmu_perf_open(). */
+	struct target *targets;
+	size_t target_count;
+	struct descriptor *descriptors; /* see descriptor_of() */
+	bool was_split;			/* a group of hardware events was too large */
+	bool unsettled;			/* threads kept appearing while the events were opened */
+
+	uint32_t pass; /* the one that has the counters; it may be set before the open */
+	bool running;
 };
 
-enum perf_layout_flag {
-	/* Leave software events in their braces, as a sampling leader needs. Otherwise they get a
-	 * group apart, so as not to wait for a counter. */
-	LAYOUT_KEEP_BRACES = 1,
-	/* Put all software events in one group, in braces or not. */
-	LAYOUT_JOIN_SOFTWARE = 2,
+/* Where software events go. */
+enum software_grouping {
+	SOFTWARE_APART,	    /* out of a hardware group, so as not to wait for a counter */
+	SOFTWARE_JOINED,    /* likewise, and all in one group, for one read() */
+	SOFTWARE_IN_BRACES, /* where they were written, as a leader that samples needs */
 };
 
-/* Sort events into groups. Native ones go through the planner with `options` (NULL or imported;
- * P4PMU_PLAN_SPLIT is the caller's choice), for P4PMU_TARGET_PERF and around the NMI watchdog.
- * Planned groups come first. On failure there is nothing to free. */
-int p4pmu_perf_layout(const struct os *os, const struct p4pmu_machine *machine,
-		      const struct p4pmu_event *events, size_t count,
-		      const struct p4pmu_plan_options *options, unsigned flags,
-		      struct perf_layout *layout, struct p4pmu_error *why);
-void p4pmu_perf_layout_free(struct perf_layout *layout);
+/* Sort events into groups. Native ones are planned with `options`, for P4PMU_TARGET_PERF and around
+ * the NMI watchdog. Whether this or any later call fails or not, p4pmu_perf_close() cleans up. */
+int p4pmu_perf_make_groups(struct perf *perf, const struct p4pmu_event *events, size_t count,
+			   struct p4pmu_plan_options options, enum software_grouping grouping,
+			   struct p4pmu_error *why);
+void p4pmu_perf_free_groups(struct perf *perf);
+
+/* Append a software group of one. There is room for one such. */
+void p4pmu_perf_add_group(struct perf *perf, const struct perf_member *member);
+
+/* Open every group on every target of the scope, disabled. See p4pmu_scope_targets() for `per_cpu`.
+ */
+int p4pmu_perf_open(struct perf *perf, bool per_cpu, struct p4pmu_error *why);
+void p4pmu_perf_close(struct perf *perf);
+
+/* Make the dry run that Linux needs on this machine, if any. */
+int p4pmu_perf_dry_run(const struct perf *perf, struct p4pmu_error *why);
+
+/* If starting or selecting fails, nothing is left running. */
+int p4pmu_perf_start(struct perf *perf, struct p4pmu_error *why);
+int p4pmu_perf_stop(struct perf *perf, struct p4pmu_error *why);
+int p4pmu_perf_select(struct perf *perf, uint32_t pass, struct p4pmu_error *why);
+
+/* The slow half of perf_read(), after a read() that gave `error`. */
+int p4pmu_perf_retry_read(const struct os *os, int fd, uint64_t *words, size_t size, int error,
+			  struct p4pmu_error *why) COLD;
+
+/* Read a descriptor's counts. Returns how many bytes came, or a failure. */
+static ALWAYS_INLINE int perf_read(const struct os *os, int fd, uint64_t *words, size_t size,
+				   struct p4pmu_error *why)
+{
+	int got = (int)os_read(os, fd, words, size);
+
+	return got >= 0 ? got : p4pmu_perf_retry_read(os, fd, words, size, -got, why);
+}
+
+/* What a person should know about the groups, a line each. */
+void p4pmu_perf_notes(const struct perf *perf, struct text *text);
+
+/* See whether an event opens, after setting its size. Returns 0 or a positive errno. */
+int p4pmu_perf_probe(const struct os *os, struct perf_event_attr *attr, struct target target);
+
+/* Turn the positive errno that opening `attr` gave into a cause and a cure. Returns the code. */
+int p4pmu_perf_explain(const struct os *os, const struct perf_event_attr *attr,
+		       struct target target, int error, struct p4pmu_error *why) COLD;
+
+/* Name `member` in an error that has just been filled. Returns `code`. */
+int p4pmu_perf_blame(const struct perf_member *member, int code, struct p4pmu_error *why) COLD;
+
+// NOLINTBEGIN(bugprone-macro-parentheses): `group` and `member` are declared here
+#define FOR_EACH_MEMBER(perf, group, member)                                                       \
+	for (const struct perf_group *group = (perf)->groups;                                      \
+	     group < (perf)->groups + (perf)->group_count; group++)                                \
+		for (struct perf_member *member = group->members;                                  \
+		     member < group->members + group->count; member++)
+// NOLINTEND(bugprone-macro-parentheses)
+
+static inline bool pass_is_selected(const struct perf *perf, uint32_t pass)
+{
+	return pass == EVERY_PASS || pass == perf->pass;
+}
+
+static inline struct descriptor *descriptor_of(const struct perf *perf, size_t target,
+					       const struct perf_member *member)
+{
+	return &perf->descriptors[target * perf->member_count + (size_t)(member - perf->members)];
+}
+
+static inline bool member_is_native(const struct perf_member *member)
+{
+	return const_event_of(&member->event)->flags & EVENT_NATIVE;
+}
 
 static inline bool perf_type_is_core(uint32_t type)
 {
 	return type == PERF_TYPE_HARDWARE || type == PERF_TYPE_HW_CACHE || type == PERF_TYPE_RAW;
 }
-
-/* Whether to open a group on a target at all. */
-static inline bool perf_group_covers(const struct perf_group *group, struct target target)
-{
-	return target.cpu < 0 || !group->cpus || cpus_has(group->cpus, target.cpu);
-}
-
-/* Open `attr`, which may be longer than this header's, for `member`. `leader` is a descriptor or
- * -1. Returns a close-on-exec descriptor, or a failure that names the event, the cause and the
- * cure, with the errno in why->os_error. A task that is gone gives P4PMU_E_NO_DEVICE. */
-int p4pmu_perf_open_member(const struct os *os, const struct perf_member *member,
-			   const struct perf_event_attr *attr, struct target target, int leader,
-			   struct p4pmu_error *why);
-
-/* Name `member` in an error that has just been filled. Returns `code`. */
-int p4pmu_perf_blame(const struct perf_member *member, int code, struct p4pmu_error *why) COLD;
-
-/* Explain the positive errno that opening `attr` gave. Returns the code. */
-int p4pmu_perf_explain(const struct os *os, const struct perf_event_attr *attr,
-		       struct target target, int error, struct p4pmu_error *why) COLD;
-
-/* Linux loads a NetBurst counter with the period of its previous load. With this period every load
- * is the same, the longest that the counter takes. */
-#define NETBURST_COUNTING_PERIOD BIT(62)
-
-/* Make `period` the previous load of the counters that a planned NetBurst group can land on, on
- * every CPU of the scope. A member whose attr has a sample_period gets that instead. It moves the
- * calling thread about, then restores its affinity. */
-int p4pmu_netburst_prime(const struct os *os, const struct scope *scope,
-			 const struct perf_group *group, uint64_t period, struct p4pmu_error *why);
 
 #endif

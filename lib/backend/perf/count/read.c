@@ -1,185 +1,159 @@
 /* The perf backend's read path: one read() for each group, and no allocation. */
-#include <errno.h>
-
 #include "backend/perf/count/count.h"
 #include "core/base/error.h"
 
-static size_t read_size(const struct open_group *group)
+/* Fill state->words as read() would, but with RDPMC. False if that cannot be done now. */
+static bool read_pages(const struct perf_counters *state, const struct member_state *members,
+		       uint32_t count)
 {
-	return sizeof(uint64_t) * (HEAD_WORDS + (group->first_value ? group->count : 0));
-}
-
-static COLD int read_with_care(const struct p4pmu_counters *counters,
-			       const struct open_group *group, ssize_t got, struct p4pmu_error *why)
-{
-	const struct perf_state *state = counters->state;
-	const struct os *os = counters->os;
-
-	/* A group cannot be read while a child is taking its copy apart on its way out. */
-	for (int tries = 0; got == -ECHILD && tries < 2000; tries++) {
-		os->sleep(os, 100000);
-		got = os_read(os, group->descriptors->fd, state->words, read_size(group));
-	}
-	if (got == (ssize_t)read_size(group))
-		return 0;
-	if (got == -ECHILD)
-		return FAIL(why, P4PMU_E_BUSY,
-			    "a task that began while the events were being opened has only part of "
-			    "a group; open them again");
-	if (got < 0)
-		return p4pmu_fail_errno(why, (int)-got, "read the counts");
-	return FAIL(
-		why, P4PMU_E_NO_DEVICE,
-		"the kernel has broken a group up, as it does when a CPU goes offline; open the "
-		"events again");
-}
-
-static bool read_pages(const struct p4pmu_counters *counters, const struct open_group *group)
-{
-	const struct perf_state *state = counters->state;
+	const struct perf *perf = &state->perf;
 	struct reading reading = { 0 };
 
 	/* The times on a page run on, which they must not for an event that is disabled. */
-	if (!state->running || (group->pass != NONE && group->pass != counters->pass) ||
+	if (!perf->running || !pass_is_selected(perf, members->pass) ||
 	    !p4pmu_rdpmc_owned(state->owner))
 		return false;
 	/* The leader comes last, to give the times. */
-	for (uint32_t i = group->count; i--;) {
-		if (!p4pmu_rdpmc_read(counters->os, group->descriptors[i].page, &reading))
+	for (uint32_t i = count; i--;) {
+		if (!members[i].page || !p4pmu_rdpmc_read(perf->os, members[i].page, &reading))
 			return false;
-		state->words[group->first_value + i] = reading.raw;
+		state->words[members->first_value + i] = reading.raw;
 	}
 	state->words[WORD_ENABLED] = reading.enabled_ns;
 	state->words[WORD_RUNNING] = reading.running_ns;
 	return true;
 }
 
-static ALWAYS_INLINE int read_group(const struct p4pmu_counters *counters,
-				    const struct open_group *group, struct p4pmu_error *why)
+/* Read the group of `leader`, whose members start at `members`, into state->words. */
+static ALWAYS_INLINE int read_group(const struct perf_counters *state, struct descriptor leader,
+				    const struct member_state *members, struct p4pmu_error *why)
 {
-	const struct perf_state *state = counters->state;
-	size_t size = read_size(group);
+	size_t size =
+		sizeof(uint64_t) * (HEAD_WORDS + (members->first_value ? leader.group_size : 0));
 
-	if (group->mapped && read_pages(counters, group))
+	if (members->page && read_pages(state, members, leader.group_size))
 		return 0;
-	ssize_t got = os_read(counters->os, group->descriptors->fd, state->words, size);
-	return got == (ssize_t)size ? 0 : read_with_care(counters, group, got, why);
+	int got = perf_read(state->perf.os, leader.fd, state->words, size, why);
+	if (got == (int)size || got < 0)
+		return MIN(got, 0);
+	return FAIL(
+		why, P4PMU_E_NO_DEVICE,
+		"the kernel has broken a group up, as it does when a CPU goes offline; open the "
+		"events again");
 }
 
-static ALWAYS_INLINE void judge(struct p4pmu_count *count, const struct tally *tally,
-				struct reading total)
+static ALWAYS_INLINE void fill_count(struct p4pmu_count *count, const struct event_state *event,
+				     struct reading total)
 {
-	uint64_t raw = total.raw - tally->zero.raw;
+	uint64_t raw = total.raw - event->at_reset.raw;
 
 	*count = (struct p4pmu_count){ .count = raw,
 				       .raw = raw,
-				       .enabled_ns = total.enabled_ns - tally->zero.enabled_ns,
-				       .running_ns = total.running_ns - tally->zero.running_ns,
-				       .flags = tally->flags };
+				       .enabled_ns = total.enabled_ns - event->at_reset.enabled_ns,
+				       .running_ns = total.running_ns - event->at_reset.running_ns,
+				       .flags = event->flags };
 	if (count->running_ns < count->enabled_ns)
 		p4pmu_count_interval(NULL, count, count);
 }
 
-static int sum_targets(const struct p4pmu_counters *counters, struct p4pmu_error *why)
+static int sum_targets(const struct perf_counters *state, struct p4pmu_error *why)
 {
-	const struct perf_state *state = counters->state;
+	const struct perf *perf = &state->perf;
 
-	memset(state->sums, 0, state->layout.member_count * sizeof *state->sums);
-	for (size_t g = 0; g < state->group_count; g++) {
-		const struct open_group *group = &state->groups[g];
-		int status = read_group(counters, group, why);
+	for (size_t m = 0; m < perf->member_count; m++)
+		state->members[m].sum = (struct reading){ 0 };
+	for (size_t d = 0; d < perf->target_count * perf->member_count; d++) {
+		struct descriptor leader = perf->descriptors[d];
+		struct member_state *members = &state->members[d % perf->member_count];
+		int status = leader.group_size ? read_group(state, leader, members, why) : 0;
 
 		if (status)
 			return status;
-		for (size_t i = 0; i < group->count; i++) {
-			struct reading *sum = &state->sums[group->descriptors[i].member];
-
-			sum->raw += state->words[group->first_value + i];
-			sum->enabled_ns += state->words[WORD_ENABLED];
-			sum->running_ns += state->words[WORD_RUNNING];
+		for (size_t i = 0; i < leader.group_size; i++) {
+			members[i].sum.raw += state->words[members->first_value + i];
+			members[i].sum.enabled_ns += state->words[WORD_ENABLED];
+			members[i].sum.running_ns += state->words[WORD_RUNNING];
 		}
 	}
 	return 0;
 }
 
 /* A task's time is enabled on every kind of core at once, and runs on one of them. */
-static void sum_kinds_of_core(const struct p4pmu_counters *counters, struct p4pmu_count *counts)
+static void sum_kinds_of_core(const struct perf_counters *state, struct p4pmu_count *counts)
 {
-	const struct perf_state *state = counters->state;
-	const struct reading *sum = state->sums;
+	const struct perf *perf = &state->perf;
 
-	for (size_t g = 0; g < state->layout.group_count; g++) {
-		const struct perf_group *group = &state->layout.groups[g];
+	FOR_EACH_MEMBER(perf, group, member) {
+		const struct reading *sum = &state->members[member - perf->members].sum;
+		struct p4pmu_count *count = &counts[member->index];
 
-		for (size_t i = 0; i < group->count; i++, sum++) {
-			struct p4pmu_count *count = &counts[group->members[i].index];
-
-			if (group->members[i].flags & P4PMU_SLOT_HELPER)
-				continue;
-			if (!group->copy)
-				*count = (struct p4pmu_count){ 0 };
-			count->raw += sum->raw;
-			count->running_ns += sum->running_ns;
-			if (!group->copy || counters->scope.kind == P4PMU_SCOPE_CPUS)
-				count->enabled_ns += sum->enabled_ns;
-			else
-				count->enabled_ns = MIN(count->enabled_ns, sum->enabled_ns);
-		}
+		if (member->flags & P4PMU_SLOT_HELPER)
+			continue;
+		if (!group->is_copy)
+			*count = (struct p4pmu_count){ 0 };
+		count->raw += sum->raw;
+		count->running_ns += sum->running_ns;
+		if (!group->is_copy || perf->scope->kind == P4PMU_SCOPE_CPUS)
+			count->enabled_ns += sum->enabled_ns;
+		else
+			count->enabled_ns = MIN(count->enabled_ns, sum->enabled_ns);
 	}
 }
 
-static NOINLINE int read_summed(const struct p4pmu_counters *counters, struct p4pmu_count *counts,
-				struct p4pmu_error *why)
+static NOINLINE int read_with_sums(const struct p4pmu_counters *counters,
+				   struct p4pmu_count *counts, struct p4pmu_error *why)
 {
-	const struct perf_state *state = counters->state;
-	uint64_t all_passes = 0;
-	int status = sum_targets(counters, why);
+	const struct perf_counters *state = counters->state;
+	uint64_t all_passes_ns = 0;
+	int status = sum_targets(state, why);
 
 	if (status)
 		return status;
-	sum_kinds_of_core(counters, counts);
+	sum_kinds_of_core(state, counts);
 	/* An event was wanted during the other passes too, though the kernel had it disabled. */
 	for (size_t i = 0; i < counters->count; i++)
-		if (state->tallies[i].pass != NONE)
-			state->pass_enabled[state->tallies[i].pass] = counts[i].enabled_ns;
+		if (state->events[i].pass != EVERY_PASS)
+			state->pass_enabled_ns[state->events[i].pass] = counts[i].enabled_ns;
 	for (size_t pass = 0; pass < counters->passes; pass++)
-		all_passes += state->pass_enabled[pass];
+		all_passes_ns += state->pass_enabled_ns[pass];
 	for (size_t i = 0; i < counters->count; i++) {
-		const struct tally *tally = &state->tallies[i];
+		const struct event_state *event = &state->events[i];
 		struct reading total = { counts[i].raw, counts[i].enabled_ns,
 					 MIN(counts[i].running_ns, counts[i].enabled_ns) };
 
-		if (tally->pass != NONE)
-			total.enabled_ns += all_passes - state->pass_enabled[tally->pass];
-		judge(&counts[i], tally, total);
+		if (event->pass != EVERY_PASS)
+			total.enabled_ns += all_passes_ns - state->pass_enabled_ns[event->pass];
+		fill_count(&counts[i], event, total);
 	}
 	return 0;
 }
 
-int p4pmu_perf_read(struct p4pmu_counters *counters, struct p4pmu_count *counts,
-		    struct p4pmu_error *why)
+int p4pmu_perf_counters_read(struct p4pmu_counters *counters, struct p4pmu_count *counts,
+			     struct p4pmu_error *why)
 {
-	const struct perf_state *state = counters->state;
-	const struct open_group *group = state->groups, *end = group + state->group_count;
+	const struct perf_counters *state = counters->state;
 	const uint64_t *words = state->words;
 
-	if (!state->direct)
-		return read_summed(counters, counts, why);
-	for (; group < end; group++) {
-		int status = read_group(counters, group, why);
+	if (!state->needs_no_sums)
+		return read_with_sums(counters, counts, why);
+	for (size_t m = 0, end = state->perf.member_count; m < end;) {
+		struct descriptor leader = state->perf.descriptors[m];
+		const struct member_state *members = &state->members[m];
+		int status = read_group(state, leader, members, why);
 
 		if (status)
 			return status;
 		struct reading total = { 0, words[WORD_ENABLED], words[WORD_RUNNING] };
-		const uint64_t *values = words + group->first_value;
+		const uint64_t *values = words + members->first_value;
 
-		for (uint32_t i = 0, count = group->count; i < count; i++) {
-			uint32_t event = group->descriptors[i].event;
+		for (uint32_t i = 0; i < leader.group_size; i++) {
+			uint32_t event = members[i].event;
 
 			total.raw = values[i];
-			if (event != NONE)
-				judge(&counts[event], &state->tallies[event], total);
+			if (event != NO_EVENT)
+				fill_count(&counts[event], &state->events[event], total);
 		}
+		m += leader.group_size;
 	}
 	return 0;
 }

@@ -1,9 +1,7 @@
 /* Starting, stopping and reading a sampler, with an account of every sample that was lost. */
 #include "backend/perf/sample/sampler.h"
 
-#include <errno.h>
 #include <sys/epoll.h>
-#include <sys/ioctl.h>
 
 #include "core/base/error.h"
 
@@ -12,64 +10,38 @@ static int no_sampler(struct p4pmu_error *why)
 	return FAIL(why, P4PMU_E_ARGUMENT, "the sampler is NULL; open one first");
 }
 
-/* Send a request to every group, going on past a failure. The mappings are the last stream, and
- * must be the first to start and the last to stop. Returns minus the first errno. */
-static int tell_leaders(const struct p4pmu_sampler *sampler, unsigned long request)
-{
-	int first = 0;
-
-	for (size_t i = 0; i < sampler->stream_count; i++) {
-		size_t index = request == PERF_EVENT_IOC_ENABLE ? sampler->stream_count - 1 - i : i;
-		const struct stream *stream = &sampler->streams[index];
-
-		if (stream->flags & P4PMU_STREAM_MEMBER)
-			continue;
-		for (size_t target = 0; target < sampler->target_count; target++) {
-			int fd = stream->fds[target];
-			int status = fd < 0 ? 0 : sampler->os->ioctl(sampler->os, fd, request, 0);
-
-			first = first ? first : status;
-		}
-	}
-	return first;
-}
-
 int p4pmu_sampler_start(struct p4pmu_sampler *sampler, struct p4pmu_error *why)
 {
-	int status = sampler ? p4pmu_sampler_prime(sampler, why) : no_sampler(why);
-
-	if (status < 0)
-		return status;
-	status = tell_leaders(sampler, PERF_EVENT_IOC_ENABLE);
-	if (status == 0)
-		return 0;
-	tell_leaders(sampler, PERF_EVENT_IOC_DISABLE);
-	return p4pmu_fail_errno(why, -status, "start sampling");
+	if (!sampler)
+		return no_sampler(why);
+	int status = p4pmu_perf_dry_run(&sampler->perf, why);
+	return status ? status : p4pmu_perf_start(&sampler->perf, why);
 }
 
-/* Add one descriptor's final figures to its stream and to `lost`. Returns minus errno. */
-static int read_totals(const struct p4pmu_sampler *sampler, struct stream *stream, int fd,
-		       uint64_t *lost)
+/* Add one descriptor's final figures to its buffer and stream. */
+static int read_totals(const struct p4pmu_sampler *sampler, struct buffer *buffer, int fd,
+		       struct p4pmu_error *why)
 {
-	const uint64_t *reply = sampler->reply;
-	ssize_t size =
-		os_read(sampler->os, fd, sampler->reply, reply_words(sampler) * sizeof *reply);
+	struct stream *stream = buffer->stream;
+	uint64_t *reply = sampler->reply;
+	int size =
+		perf_read(sampler->perf.os, fd, reply, reply_words(sampler) * sizeof *reply, why);
 	/* Alone: value, two times, id, lost. A group: members, two times, then value, id, lost. */
 	size_t value = 0, id = 3;
 
-	if (stream->attr.read_format & READ_GROUP) {
+	if (stream->member->attr.read_format & READ_GROUP) {
 		value = 3 + (size_t)(stream->member - stream->group->members) *
 				    (2 + sampler->counts_losses);
 		id = value + 1;
 	}
 	if (size < 0)
-		return (int)size;
+		return size;
 	if ((size_t)size < (id + 1 + sampler->counts_losses) * sizeof *reply)
-		return -EIO;
+		return p4pmu_fail_errno(why, EIO, "read the counts");
 	stream->count += reply[value];
 	stream->enabled_ns += reply[1];
 	stream->running_ns += reply[2];
-	*lost += sampler->counts_losses ? reply[id + 1] : 0;
+	buffer->lost_at_stop += sampler->counts_losses ? reply[id + 1] : 0;
 	return 0;
 }
 
@@ -78,27 +50,28 @@ int p4pmu_sampler_stop(struct p4pmu_sampler *sampler, struct p4pmu_error *why)
 	if (!sampler)
 		return no_sampler(why);
 
-	int status = tell_leaders(sampler, PERF_EVENT_IOC_DISABLE);
+	int status = p4pmu_perf_stop(&sampler->perf, why);
 
-	sampler->stop_time = sampler->os->clock(sampler->os);
+	sampler->stop_time = sampler->perf.os->clock(sampler->perf.os);
 	sampler->in_round = false;
-	for (size_t i = 0; i < sampler->stream_count; i++) {
+	for (size_t i = 0; i < sampler->perf.member_count; i++) {
 		struct stream *stream = &sampler->streams[i];
 
 		stream->count = stream->enabled_ns = stream->running_ns = 0;
 	}
 	for (size_t i = 0; status == 0 && i < sampler->buffer_count; i++) {
 		struct buffer *buffer = &sampler->buffers[i];
-		const int *fds = buffer->stream->fds;
 
 		buffer->lost_at_stop = 0;
 		for (size_t target = buffer->first_target;
-		     status == 0 && target < sampler->target_count; target += sampler->cpu_count)
-			if (fds[target] >= 0)
-				status = read_totals(sampler, buffer->stream, fds[target],
-						     &buffer->lost_at_stop);
+		     status == 0 && target < sampler->perf.target_count;
+		     target += sampler->cpu_count) {
+			int fd = stream_fd(sampler, buffer->stream, target);
+
+			status = fd < 0 ? 0 : read_totals(sampler, buffer, fd, why);
+		}
 	}
-	return status < 0 ? p4pmu_fail_errno(why, -status, "stop sampling") : 0;
+	return status;
 }
 
 int p4pmu_sampler_fd(const struct p4pmu_sampler *sampler)
@@ -110,7 +83,7 @@ int p4pmu_sampler_fd(const struct p4pmu_sampler *sampler)
  * This also uses up the wake-ups so far, and so must come before the rings are read. */
 static void forget_ended_tasks(struct p4pmu_sampler *sampler)
 {
-	const struct os *os = sampler->os;
+	const struct os *os = sampler->perf.os;
 	struct epoll_event ready[64];
 	size_t before;
 
@@ -162,23 +135,19 @@ static void keep_account(struct buffer *buffer, struct p4pmu_record *records, in
 static int write_last_loss(struct p4pmu_sampler *sampler, struct buffer *buffer,
 			   struct p4pmu_record *record)
 {
-	const struct stream *stream = buffer->stream;
 	uint64_t lost = report_losses(buffer, buffer->lost_at_stop);
-	size_t place = 0;
 
 	if (!lost)
 		return 0;
-	for (size_t target = 0; target < buffer->first_target; target++)
-		place += stream->fds[target] >= 0;
 	sampler->last_loss = (struct lost_record){
 		.header = { P4PMU_RECORD_LOST, 0, sizeof sampler->last_loss },
-		.id = stream->ids[place],
+		.id = buffer->id,
 		.lost = lost,
 		.pid = UINT32_MAX,
 		.tid = UINT32_MAX,
 		.time = sampler->stop_time,
-		.cpu = (uint32_t)MAX(sampler->targets[buffer->first_target].cpu, 0),
-		.identifier = stream->ids[place],
+		.cpu = (uint32_t)MAX(sampler->perf.targets[buffer->first_target].cpu, 0),
+		.identifier = buffer->id,
 	};
 	return p4pmu_record_decode(&buffer->ring.layout, (const void *)&sampler->last_loss, record);
 }

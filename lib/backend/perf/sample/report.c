@@ -1,8 +1,7 @@
 /* What a sampler tells about itself, to programs and to people. */
 #include "backend/notes.h"
 #include "backend/perf/sample/sampler.h"
-
-enum { NETBURST_COUNTER_BITS = 40 };
+#include "backend/quirks/quirks.h"
 
 int p4pmu_sampler_describe(const struct p4pmu_sampler *sampler, struct p4pmu_sampler_info *info)
 {
@@ -11,11 +10,12 @@ int p4pmu_sampler_describe(const struct p4pmu_sampler *sampler, struct p4pmu_sam
 
 	struct p4pmu_sampler_info ours = {
 		.events = (uint32_t)sampler->event_count,
-		.streams = (uint32_t)sampler->stream_count,
+		.streams = (uint32_t)sampler->perf.member_count,
 		.ended = sampler->ended,
 	};
 
-	for (size_t i = 0; i < sampler->layout.member_count; i++) {
+	for (size_t i = 0;
+	     i < sampler->perf.member_count && !stream_is_mappings(&sampler->streams[i]); i++) {
 		ours.samples += sampler->streams[i].samples;
 		ours.lost += sampler->streams[i].lost;
 		ours.throttles += sampler->streams[i].throttles;
@@ -28,17 +28,17 @@ int p4pmu_sampler_stream(const struct p4pmu_sampler *sampler, size_t index,
 {
 	if (!sampler)
 		return P4PMU_E_ARGUMENT;
-	if (index >= sampler->stream_count)
+	if (index >= sampler->perf.member_count)
 		return 0;
 
 	const struct stream *own = &sampler->streams[index];
 	const struct p4pmu_stream ours = {
 		.flags = own->flags,
 		.event = own->member->index,
-		.attr_size = sizeof own->attr,
+		.attr_size = sizeof own->member->attr,
 		.samples = own->samples,
 		.lost = own->lost,
-		.attr = &own->attr,
+		.attr = &own->member->attr,
 		.ids = own->ids,
 		.id_count = own->id_count,
 	};
@@ -51,20 +51,16 @@ const struct p4pmu_event *p4pmu_sampler_event(const struct p4pmu_sampler *sample
 	return sampler && index < sampler->event_count ? &sampler->events[index] : NULL;
 }
 
-/* The errors that the stale reload adds to a count cancel out, but for one period and multiples of
- * the counter's range. So the count still shows how many samples there should have been. */
-static uint64_t samples_not_taken(const struct stream *stream)
-{
-	uint64_t period = stream->attr.sample_period;
-	uint64_t rest = (stream->count - (stream->samples + stream->lost) * period) &
-			BITS(NETBURST_COUNTER_BITS - 1, 0);
-
-	return rest >> (NETBURST_COUNTER_BITS - 1) ? 0 : rest / period;
-}
-
 static void note_samples(const struct p4pmu_sampler *sampler, const struct stream *stream,
 			 const char *name, struct text *text)
 {
+	const struct sample_totals totals = { .count = stream->count,
+					      .running_ns = stream->running_ns,
+					      .taken = stream->samples + stream->lost,
+					      .follows_tasks =
+						      sampler->scope.kind != P4PMU_SCOPE_CPUS,
+					      .default_period = stream->default_period };
+
 	if (stream->period_raised)
 		p4pmu_print(text, "%s: the period is %d ns, the shortest that Linux's timer has\n",
 			    name, SHORTEST_CLOCK_PERIOD);
@@ -78,28 +74,15 @@ static void note_samples(const struct p4pmu_sampler *sampler, const struct strea
 			"%s: Linux paused it %llu times and took no samples meanwhile; sample less "
 			"often, or raise kernel.perf_event_max_sample_rate\n",
 			name, (unsigned long long)stream->throttles);
-	if (stream->group->kind != GROUP_SOFTWARE && !stream->group->cpus && stream->enabled_ns &&
+	if (!stream->group->software && !stream->group->cpus && stream->enabled_ns &&
 	    !stream->running_ns)
 		p4pmu_print(
 			text,
 			"%s: it never had a counter; sample fewer events, or stop the NMI watchdog "
 			"and other users of the PMU\n",
 			name);
-	if (!p4pmu_stream_reloads_stale(sampler, stream))
-		return;
-	if (!sampler->options.period && stream->attr.sample_period == DEFAULT_NETBURST_PERIOD)
-		p4pmu_print(
-			text,
-			"%s: the period is %d, since Linux cannot sample NetBurst by frequency\n",
-			name, DEFAULT_NETBURST_PERIOD);
-	if (sampler->scope.kind != P4PMU_SCOPE_CPUS && stream->running_ns &&
-	    samples_not_taken(stream) > 1)
-		p4pmu_print(
-			text,
-			"%s: about %llu periods passed without a sample: on NetBurst, Linux can "
-			"forget a part of a period at each context switch; use a shorter period, "
-			"or sample whole CPUs\n",
-			name, (unsigned long long)samples_not_taken(stream));
+	if (member_is_native(stream->member) && sampler->perf.quirks->note_samples)
+		sampler->perf.quirks->note_samples(&stream->member->attr, &totals, name, text);
 }
 
 static void note_stream(const struct p4pmu_sampler *sampler, const struct stream *stream,
@@ -109,12 +92,8 @@ static void note_stream(const struct p4pmu_sampler *sampler, const struct stream
 	char name[P4PMU_MAX_EVENT_TEXT];
 
 	p4pmu_event_format(event, name, sizeof name);
-	if (!stream->group->copy)
+	if (!stream->group->is_copy)
 		p4pmu_note_warnings(&sampler->machine, event, name, text);
-	if (stream->member->flags & P4PMU_SLOT_SWAPPED)
-		p4pmu_print(text,
-			    "%s: another event stands in for it, as its registers are taken\n",
-			    name);
 	if (stream->flags & P4PMU_STREAM_SAMPLES)
 		note_samples(sampler, stream, name, text);
 	else if (!(stream->flags & P4PMU_STREAM_LOGS) &&
@@ -129,15 +108,12 @@ static void note_stream(const struct p4pmu_sampler *sampler, const struct stream
 int p4pmu_sampler_notes(const struct p4pmu_sampler *sampler, char *text, size_t size)
 {
 	struct text notes = p4pmu_text(text, size);
-	uint32_t passes = 1;
 
 	if (!sampler)
 		return P4PMU_E_ARGUMENT;
-	for (size_t i = 0; i < sampler->stream_count; i++) {
+	for (size_t i = 0; i < sampler->perf.member_count; i++) {
 		const struct stream *stream = &sampler->streams[i];
 
-		if (stream->group->kind == GROUP_PLANNED)
-			passes = MAX(passes, stream->group->pass + 1);
 		if (stream_is_mappings(stream) && stream->lost)
 			p4pmu_print(
 				&notes,
@@ -147,12 +123,13 @@ int p4pmu_sampler_notes(const struct p4pmu_sampler *sampler, char *text, size_t 
 		if (!stream_is_mappings(stream) && !(stream->flags & P4PMU_STREAM_HELPER))
 			note_stream(sampler, stream, &notes);
 	}
-	if (passes > 1)
-		p4pmu_print(
-			&notes,
-			"the events need %u passes and take turns, so each samples only part of "
-			"the time; sample fewer at once\n",
-			passes);
+	p4pmu_perf_notes(&sampler->perf, &notes);
+	if (sampler->perf.planned_count > 1)
+		p4pmu_print(&notes,
+			    "the events need %zu passes and are multiplexed, so each samples only "
+			    "part of "
+			    "the time; sample fewer at once\n",
+			    sampler->perf.planned_count);
 	if (!sampler->counts_losses)
 		p4pmu_print(&notes, "Linux before 6.0 does not tell of samples lost at the very "
 				    "end, so more may be missing than is reported\n");

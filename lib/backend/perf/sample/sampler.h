@@ -12,26 +12,27 @@
 
 /* Linux's timer for cpu-clock and task-clock fires no more often, whatever it is asked. */
 enum { SHORTEST_CLOCK_PERIOD = 10000 };
-/* A prime, so as not to fall in step with a loop. */
-enum { DEFAULT_NETBURST_PERIOD = 1000003 };
 
+_Static_assert(NO_EVENT == P4PMU_NO_EVENT, "the mappings' member");
+
+/* What the sampler keeps about each member. */
 struct stream {
 	const struct perf_group *group;
-	const struct perf_member *member;
-	struct perf_event_attr attr;
+	struct perf_member *member;
 	uint32_t flags; /* enum p4pmu_stream_flag */
-	bool period_raised;
-	int *fds; /* for each target; -1 where it is not open */
-	uint64_t *ids;
+	bool period_raised, default_period;
+	uint64_t *ids; /* of its descriptors */
 	size_t id_count;
 	uint64_t samples, lost, throttles;
 	uint64_t count, enabled_ns, running_ns; /* at the last stop */
 };
 
+/* One stream's ring on one CPU. */
 struct buffer {
 	struct p4pmu_ring ring;
 	struct stream *stream;
 	size_t first_target; /* the one whose descriptor is mapped */
+	uint64_t id;	     /* that descriptor's */
 	void *mapping;
 	size_t mapping_size;
 	uint64_t lost_written;	/* by Linux, in LOST records that have been read */
@@ -50,24 +51,18 @@ struct lost_record {
 };
 
 struct p4pmu_sampler {
-	const struct os *os;
 	struct p4pmu_machine machine;
 	struct p4pmu_sampler_options options;
 	struct scope scope;
 	struct p4pmu_event *events;
 	size_t event_count;
 
-	struct perf_layout layout;
-	struct perf_member mappings_member;
-	struct perf_group mappings_group;
-	struct stream *streams; /* one for each member of the layout, then the mappings */
-	size_t stream_count;
-	uint16_t *value_slots; /* for each group, the place of each event in it */
-	bool counts_losses;    /* the kernel has PERF_FORMAT_LOST */
+	struct perf perf;
+	struct stream *streams; /* one for each member; the mappings are the last */
+	uint16_t *value_places; /* for each group, the place of each event in it */
+	bool counts_losses;	/* the kernel has PERF_FORMAT_LOST */
 
-	/* Targets come thread by thread, each with `cpu_count` CPUs in the same order. */
-	struct target *targets;
-	size_t target_count, cpu_count;
+	size_t cpu_count; /* targets come thread by thread, each with this many CPUs in one order */
 	struct buffer *buffers;
 	size_t buffer_count;
 	int poll_fd;
@@ -96,12 +91,6 @@ int p4pmu_sampler_make_streams(struct p4pmu_sampler *sampler, struct p4pmu_error
 void p4pmu_sampler_finish_layout(const struct p4pmu_sampler *sampler, const struct stream *stream,
 				 struct layout *layout);
 
-/* On NetBurst, make the sample period the counters' previous load. */
-int p4pmu_sampler_prime(const struct p4pmu_sampler *sampler, struct p4pmu_error *why);
-
-/* Whether Linux loads this stream's counter with the period of the load before. */
-bool p4pmu_stream_reloads_stale(const struct p4pmu_sampler *sampler, const struct stream *stream);
-
 /* Whether all events are one group, in which only the first samples. */
 static inline bool sampler_has_leader(const struct p4pmu_sampler *sampler)
 {
@@ -114,6 +103,12 @@ static inline bool stream_is_mappings(const struct stream *stream)
 	return stream->member->index == P4PMU_NO_EVENT;
 }
 
+static inline int stream_fd(const struct p4pmu_sampler *sampler, const struct stream *stream,
+			    size_t target)
+{
+	return descriptor_of(&sampler->perf, target, stream->member)->fd;
+}
+
 static inline bool stream_has_ring(const struct stream *stream)
 {
 	return stream->flags & P4PMU_STREAM_SAMPLES || stream_is_mappings(stream);
@@ -122,7 +117,7 @@ static inline bool stream_has_ring(const struct stream *stream)
 /* A read() gives a count of members or a value, two times, and for each member up to three more. */
 static inline size_t reply_words(const struct p4pmu_sampler *sampler)
 {
-	return 3 + 3 * sampler->stream_count;
+	return 3 + 3 * sampler->perf.member_count;
 }
 
 #endif

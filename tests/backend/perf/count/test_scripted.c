@@ -103,27 +103,26 @@ TEST(a_sampler_can_keep_software_events_in_their_braces)
 	static const uint32_t signatures[] = { SKYLAKE, PRESCOTT };
 	struct p4pmu_event events[4];
 	struct p4pmu_machine machine;
-	struct perf_layout layout = { 0 };
+	struct scope scope = { 0 };
 
 	for (size_t s = 0; s < LENGTH(signatures); s++) {
 		struct fake *fake = fake_new(signatures[s]);
+		struct perf perf = { .os = &fake->os, .machine = &machine, .scope = &scope };
 
 		assert_int_equal(fake_parse(fake, "{cpu-clock,cycles:u,faults},cs", events, 4), 4);
 		p4pmu_host_detect(&fake->os, &machine);
-		assert_ok(p4pmu_perf_layout(&fake->os, &machine, events, 4, NULL,
-					    LAYOUT_KEEP_BRACES, &layout, &fake->why),
+		assert_ok(p4pmu_perf_make_groups(&perf, events, 4, (struct p4pmu_plan_options){ 0 },
+						 SOFTWARE_IN_BRACES, &fake->why),
 			  fake->why);
-		assert_int_equal(layout.group_count, 2);
-		assert_int_equal(layout.groups[0].count, 3);
+		assert_int_equal(perf.group_count, 2);
+		assert_int_equal(perf.groups[0].count, 3);
 		for (size_t i = 0; i < 4; i++)
-			assert_int_equal(layout.members[i].index, i);
-		fake->refusal = EBUSY;
-		assert_int_equal(p4pmu_perf_open_member(&fake->os, &layout.members[3],
-							&layout.members[3].attr,
-							(struct target){ 0, -1 }, -1, &fake->why),
-				 P4PMU_E_BUSY);
+			assert_int_equal(perf.members[i].index, i);
+		fake->fail_in = 4;
+		fake->fail_with = EBUSY;
+		assert_int_equal(p4pmu_perf_open(&perf, false, &fake->why), P4PMU_E_BUSY);
 		assert_int_equal(fake->why.events[0], 3);
-		p4pmu_perf_layout_free(&layout);
+		p4pmu_perf_close(&perf);
 	}
 }
 

@@ -1,0 +1,47 @@
+/* What Linux needs on one family, beyond what the family's own model of it says. The backends ask
+ * here, and never which family a PMU is of. All zero stands for "nothing". */
+#ifndef P4PMU_BACKEND_QUIRKS_H
+#define P4PMU_BACKEND_QUIRKS_H
+
+#include "backend/perf/perf.h"
+
+/* What a sampler knows of one event once it has stopped. */
+struct sample_totals {
+	uint64_t count, running_ns;
+	uint64_t taken; /* samples, lost ones included */
+	bool follows_tasks, default_period;
+};
+
+struct quirks {
+	const struct family *family;
+	bool has_msr_device;
+	uint32_t whole_cpu_plan_flags; /* enum p4pmu_plan_flag, for counting on whole CPUs */
+	/* Why Linux must not multiplex groups. Counting then runs one pass at a time, and sampling
+	 * refuses a second. */
+	const char *cannot_multiplex;
+
+	/* Each is given without and with hardware threads. */
+	const char *watchdog_registers[2][5]; /* what the NMI watchdog holds, until a NULL */
+	const char *faults[2];		      /* the known ways in which Linux miscounts */
+	const char *watchdog_victims;	      /* the events that need the watchdog's registers */
+
+	/* These get only native events. */
+
+	/* Change the attr of an event that takes no samples. `leads_pass` is true for the leader of
+	 * a group that the counting API opens. */
+	void (*amend_counting)(struct perf_event_attr *attr, bool leads_pass);
+	/* Change or refuse the attr of an event that samples. Its rate is 0 if none was asked for.
+	 */
+	int (*amend_sampling)(struct perf_event_attr *attr, struct p4pmu_error *why);
+	/* Put the counters in a known state on every CPU of the scope, once the groups are open. */
+	int (*dry_run)(const struct perf *perf, struct p4pmu_error *why);
+	void (*note_samples)(const struct perf_event_attr *attr, const struct sample_totals *totals,
+			     const char *name, struct text *text);
+};
+
+extern const struct quirks p4pmu_netburst_quirks, p4pmu_evtsel_quirks, p4pmu_power8_quirks;
+
+/* Never NULL. */
+const struct quirks *p4pmu_quirks(const struct p4pmu_machine *machine);
+
+#endif
