@@ -1,11 +1,18 @@
 pure_sources += files(
   'models.c',
-  'evtsel/crestmont.c', 'evtsel/crestmont_tables.c', 'evtsel/event.c', 'evtsel/explain.c',
-  'evtsel/family.c', 'evtsel/knl.c', 'evtsel/knl_tables.c', 'evtsel/lbr.c', 'evtsel/linux.c',
+  'evtsel/crestmont.c', 'evtsel/event.c', 'evtsel/explain.c',
+  'evtsel/family.c', 'evtsel/knl.c', 'evtsel/lbr.c', 'evtsel/linux.c',
   'evtsel/names.c', 'evtsel/offcore.c', 'evtsel/place.c', 'evtsel/registers.c',
   'netburst/config.c', 'netburst/events.c', 'netburst/family.c', 'netburst/linux.c',
   'netburst/names.c', 'netburst/place.c', 'netburst/program.c', 'netburst/records.c',
   'netburst/spellings.c', 'netburst/validate.c', 'netburst/values.c', 'netburst/wiring.c',
-  'power8/code.c', 'power8/family.c', 'power8/linux.c', 'power8/names.c', 'power8/place.c',
+  'power8/code.c', 'power8/family.c', 'power8/linux.c', 'power8/place.c',
   'power8/registers.c', 'power8/text.c',
 )
+
+# Without an argument, this finds the Python that runs Meson.
+generate_tables = [import('python').find_installation(), files('../../tools/generate_tables.py')]
+foreach data : ['evtsel/crestmont.events', 'evtsel/knl.events', 'power8/power8.events']
+  pure_sources += custom_target(input: data, output: '@BASENAME@_tables.c',
+    command: [generate_tables, '@OUTDIR@', '@INPUT@'])
+endforeach

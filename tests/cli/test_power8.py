@@ -1,8 +1,9 @@
 """The command on POWER8, and the generated table."""
 
-import subprocess
 import sys
+import tempfile
 import unittest
+from pathlib import Path
 
 import support
 
@@ -14,8 +15,11 @@ def run(subcommand, *arguments):
 
 class Command(unittest.TestCase):
     def test_table_is_reproduced(self):
-        made = subprocess.check_output([sys.executable, support.SOURCE / "tools/power8_tables.py"])
-        self.assertEqual(made, (support.SOURCE / "lib/pmu/power8/events.inc").read_bytes())
+        with tempfile.TemporaryDirectory() as folder:
+            support.output(sys.executable, support.SOURCE / "tools/generate_tables.py", folder,
+                           support.SOURCE / "lib/pmu/power8/power8.events")
+            made = Path(folder, "power8_tables.c").read_bytes()
+        self.assertEqual(made, (support.BUILD / "lib/pmu/power8_tables.c").read_bytes())
 
     def test_list(self):
         names = support.p4pmu("list", "--pmu", "power8").stdout.split("\n")

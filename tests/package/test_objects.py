@@ -3,6 +3,7 @@
 import platform
 import re
 import subprocess
+import sys
 import tempfile
 import unittest
 from pathlib import Path
@@ -39,6 +40,9 @@ class Objects(unittest.TestCase):
         sources = [path for path in (SOURCE / "lib").rglob("*.c")
                    if "backend" not in path.parts and path.name != "metric.c"]
         self.assertGreater(len(sources), 50)
+        output(sys.executable, SOURCE / "tools/generate_tables.py", self.folder,
+               *SOURCE.glob("lib/pmu/*/*.events"))
+        sources += self.folder.glob("*_tables.c")
         output("cc", "-std=c11", "-ffreestanding", "-nostdinc", "-nostdlib", "-r", *NO_FLOAT,
                "-isystem", output("cc", "-print-file-name=include").strip(),
                "-I", SOURCE / "include", "-I", SOURCE / "lib",

@@ -3,23 +3,10 @@
 
 enum { MIN_PDIST_PERIOD = 128 };
 
-const struct generic_row *p4pmu_evtsel_generic_row(const struct model *model, uint32_t type,
-						   uint64_t config)
-{
-	const struct generic_row *rows = model->catalogue->generic;
-	unsigned cache = config & 0xff, op = config >> 8 & 0xff, result = config >> 16 & 0xff;
-
-	if (type == TYPE_HARDWARE)
-		return config < HARDWARE_ROWS ? &rows[config] : NULL;
-	if (cache >= CACHES || op >= CACHE_OPS || result >= CACHE_RESULTS)
-		return NULL;
-	return &rows[HARDWARE_ROWS + (cache * CACHE_OPS + op) * CACHE_RESULTS + result];
-}
-
 bool p4pmu_evtsel_generic(uint32_t type, uint64_t config, struct event *event)
 {
 	const struct model *model = model_of(event->pmu);
-	const struct generic_row *generic = p4pmu_evtsel_generic_row(model, type, config);
+	const struct generic_row *generic = find_generic(model->catalogue->generic, type, config);
 
 	if (!generic || !generic->config)
 		return false;
@@ -65,7 +52,7 @@ static unsigned row_fit(const struct event *event, const struct mask_row *row)
 	if (differ & EVTSEL_EVENT || !(row->models & model->member))
 		return 0;
 	if (differ & EVTSEL_UMASK) {
-		uint64_t combines = (uint64_t)model->catalogue->groups[row->group].combines << 8;
+		uint64_t combines = (uint64_t)model->catalogue->bases[row->base].combines << 8;
 
 		return event->config & row->config & combines &&
 		       !(event->config & EVTSEL_UMASK & ~combines);
@@ -97,18 +84,18 @@ static int take_default_mask(struct parser *parser)
 {
 	struct event *event = parser->event;
 	const struct catalogue *catalogue = catalogue_of(event);
-	const struct group *group = group_of(event);
+	const struct base_event *base = base_of(event);
 	const char *separator = " ";
 
-	if (group->default_row)
-		return p4pmu_evtsel_take_row(parser, group->default_row, parser->whole);
+	if (base->default_row)
+		return p4pmu_evtsel_take_row(parser, base->default_row, parser->whole);
 	p4pmu_error_set(parser->why, P4PMU_E_AMBIGUOUS, "%s needs a mask; add one of",
-			catalogue->text + group->name);
-	for (unsigned i = group->first_row; i < group->first_row + group->row_count; i++) {
+			catalogue->names.text + base->name);
+	for (unsigned i = base->first_row; i < base->first_row + base->mask_count; i++) {
 		if (!(catalogue->rows[i].models & model_of(event->pmu)->member))
 			continue;
 		p4pmu_error_append(parser->why, "%s%s", separator,
-				   catalogue->text + catalogue->rows[i].name);
+				   catalogue->names.text + catalogue->rows[i].name);
 		separator = ", ";
 	}
 	p4pmu_parser_blame(parser, parser->whole);
@@ -160,7 +147,7 @@ int p4pmu_evtsel_finish(struct parser *parser)
 	const struct model *model = model_of(event->pmu);
 	int status = 0;
 
-	if ((parser->seen & (SEEN_GROUP | SEEN_MASK)) == SEEN_GROUP &&
+	if ((parser->seen & (SEEN_BASE | SEEN_MASK)) == SEEN_BASE &&
 	    event->row != model->catalogue->offcore_row)
 		status = take_default_mask(parser);
 

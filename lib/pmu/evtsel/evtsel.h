@@ -96,7 +96,7 @@ enum note { NOTE_WORD_DROPPED = 1, NOTE_RESERVED_DROPPED = 2 };
 
 /* parser.seen: these, and the EVTSEL_MODIFIERS fields that the text has set. */
 enum seen {
-	SEEN_GROUP = 1, /* a group's name, so masks may follow */
+	SEEN_BASE = 1, /* a base event's name, so masks may follow */
 	SEEN_MASK = 2,
 	SEEN_VALUE = 4, /* config1 as a number */
 	SEEN_SECOND_OFFCORE = 8,
@@ -127,9 +127,9 @@ static inline const struct mask_row *row_of(const struct event *event)
 	return &catalogue_of(event)->rows[event->row];
 }
 
-static inline const struct group *group_of(const struct event *event)
+static inline const struct base_event *base_of(const struct event *event)
 {
-	return &catalogue_of(event)->groups[row_of(event)->group];
+	return &catalogue_of(event)->bases[row_of(event)->base];
 }
 
 static inline enum resource extra_of(const struct model *model, uint64_t config)
@@ -183,14 +183,13 @@ const char *p4pmu_evtsel_modifier_at(const struct event *event, size_t index);
 bool p4pmu_evtsel_entry(const struct p4pmu_pmu *pmu, size_t index, struct p4pmu_entry *entry);
 
 /* offcore.c */
-int p4pmu_evtsel_offcore_add(struct parser *parser, const struct part *part, struct token name);
+int p4pmu_evtsel_offcore_add(struct parser *parser, const struct offcore_part *part,
+			     struct token name);
 int p4pmu_evtsel_offcore_finish(struct parser *parser);
 void p4pmu_evtsel_offcore_format(const struct event *event, struct text *text);
 void p4pmu_evtsel_offcore_warn(const struct event *event, struct text *text);
 
 /* event.c */
-const struct generic_row *p4pmu_evtsel_generic_row(const struct model *model, uint32_t type,
-						   uint64_t config);
 bool p4pmu_evtsel_generic(uint32_t type, uint64_t config, struct event *event);
 int p4pmu_evtsel_decode(struct parser *parser);
 int p4pmu_evtsel_finish(struct parser *parser);

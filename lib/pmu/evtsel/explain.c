@@ -4,16 +4,15 @@
 static void format_masks(const struct event *event, struct text *text)
 {
 	const struct catalogue *catalogue = catalogue_of(event);
-	const struct group *group = group_of(event);
+	const struct base_event *base = base_of(event);
 	char separator = '.';
 
-	p4pmu_print(text, "%s", catalogue->text + group->name);
-	for (unsigned i = group->first_row; i < group->first_row + group->row_count; i++) {
+	p4pmu_print(text, "%s", catalogue->names.text + base->name);
+	for (unsigned i = base->first_row; i < base->first_row + base->mask_count; i++) {
 		const struct mask_row *row = &catalogue->rows[i];
 
-		if (group->combines ? row->config & event->config & EVTSEL_UMASK
-				    : i == event->row) {
-			p4pmu_print(text, "%c%s", separator, catalogue->text + row->name);
+		if (base->combines ? row->config & event->config & EVTSEL_UMASK : i == event->row) {
+			p4pmu_print(text, "%c%s", separator, catalogue->names.text + row->name);
 			separator = ':';
 		}
 	}
@@ -40,22 +39,22 @@ void p4pmu_evtsel_format(const struct event *event, struct text *text)
 	if (added & EVTSEL_CMASK)
 		p4pmu_print(text, ":cmask=%u", (unsigned)field_get(event->config, EVTSEL_CMASK));
 	if (added & EVTSEL_ANY)
-		p4pmu_print(text, group_of(event)->combines ? ":any=1" : ":any");
+		p4pmu_print(text, base_of(event)->combines ? ":any=1" : ":any");
 }
 
 static void warn_of_row(const struct event *event, struct text *text)
 {
-	unsigned flags = row_of(event)->flags;
+	const struct mask_row *row = row_of(event);
 
 	if (!event->row)
 		p4pmu_print(text, "Intel lists no event %#x with umask %#x for %s\n",
 			    (unsigned)field_get(event->config, EVTSEL_EVENT),
 			    (unsigned)field_get(event->config, EVTSEL_UMASK), event->pmu->name);
-	else if (event->precise && !(flags & ROW_PRECISE))
+	else if (event->precise && !row->precise)
 		p4pmu_print(text, "Intel does not list it as precise, so :p may not be exact\n");
-	if (!event->precise && flags & ROW_PEBS_ONLY)
+	if (!event->precise && row->pebs_only)
 		p4pmu_print(text, "Intel defines it only with PEBS; sample it with :p\n");
-	if (flags & ROW_ALONE)
+	if (row->alone)
 		p4pmu_print(text, "Intel advises using it with no other event beside it\n");
 }
 
@@ -91,9 +90,9 @@ void p4pmu_evtsel_describe(const struct event *event, struct p4pmu_event_info *i
 {
 	const struct catalogue *catalogue = catalogue_of(event);
 	const struct mask_row *row = row_of(event);
-	bool combined = group_of(event)->combines && (event->config ^ row->config) & EVTSEL_UMASK;
+	bool combined = base_of(event)->combines && (event->config ^ row->config) & EVTSEL_UMASK;
 
-	info->description = combined ? "" : catalogue->text + row->description;
+	info->description = combined ? "" : catalogue->names.text + row->description;
 	if (event->config & EVTSEL_ANY)
 		info->flags |= P4PMU_EVENT_THREAD_SHARED;
 }

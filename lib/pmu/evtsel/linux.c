@@ -45,7 +45,7 @@ static struct member member_of(const struct p4pmu_machine *machine,
 
 	if (config->type != TYPE_RAW) {
 		const struct generic_row *generic =
-			p4pmu_evtsel_generic_row(model, config->type, own_config(config));
+			find_generic(model->catalogue->generic, config->type, own_config(config));
 
 		member.config = generic ? generic->config : 0;
 		member.value = generic ? generic->offcore : 0;
@@ -89,7 +89,7 @@ static int judge_event(const struct model *model, const struct p4pmu_config *con
 {
 	if (config->type != TYPE_RAW && !member->config) {
 		const struct generic_row *generic =
-			p4pmu_evtsel_generic_row(model, config->type, own_config(config));
+			find_generic(model->catalogue->generic, config->type, own_config(config));
 		int verdict =
 			generic && !generic->meaningless ? P4PMU_LINUX_ENOENT : P4PMU_LINUX_EINVAL;
 

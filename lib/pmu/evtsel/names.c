@@ -16,35 +16,6 @@ static bool is_letter(char c)
 	return fold_case(c) >= 'a' && fold_case(c) <= 'z';
 }
 
-static uint32_t letter_at(struct token name, size_t at)
-{
-	return (uint8_t)name.at[at] | 0x20;
-}
-
-/* tools/intel_tables.py has the same hash. */
-static const struct key *find_key(const struct catalogue *catalogue, unsigned scope,
-				  struct token name)
-{
-	if (!name.length)
-		return NULL;
-	size_t last = name.length - 1;
-	uint32_t mixed = letter_at(name, 0) | letter_at(name, last / 2) << 8 |
-			 letter_at(name, last * 3 / 4) << 16 | letter_at(name, last) << 24;
-
-	mixed += (scope * 64 + (uint32_t)name.length) * 0x10101;
-	for (uint32_t slot = mixed * UINT32_C(0x9e3779b1) >> (32 - catalogue->key_bits);;
-	     slot = (slot + 1) & ((1U << catalogue->key_bits) - 1)) {
-		const struct key *key = &catalogue->keys[slot];
-		const char *text = catalogue->text + key->name;
-
-		if (!key->length)
-			return NULL;
-		if (key->length == name.length && key->scope == scope &&
-		    (!memcmp(name.at, text, name.length) || token_is(name, text)))
-			return key;
-	}
-}
-
 static int refuse_other_model(const struct parser *parser, struct token name)
 {
 	return PARSE_FAIL(parser, name, P4PMU_E_NAME,
@@ -66,14 +37,14 @@ int p4pmu_evtsel_take_row(struct parser *parser, unsigned number, struct token n
 
 	if (!(row->models & model_of(event->pmu)->member))
 		return refuse_other_model(parser, name);
-	if (has_mask(parser) && group_of(event)->combines)
+	if (has_mask(parser) && base_of(event)->combines)
 		kept |= event->config & EVTSEL_UMASK;
 	else if (has_mask(parser) &&
 		 (number != event->row || (event->config ^ row->config) & EVTSEL_CODE))
 		return PARSE_FAIL(
 			parser, name, P4PMU_E_INVALID,
 			"the masks of %s do not combine; count each as an event of its own",
-			catalogue_of(event)->text + group_of(event)->name);
+			catalogue_of(event)->names.text + base_of(event)->name);
 	event->config = (event->config & kept) | (row->config & ~kept);
 	event->row = (uint16_t)number;
 	if (!(parser->seen & SEEN_VALUE))
@@ -96,7 +67,7 @@ static int take_value(struct parser *parser, uint64_t value, struct token text)
 	return 1;
 }
 
-/* libpfm4's GROUP:0xUMASK, and OFFCORE_RESPONSE:0xVALUE. */
+/* libpfm4's BASE:0xUMASK, and OFFCORE_RESPONSE:0xVALUE. */
 static int take_number(struct parser *parser, struct token text)
 {
 	struct event *event = parser->event;
@@ -129,10 +100,12 @@ static struct token with_next_word(struct token name)
 static int take_mask(struct parser *parser, struct token name)
 {
 	const struct catalogue *catalogue = catalogue_of(parser->event);
-	const struct key *key = find_key(catalogue, row_of(parser->event)->group, name);
+	const struct name_key *key =
+		find_name(&catalogue->names, row_of(parser->event)->base, name);
 
 	if (!key)
-		key = find_key(catalogue, row_of(parser->event)->group, with_next_word(name));
+		key = find_name(&catalogue->names, row_of(parser->event)->base,
+				with_next_word(name));
 	if (!key)
 		return take_number(parser, name);
 	if (key->kind == KEY_ROW)
@@ -146,17 +119,17 @@ int p4pmu_evtsel_lookup(struct parser *parser, struct token name)
 {
 	struct event *event = parser->event;
 	const struct catalogue *catalogue = catalogue_of(event);
-	const struct key *key = find_key(catalogue, 0, name);
+	const struct name_key *key = find_name(&catalogue->names, 0, name);
 	struct token masks = { NULL, 0 };
 
 	if (!key) {
 		masks = name;
 		name = p4pmu_token_cut(&masks, '.');
-		key = masks.at ? find_key(catalogue, 0, name) : NULL;
+		key = masks.at ? find_name(&catalogue->names, 0, name) : NULL;
 	}
 	if (!key)
 		return 0;
-	parser->seen |= SEEN_GROUP | (key->kind == KEY_SECOND_OFFCORE ? SEEN_SECOND_OFFCORE : 0);
+	parser->seen |= SEEN_BASE | (key->kind == KEY_SECOND_OFFCORE ? SEEN_SECOND_OFFCORE : 0);
 	event->row = key->target;
 	event->config = catalogue->rows[key->target].config & EVTSEL_CODE;
 
@@ -209,14 +182,14 @@ int p4pmu_evtsel_modify(struct parser *parser, const struct modifier *modifier)
 	const struct event *event = parser->event;
 	struct token key = modifier->key;
 
-	if (modifier->value.at || !(parser->seen & SEEN_GROUP))
+	if (modifier->value.at || !(parser->seen & SEEN_BASE))
 		return take_modifier(parser, *modifier);
 	/* In L2_LINES_IN:E:e and BACLEARS:ANY:any, the first is a mask and the second a modifier.
 	 */
 	bool modifier_first = has_mask(parser) && event->row != catalogue_of(event)->offcore_row;
 
-	if (modifier_first && group_of(event)->combines && token_is(key, "any") &&
-	    find_key(catalogue_of(event), row_of(event)->group, key))
+	if (modifier_first && base_of(event)->combines && token_is(key, "any") &&
+	    find_name(&catalogue_of(event)->names, row_of(event)->base, key))
 		return PARSE_FAIL(parser, key, P4PMU_E_AMBIGUOUS,
 				  "here 'any' is a mask and a modifier; write ALL or any=1");
 	int status = modifier_first ? take_modifier(parser, *modifier) : take_mask(parser, key);
@@ -230,17 +203,17 @@ const char *p4pmu_evtsel_modifier_at(const struct event *event, size_t index)
 {
 	const struct model *model = model_of(event->pmu);
 	const struct catalogue *catalogue = model->catalogue;
-	const struct group *group = group_of(event);
+	const struct base_event *base = base_of(event);
 	enum resource extra = extra_of(model, event->config);
 
 	if (event->row == catalogue->offcore_row && !event->generic) {
 		for (unsigned i = 0; i < catalogue->part_count; i++)
 			if (catalogue->parts[i].models & model->member && !index--)
-				return catalogue->text + catalogue->parts[i].name;
+				return catalogue->names.text + catalogue->parts[i].name;
 	} else if (!event->generic) {
-		for (unsigned i = group->first_row; i < group->first_row + group->row_count; i++)
+		for (unsigned i = base->first_row; i < base->first_row + base->mask_count; i++)
 			if (catalogue->rows[i].models & model->member && !index--)
-				return catalogue->text + catalogue->rows[i].name;
+				return catalogue->names.text + catalogue->rows[i].name;
 	}
 	for (size_t i = 0; i < ARRAY_SIZE(modifiers); i++)
 		if ((modifiers[i].field != EVTSEL_ANY || model->any_thread) && !index--)
@@ -253,19 +226,20 @@ static bool offcore_entry(const struct model *model, size_t index, struct p4pmu_
 			  struct text *name)
 {
 	const struct catalogue *catalogue = model->catalogue;
-	const struct part *parts = catalogue->parts;
+	const struct offcore_part *parts = catalogue->parts;
 
-	for (const struct part *request = parts; request->listed_with; request++) {
+	for (const struct offcore_part *request = parts; request < parts + catalogue->part_count;
+	     request++) {
 		for (uint64_t left = request->listed_with; left; left &= left - 1) {
-			const struct part *response = &parts[lowest_bit(left)];
+			const struct offcore_part *response = &parts[lowest_bit(left)];
 
 			if (!(request->models & response->models & model->member) || index--)
 				continue;
-			p4pmu_print(name, ".%s.%s", catalogue->text + request->name,
-				    catalogue->text + response->name);
+			p4pmu_print(name, ".%s.%s", catalogue->names.text + request->name,
+				    catalogue->names.text + response->name);
 			entry->description =
-				catalogue->text +
-				(response->flags & PART_DEFAULT ? request : response)->description;
+				catalogue->names.text +
+				(response->is_default ? request : response)->description;
 			return true;
 		}
 	}
@@ -280,14 +254,13 @@ bool p4pmu_evtsel_entry(const struct p4pmu_pmu *pmu, size_t index, struct p4pmu_
 	const struct mask_row *offcore = &catalogue->rows[catalogue->offcore_row];
 	struct text name = p4pmu_text(entry->name, sizeof entry->name);
 
-	while (row < offcore &&
-	       (!(row->models & model->member) || row->flags & ROW_UNLISTED || index--))
+	while (row < offcore && (!(row->models & model->member) || row->unlisted || index--))
 		row++;
-	p4pmu_print(&name, "%s", catalogue->text + catalogue->groups[row->group].name);
+	p4pmu_print(&name, "%s", catalogue->names.text + catalogue->bases[row->base].name);
 	entry->kind = P4PMU_ENTRY_EVENT;
-	entry->description = catalogue->text + row->description;
+	entry->description = catalogue->names.text + row->description;
 	if (row < offcore) {
-		p4pmu_print(&name, ".%s", catalogue->text + row->name);
+		p4pmu_print(&name, ".%s", catalogue->names.text + row->name);
 		return true;
 	}
 	/* The bare name is an event where it has defaults. */

@@ -1,12 +1,13 @@
 /* Offcore response: a register value that is composed of requests and responses. */
 #include "pmu/evtsel/evtsel.h"
 
-static uint64_t half_of(const struct part *part)
+static uint64_t half_of(const struct offcore_part *part)
 {
 	return part->value & OFFCORE_REQUESTS ? OFFCORE_REQUESTS : OFFCORE_RESPONSES;
 }
 
-int p4pmu_evtsel_offcore_add(struct parser *parser, const struct part *part, struct token name)
+int p4pmu_evtsel_offcore_add(struct parser *parser, const struct offcore_part *part,
+			     struct token name)
 {
 	struct event *event = parser->event;
 	bool request = half_of(part) == OFFCORE_REQUESTS;
@@ -17,7 +18,7 @@ int p4pmu_evtsel_offcore_add(struct parser *parser, const struct part *part, str
 		return PARSE_FAIL(
 			parser, name, P4PMU_E_INVALID,
 			"the extra register already has a value; give names or one number");
-	parser->seen |= SEEN_MASK | (part->flags & PART_EXCLUSIVE ? exclusive : 0);
+	parser->seen |= SEEN_MASK | (part->exclusive ? exclusive : 0);
 	if (parser->seen & exclusive && earlier && earlier != part->value)
 		return PARSE_FAIL(parser, name, P4PMU_E_INVALID,
 				  "%.*s cannot join the %s before it, as %s; use two events",
@@ -41,14 +42,14 @@ static int fill_defaults(struct parser *parser)
 		return 0;
 	return PARSE_FAIL(parser, parser->whole, P4PMU_E_INVALID,
 			  "an offcore event needs a request; add one, such as %s",
-			  catalogue->text + catalogue->parts[0].name);
+			  catalogue->names.text + catalogue->parts[0].name);
 }
 
 int p4pmu_evtsel_offcore_finish(struct parser *parser)
 {
 	struct event *event = parser->event;
 	const struct model *model = model_of(event->pmu);
-	bool named = parser->seen & SEEN_GROUP;
+	bool named = parser->seen & SEEN_BASE;
 
 	if (named && !(parser->seen & SEEN_VALUE) && fill_defaults(parser) < 0)
 		return P4PMU_E_INVALID;
@@ -88,9 +89,8 @@ static uint64_t name_half(const struct model *model, uint64_t half)
 		unsigned best = 0, most = 0;
 
 		for (unsigned i = 0; i < catalogue->part_count; i++) {
-			const struct part *part = &catalogue->parts[i];
-			bool fits = part->flags & PART_EXCLUSIVE ? part->value == half
-								 : !(part->value & ~half);
+			const struct offcore_part *part = &catalogue->parts[i];
+			bool fits = part->exclusive ? part->value == half : !(part->value & ~half);
 
 			if (fits && part->models & model->member &&
 			    bit_count(part->value & left) > most) {
@@ -114,7 +114,7 @@ void p4pmu_evtsel_offcore_format(const struct event *event, struct text *text)
 	uint64_t responses = name_half(model, event->config1 & OFFCORE_RESPONSES);
 	char separator = '.';
 
-	p4pmu_print(text, "%s", catalogue->text + group_of(event)->name);
+	p4pmu_print(text, "%s", catalogue->names.text + base_of(event)->name);
 	if (extra_of(model, event->config) == OFFCORE_1 &&
 	    register_takes(model, OFFCORE_0, event->config1))
 		p4pmu_print(text, "_1");
@@ -127,7 +127,7 @@ void p4pmu_evtsel_offcore_format(const struct event *event, struct text *text)
 		separator = ':';
 	for (uint64_t left = requests | responses; left; left &= left - 1)
 		p4pmu_print(text, "%c%s", separator,
-			    catalogue->text + catalogue->parts[lowest_bit(left)].name);
+			    catalogue->names.text + catalogue->parts[lowest_bit(left)].name);
 }
 
 void p4pmu_evtsel_offcore_warn(const struct event *event, struct text *text)
@@ -139,11 +139,11 @@ void p4pmu_evtsel_offcore_warn(const struct event *event, struct text *text)
 			    "its offcore value lacks a request or a response, so it may count "
 			    "nothing\n");
 	for (unsigned i = 0; i < catalogue->part_count; i++) {
-		const struct part *part = &catalogue->parts[i];
+		const struct offcore_part *part = &catalogue->parts[i];
 
-		if (part->flags & PART_EXCLUSIVE && event->config1 & part->value &&
+		if (part->exclusive && event->config1 & part->value &&
 		    (event->config1 & half_of(part)) != part->value)
 			p4pmu_print(text, "%s is meant to stand alone, not beside other bits\n",
-				    catalogue->text + part->name);
+				    catalogue->names.text + part->name);
 	}
 }

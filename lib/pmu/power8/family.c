@@ -39,7 +39,6 @@ static int decode(struct parser *parser)
 {
 	struct event *event = parser->event;
 
-	event->row = NO_ROW;
 	if (event->config1 || event->config2)
 		return PARSE_FAIL(parser, parser->whole, P4PMU_E_INVALID,
 				  "POWER8 has no use for config1 or config2; leave them 0");

@@ -1,51 +1,36 @@
 /* What Linux 6.12 makes of POWER8 events, opened for a task. */
 #include "pmu/power8/power8.h"
 
-/* In place of a code: Linux calls the event unsupported, or senseless. */
-enum { UNSUPPORTED = 0, SENSELESS = 1 };
-
-/* By PERF_COUNT_HW_ number. */
-static const uint32_t generic_codes[] = {
-	PM_CYC, PM_INST_CMPL, 0x100ee, 0x3e054, 0x10068, 0x400f6, UNSUPPORTED, 0x100f8, 0x4000a,
-};
-
-/* Access and miss, for read, write and prefetch. */
-static const uint32_t cache_codes[][3][2] = {
-	/* L1D */ { { 0x100ee, 0x3e054 }, { UNSUPPORTED, 0x300f0 }, { 0xd8b8, UNSUPPORTED } },
-	/* L1I */ { { 0x4080, 0x200fd }, { 0x408c, SENSELESS }, { 0x408e, UNSUPPORTED } },
-	/* LL */ { { 0x4c042, 0x300fe }, { 0x17080, 0x17082 }, { 0x4e052, UNSUPPORTED } },
-	/* DTLB */ { { UNSUPPORTED, 0x300fc }, { SENSELESS, SENSELESS }, { SENSELESS, SENSELESS } },
-	/* ITLB */ { { UNSUPPORTED, 0x400fc }, { SENSELESS, SENSELESS }, { SENSELESS, SENSELESS } },
-	/* BPU */ { { 0x10068, 0x400f6 }, { SENSELESS, SENSELESS }, { SENSELESS, SENSELESS } },
-};
-
-static uint32_t generic_code(uint32_t type, uint64_t config)
-{
-	uint8_t cache = (uint8_t)config, operation = (uint8_t)(config >> 8);
-	uint8_t result = (uint8_t)(config >> 16);
-
-	if (type == TYPE_HARDWARE)
-		return config < ARRAY_SIZE(generic_codes) ? generic_codes[config] : UNSUPPORTED;
-	if (cache >= ARRAY_SIZE(cache_codes) || operation > 2 || result > 1)
-		return SENSELESS;
-	return cache_codes[cache][operation][result];
-}
-
 bool p4pmu_power8_generic(uint32_t type, uint64_t config, struct event *event)
 {
-	uint32_t code = generic_code(type, config);
+	const struct generic_row *row = find_generic(p4pmu_power8_catalogue.generic, type, config);
 
-	if (code <= SENSELESS)
+	if (!row || !row->config)
 		return false;
-	event->config = code;
-	event->row = (uint16_t)p4pmu_power8_row_coded(code);
+	event->config = row->config;
+	event->row = row->row;
 	return true;
+}
+
+static const struct generic_row *generic_of(const struct p4pmu_config *config)
+{
+	return find_generic(p4pmu_power8_catalogue.generic, config->type, config->config);
 }
 
 static uint64_t code_of(const struct p4pmu_config *config)
 {
-	return config->type == TYPE_RAW ? config->config
-					: generic_code(config->type, config->config);
+	if (config->type == TYPE_RAW)
+		return config->config;
+	return generic_of(config) ? generic_of(config)->config : 0;
+}
+
+/* The errno for a generic event that has no code. */
+static int refusal_of(const struct p4pmu_config *config)
+{
+	const struct generic_row *row = generic_of(config);
+	bool meaningless = row ? row->meaningless : config->type != TYPE_HARDWARE;
+
+	return meaningless ? P4PMU_LINUX_EINVAL : P4PMU_LINUX_EOPNOTSUPP;
 }
 
 int p4pmu_power8_linux_open(const struct p4pmu_machine *machine, const struct p4pmu_config *config,
@@ -55,8 +40,8 @@ int p4pmu_power8_linux_open(const struct p4pmu_machine *machine, const struct p4
 	uint64_t branches = config->branch_filter & ~BITS(2, 0); /* less the privilege levels */
 
 	(void)machine, (void)thread;
-	if (config->type != TYPE_RAW && code <= SENSELESS)
-		return VERDICT(why, code == SENSELESS ? P4PMU_LINUX_EINVAL : P4PMU_LINUX_EOPNOTSUPP,
+	if (config->type != TYPE_RAW && !code)
+		return VERDICT(why, refusal_of(config),
 			       "Linux has no POWER8 event for this generic one; name a PM_ event");
 	if ((code & CODE_EBB) && ((config->flags & P4PMU_CONFIG_SAMPLES) || branches))
 		return VERDICT(why, P4PMU_LINUX_EINVAL,

@@ -6,6 +6,7 @@
 #include <p4pmu/power8.h>
 
 #include "core/family.h"
+#include "pmu/power8/tables.h"
 
 #define CODE_EBB BIT(63)
 #define CODE_BHRB BIT(62)
@@ -93,15 +94,6 @@ int p4pmu_power8_validate(uint64_t code, struct p4pmu_error *why);
 uint64_t p4pmu_power8_partner(uint64_t code);
 /* The counters that a valid code can use, and what it needs of the shared fields. */
 void p4pmu_power8_needs(uint64_t code, struct placement *placement);
-
-/* names.c. Names lack their "PM_". */
-enum { NO_ROW = 0xffff };
-unsigned p4pmu_power8_row_named(struct token name);
-unsigned p4pmu_power8_row_coded(uint64_t code);
-/* NULL past the last row. */
-const char *p4pmu_power8_row_name(size_t row);
-const char *p4pmu_power8_row_description(size_t row);
-uint64_t p4pmu_power8_row_code(size_t row);
 
 /* text.c */
 int p4pmu_power8_lookup(struct parser *parser, struct token name);

@@ -8,19 +8,53 @@ static const uint8_t modifiers[] = {
 	FIELD_EBB,	   FIELD_BHRB,	       FIELD_IFM,
 };
 
+static const struct power8_catalogue *const catalogue = &p4pmu_power8_catalogue;
+
+static const char *row_name(size_t row)
+{
+	return catalogue->names.text + catalogue->names.keys[row].name;
+}
+
+static const char *row_description(size_t row)
+{
+	return catalogue->names.text + catalogue->rows[row].description;
+}
+
+static uint64_t row_code(size_t row)
+{
+	return (uint64_t)catalogue->rows[row].code_high << 32 | catalogue->rows[row].code_low;
+}
+
+/* The first row that has this code, or 0. */
+static unsigned find_code(uint64_t code)
+{
+	const uint16_t *sorted = catalogue->rows_by_code;
+	unsigned low = 1, high = catalogue->row_count - 1U;
+
+	while (low < high) {
+		unsigned middle = (low + high) / 2;
+
+		if (row_code(sorted[middle]) < code)
+			low = middle + 1;
+		else
+			high = middle;
+	}
+	return row_code(sorted[low]) == code ? sorted[low] : 0;
+}
+
 /* A name, and the code that it stands for. */
 struct spelling {
-	unsigned row;
+	unsigned row; /* 0 if the code has no name */
 	bool alternative;
 	uint64_t code;
 };
 
 static struct spelling spell_exactly(uint64_t code)
 {
-	unsigned row = p4pmu_power8_row_coded(code);
-	uint64_t partner = row == NO_ROW ? p4pmu_power8_partner(code) : 0;
+	unsigned row = find_code(code);
+	uint64_t partner = row ? 0 : p4pmu_power8_partner(code);
 
-	return (struct spelling){ partner ? p4pmu_power8_row_coded(partner) : row, partner, code };
+	return (struct spelling){ partner ? find_code(partner) : row, partner, code };
 }
 
 /* The name that leaves the least to modifiers. */
@@ -30,11 +64,11 @@ static struct spelling spell(const struct event *event)
 	struct spelling spelling = { event->row, false, event->config };
 
 	/* One code has two names, so keep the one that was written. */
-	if (p4pmu_power8_row_name(event->row) && p4pmu_power8_row_code(event->row) == event->config)
+	if (event->row && row_code(event->row) == event->config)
 		return spelling;
 	for (size_t i = 0; i < ARRAY_SIZE(kept); i++) {
 		spelling = spell_exactly(event->config & kept[i]);
-		if (spelling.row != NO_ROW)
+		if (spelling.row)
 			break;
 	}
 	return spelling;
@@ -56,16 +90,16 @@ int p4pmu_power8_lookup(struct parser *parser, struct token name)
 		token_is((struct token){ name.at + name.length - SUFFIX, SUFFIX }, "_ALT");
 
 	name.length -= alternative ? SUFFIX : 0;
-	unsigned row = p4pmu_power8_row_named(name);
+	const struct name_key *key = find_name(&catalogue->names, 0, name);
 
-	if (row == NO_ROW)
+	if (!key)
 		return 0;
-	uint64_t code = p4pmu_power8_row_code(row);
+	uint64_t code = row_code(key->target);
 
 	if (alternative && !(code = p4pmu_power8_partner(code)))
 		return 0;
 	parser->event->config = code;
-	parser->event->row = (uint16_t)row;
+	parser->event->row = key->target;
 	return 1;
 }
 
@@ -118,12 +152,11 @@ void p4pmu_power8_format(const struct event *event, struct text *text)
 {
 	struct spelling spelling = spell(event);
 
-	if (spelling.row == NO_ROW) {
+	if (!spelling.row) {
 		p4pmu_print(text, "r%llx", (unsigned long long)event->config);
 		return;
 	}
-	p4pmu_print(text, "PM_%s%s", p4pmu_power8_row_name(spelling.row),
-		    spelling.alternative ? "_ALT" : "");
+	p4pmu_print(text, "PM_%s%s", row_name(spelling.row), spelling.alternative ? "_ALT" : "");
 	for (size_t i = 0; i < ARRAY_SIZE(modifiers); i++) {
 		const struct field_layout *layout = &p4pmu_power8_fields[modifiers[i]];
 
@@ -138,20 +171,20 @@ void p4pmu_power8_format(const struct event *event, struct text *text)
 bool p4pmu_power8_entry(const struct p4pmu_pmu *pmu, size_t index, struct p4pmu_entry *entry)
 {
 	struct text text = p4pmu_text(entry->name, sizeof entry->name);
-	const char *name = p4pmu_power8_row_name(index);
+	size_t row = index + 1;
 
 	(void)pmu;
-	if (!name)
+	if (index >= catalogue->row_count - 1U)
 		return false;
-	p4pmu_print(&text, "PM_%s", name);
+	p4pmu_print(&text, "PM_%s", row_name(row));
 	entry->kind = P4PMU_ENTRY_EVENT;
-	entry->description = p4pmu_power8_row_description(index);
+	entry->description = row_description(row);
 	return true;
 }
 
 void p4pmu_power8_describe(const struct event *event, struct p4pmu_event_info *info)
 {
-	info->description = p4pmu_power8_row_description(spell(event).row);
+	info->description = row_description(spell(event).row);
 }
 
 void p4pmu_power8_warn(const struct p4pmu_machine *machine, const struct event *event,
@@ -163,7 +196,7 @@ void p4pmu_power8_warn(const struct p4pmu_machine *machine, const struct event *
 	(void)machine;
 	if (!(code & CODE_SELECTOR))
 		p4pmu_print(text, "selector 0 counts nothing\n");
-	else if (spell(event).row == NO_ROW)
+	else if (!spell(event).row)
 		p4pmu_print(text, "no known event has this code\n");
 	if ((code & CODE_SAMPLE) && !(code & CODE_MARK))
 		p4pmu_print(text, "sample_mode is ignored, as the event is not a marked one\n");
