@@ -20,13 +20,18 @@ host_tests = []
 libpfm_tests = []
 # Each with the targets that it needs. Its top folder is its suite.
 script_tests = {}
+support_sources = files(
+  'support/handles.c',
+  'support/kernel/boot.c', 'support/kernel/files.c', 'support/kernel/memory.c',
+  'support/kernel/msr.c', 'support/kernel/perf.c', 'support/kernel/processor.c',
+)
 foreach folder : ['core', 'pmu', 'sim', 'backend', 'cli', 'tools', 'package', 'release', 'guest',
                   'fuzz']
   subdir(folder)
 endforeach
 
 if cmocka.found()
-  support = static_library('support', 'support/kernel.c', 'support/scripted.c',
+  support = static_library('support', support_sources,
     include_directories: test_include, dependencies: cmocka)
 endif
 

@@ -1,6 +1,6 @@
 /* What sysfs, tracefs and /proc say. The input's lines are an event list, then the files. */
 #include "fuzz.h"
-#include "support/kernel.h"
+#include "support/handles.h"
 
 static int check_entry(void *context, const struct p4pmu_entry *entry)
 {

@@ -99,9 +99,6 @@ static inline struct p4pmu_slot slot_at(const struct p4pmu_plan *plan, size_t in
 	return slot;
 }
 
-#define OPTIONS(...) ((struct p4pmu_plan_options){ __VA_ARGS__ })
-#define DEFAULTS OPTIONS(0)
-
 /* Add to a text of known size, as printf() would. */
 #define append(text, ...) append_within(text, sizeof(text), __VA_ARGS__)
 

@@ -1,12 +1,14 @@
-/* A scripted Linux: files, a processor and perf events that a test sets up and looks into. */
-#ifndef P4PMU_TEST_FAKE_H
-#define P4PMU_TEST_FAKE_H
+/* A scripted Linux behind the call table: a test sets its fields, and looks into them afterwards.
+ * It makes no system call. */
+#ifndef P4PMU_TEST_KERNEL_H
+#define P4PMU_TEST_KERNEL_H
 
-#include "test.h"
+#include "ring.h"
 
-#include "backend/counters.h"
+#include <p4pmu/sim.h>
+
 #include "backend/host/host.h"
-#include "backend/perf/perf.h"
+#include "backend/linux/cpus.h"
 
 #define PARANOID "/proc/sys/kernel/perf_event_paranoid"
 #define WATCHDOG "/proc/sys/kernel/nmi_watchdog"
@@ -14,90 +16,121 @@
 #define TRACEFS "/sys/kernel/tracing/events"
 
 /* CPUID.1:EAX */
-enum { PRESCOTT = 0xf41, KNIGHTS_LANDING = 0x50671, SKYLAKE = 0x506e3 };
+enum { PRESCOTT = 0xf41, KNIGHTS_LANDING = 0x50671, SIERRA_FOREST = 0xa06f3, SKYLAKE = 0x506e3 };
+
+enum {
+	FIRST_ID = 1000, /* an event's id is this plus its place in `events` */
+	LOCK_BYTES = 256,
+};
+
+struct fake_file {
+	char path[160];
+	const char *text;
+	int error;		    /* of opening it */
+	struct fake_device *device; /* if it is an msr device */
+};
+
+struct fake_device {
+	struct fake_file *file;
+	struct p4pmu_port port;
+	int lock_holders[LOCK_BYTES]; /* a descriptor, or 0 */
+};
 
 struct fake_event {
 	struct perf_event_attr attr;
 	int pid, cpu;
-	int ran_on; /* the caller's only CPU when the event was enabled, or -1 */
-	struct fake_event *leader;
+	struct fake_event *leader; /* a leader is its own */
+	struct fake_event *output; /* whose ring takes its records, if not its own */
 	bool open, enabled;
-	uint64_t value, enabled_ns, running_ns;
-	struct perf_event_mmap_page page;
+	unsigned enabled_at, disabled_at; /* the `calls` when it last happened, or 0 */
+	int ran_on;			  /* the caller's only CPU when it was enabled, or -1 */
+	int watcher;			  /* the poll set that has it, or 0 */
+	bool task_ended;		  /* poll then reports a hang-up */
+	uint64_t value, enabled_ns, running_ns, lost; /* what read() gives */
+	struct perf_event_mmap_page page;	      /* what is mapped for RDPMC */
+	struct perf_event_mmap_page *ring;	      /* while one is mapped */
+};
+
+/* A descriptor with none of these is a poll set. */
+struct fake_descriptor {
+	bool open;
+	const char *unread; /* the rest of a file */
+	struct fake_event *event;
+	struct fake_device *device;
 };
 
 struct fake {
 	struct os os;
+	struct p4pmu_error why; /* for the test's own calls */
 
-	struct fake_file {
-		char path[160];
-		const char *text;
-		int error; /* of opening it */
-	} files[64];
+	/* Call number `fail_in` from now fails with `fail_with`. Those that count, here and in
+	 * `calls`, open, read, switch, map or watch an event, lock, or get the affinity. */
+	unsigned fail_in, calls;
+	int fail_with;
+
+	/* Files and descriptors. */
+	struct fake_file files[64];
 	size_t file_count;
-	const char *reading;
+	struct fake_descriptor table[1024];
+	int last_fd;
+	unsigned descriptors; /* how many are open */
 
+	/* The processor and the process. */
 	bool intel;
 	uint32_t leaves[0x20][4];
 	const char *platform;
 	struct cpus affinity, cpuset;
+	uint64_t pmc, tsc, now_ns;
+	unsigned rdpmcs;
 
+	/* Perf events. */
 	struct fake_event events[512]; /* in the order opened; never reused */
 	size_t event_count;
 	/* Gives the errno with which to refuse an event, or 0. */
 	int (*refuse)(struct fake *fake, const struct fake_event *event);
 	int refusal;	    /* the errno for every event */
 	size_t group_limit; /* most members of a group; 0 is any number */
-	/* Call number `fail_in` from now on perf events or the affinity fails with `fail_with`. */
-	unsigned fail_in;
-	int fail_with;
+	bool before_6_0;    /* refuse what Linux 6.0 and later added */
 	int read_error;
+	size_t read_limit; /* most bytes of a read(); 0 is any number */
+	unsigned reads;
 
+	/* Memory. */
 	bool offers_rdpmc;
-	uint64_t pmc, tsc;
-	unsigned reads, rdpmcs, mappings, descriptors;
-	struct p4pmu_error why;
+	size_t lockable, locked; /* bytes of rings; a `lockable` of 0 is any number */
+	unsigned mappings;	 /* of events, now */
+	unsigned map_calls;	 /* of any kind, ever */
+	struct fake_memory {
+		void *at;
+		size_t size;
+	} wiped_on_fork[8];
+
+	/* The msr devices. */
+	struct fake_device devices[2];
+	int write_error;
+	uint64_t awaited_byte; /* of the last LOCK_WAIT; starts as UINT64_MAX */
 };
 
 /* Root on two CPUs of an Intel processor. There is one fake, which each call renews. */
 struct fake *fake_new(uint32_t signature);
+
+/* Nothing may be open or mapped. */
+void fake_assert_idle(const struct fake *fake);
 
 /* Add or replace a file; NULL removes it. Folders are implied. */
 struct fake_file *fake_file(struct fake *fake, const char *path, const char *text);
 void fake_unprivileged(struct fake *fake, const char *paranoid);
 void fake_hybrid(struct fake *fake);
 
+/* Make the two CPUs the threads of a simulated core, with an msr device each. Time is then the
+ * simulator's. */
+void fake_msr_devices(struct fake *fake, struct p4pmu_sim *sim);
+
 /* Let time pass for the enabled groups, in which each event gains `count`. */
 void fake_run(struct fake *fake, uint64_t ns, uint64_t count);
 
-/* Event number `index` among those that are open. */
+/* The events that are open now. */
+size_t fake_open_count(const struct fake *fake);
 struct fake_event *fake_open_event(struct fake *fake, size_t index);
-
-int fake_parse(struct fake *fake, const char *text, struct p4pmu_event *events, size_t capacity);
-
-/* Open counters with `options`, whose size is set here. */
-int fake_try(struct fake *fake, struct p4pmu_counters **counters, const char *text,
-	     struct p4pmu_counters_options options);
-struct p4pmu_counters *fake_counters(struct fake *fake, const char *text,
-				     struct p4pmu_counters_options options);
-
-/* Close, and check that nothing is left open or mapped. */
-void fake_close(struct fake *fake, struct p4pmu_counters *counters);
-
-/* The open must fail with `code`, say `words` and leak nothing. */
-void fake_refuses(struct fake *fake, const char *text, struct p4pmu_counters_options options,
-		  int code, const char *words);
-
-const char *notes_of(const struct p4pmu_counters *counters, const struct p4pmu_count *counts);
-
-#define DEFAULTS ((struct p4pmu_counters_options){ 0 })
-#define WITH(...) ((struct p4pmu_counters_options){ __VA_ARGS__ })
-#define SCOPE(...) (&(struct p4pmu_scope){ .size = sizeof(struct p4pmu_scope), __VA_ARGS__ })
-
-#define assert_count(result, wanted_count, wanted_state)                                           \
-	do {                                                                                       \
-		assert_int_equal((result).count, wanted_count);                                    \
-		assert_int_equal((result).state, wanted_state);                                    \
-	} while (0)
 
 #endif

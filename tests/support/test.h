@@ -19,6 +19,12 @@
 #define TEST(name) static void name(void **state __attribute__((unused)))
 #define NEW_ERROR ((struct p4pmu_error){ .size = sizeof(struct p4pmu_error) })
 
+/* A struct p4pmu_KIND_options with its size set, as in OPTIONS(plan, .flags = P4PMU_PLAN_SPLIT). */
+#define OPTIONS(kind, ...)                                                                         \
+	((struct p4pmu_##kind##_options){ .size = sizeof(struct p4pmu_##kind##_options),           \
+					  __VA_ARGS__ })
+#define DEFAULTS(kind) OPTIONS(kind, )
+
 /* CMocka's failures jump away, which analysers cannot see without the abort(). */
 #define FAIL_TEST(...)                                                                             \
 	do {                                                                                       \

@@ -1,5 +1,5 @@
 /* What a refusal and the doctor say, on scripted hosts. */
-#include "support/kernel.h"
+#include "support/handles.h"
 
 #include <errno.h>
 
@@ -12,19 +12,22 @@ TEST(a_denial_names_the_level_and_never_narrows_the_scope)
 	struct fake *fake = fake_new(SKYLAKE);
 
 	fake->refusal = EACCES;
-	fake_refuses(fake, "cs", DEFAULTS, P4PMU_E_PERMISSION, "even with CAP_PERFMON");
+	fake_refuses(fake, "cs", DEFAULTS(counters), P4PMU_E_PERMISSION, "even with CAP_PERFMON");
 	fake_unprivileged(fake, "3\n");
-	fake_refuses(fake, "cs:u", DEFAULTS, P4PMU_E_PERMISSION, "is 3, which forbids all");
+	fake_refuses(fake, "cs:u", DEFAULTS(counters), P4PMU_E_PERMISSION,
+		     "is 3, which forbids all");
 	assert_contains(fake->why.message, "perf_event_paranoid=2");
 	assert_int_equal(fake->why.os_error, EACCES);
 	fake_unprivileged(fake, "2\n");
-	fake_refuses(fake, "cs", DEFAULTS, P4PMU_E_PERMISSION,
+	fake_refuses(fake, "cs", DEFAULTS(counters), P4PMU_E_PERMISSION,
 		     "is 2, which forbids measuring kernel");
 	assert_contains(fake->why.message, "add :u");
-	fake_refuses(fake, "cs:u", WITH(.scope = SCOPE(.kind = P4PMU_SCOPE_CPUS)),
+	fake_refuses(fake, "cs:u", OPTIONS(counters, .scope = SCOPE(.kind = P4PMU_SCOPE_CPUS)),
 		     P4PMU_E_PERMISSION, "perf_event_paranoid=0");
-	fake_refuses(fake, "cs:u", WITH(.scope = SCOPE(.pid = 1)), P4PMU_E_PERMISSION, "task 1");
-	fake_refuses(fake, "cs:u", DEFAULTS, P4PMU_E_PERMISSION, "perf_event_paranoid=-1");
+	fake_refuses(fake, "cs:u", OPTIONS(counters, .scope = SCOPE(.pid = 1)), P4PMU_E_PERMISSION,
+		     "task 1");
+	fake_refuses(fake, "cs:u", DEFAULTS(counters), P4PMU_E_PERMISSION,
+		     "perf_event_paranoid=-1");
 }
 
 static int refuse_kernel_mode(struct fake *fake, const struct fake_event *event)
@@ -39,7 +42,7 @@ TEST(user_mode_is_not_tried_in_place_of_both)
 
 	fake_unprivileged(fake, "2\n");
 	fake->refuse = refuse_kernel_mode;
-	fake_refuses(fake, "cs:u,faults", DEFAULTS, P4PMU_E_PERMISSION, "page-faults: ");
+	fake_refuses(fake, "cs:u,faults", DEFAULTS(counters), P4PMU_E_PERMISSION, "page-faults: ");
 	assert_int_equal(fake->why.events[0], 1);
 }
 
@@ -63,21 +66,22 @@ TEST(each_errno_has_its_own_cause)
 
 	for (size_t i = 0; i < LENGTH(cases); i++) {
 		fake->refusal = cases[i].error;
-		fake_refuses(fake, "cycles", DEFAULTS, cases[i].code, cases[i].words);
+		fake_refuses(fake, "cycles", DEFAULTS(counters), cases[i].code, cases[i].words);
 		assert_int_equal(fake->why.os_error, cases[i].error);
 	}
 	fake->refusal = ENOENT;
 	fake->leaves[1][2] = 1U << 31;
-	fake_refuses(fake, "cycles", DEFAULTS, P4PMU_E_UNSUPPORTED, "virtual machine");
+	fake_refuses(fake, "cycles", DEFAULTS(counters), P4PMU_E_UNSUPPORTED, "virtual machine");
 	fake->refusal = 0;
 	fake->fail_in = 1;
 	fake->fail_with = ENOENT;
-	fake_refuses(fake, "bus-cycles", DEFAULTS, P4PMU_E_UNSUPPORTED, "cannot count the event");
+	fake_refuses(fake, "bus-cycles", DEFAULTS(counters), P4PMU_E_UNSUPPORTED,
+		     "cannot count the event");
 	fake_file(fake, STATUS, FILTERED);
 	fake->refusal = EPERM;
-	fake_refuses(fake, "cycles", DEFAULTS, P4PMU_E_PERMISSION, "seccomp");
+	fake_refuses(fake, "cycles", DEFAULTS(counters), P4PMU_E_PERMISSION, "seccomp");
 	fake->refusal = ENOSYS;
-	fake_refuses(fake, "cycles", DEFAULTS, P4PMU_E_PERMISSION, "seccomp");
+	fake_refuses(fake, "cycles", DEFAULTS(counters), P4PMU_E_PERMISSION, "seccomp");
 }
 
 TEST(a_refusal_names_the_settings_in_play)
@@ -111,18 +115,23 @@ TEST(bad_options_are_refused)
 	struct p4pmu_counters *counters;
 	struct p4pmu_event event;
 
-	fake_refuses(fake, "cs", WITH(.backend = 3), P4PMU_E_ARGUMENT, "unknown backend");
-	fake_refuses(fake, "cs", WITH(.flags = 4), P4PMU_E_ARGUMENT, "flag");
-	fake_refuses(fake, "cs", WITH(.machine = &other), P4PMU_E_UNSUPPORTED, "mock");
-	fake_refuses(fake, "cs", WITH(.backend = P4PMU_BACKEND_MSR), P4PMU_E_UNSUPPORTED,
-		     "whole CPUs");
-	fake_refuses(fake, "cs", WITH(.scope = SCOPE(.kind = 3)), P4PMU_E_ARGUMENT, "unknown kind");
-	fake_refuses(fake, "cs", WITH(.scope = SCOPE(.cpus = "0")), P4PMU_E_ARGUMENT, "mixes");
-	fake_refuses(fake, "cs", WITH(.scope = &(struct p4pmu_scope){ 0 }), P4PMU_E_ARGUMENT,
-		     "size");
-	fake_refuses(fake, "cs", WITH(.scope = SCOPE(.kind = P4PMU_SCOPE_CPUS, .cpus = "1-2")),
+	fake_refuses(fake, "cs", OPTIONS(counters, .backend = 3), P4PMU_E_ARGUMENT,
+		     "unknown backend");
+	fake_refuses(fake, "cs", OPTIONS(counters, .flags = 4), P4PMU_E_ARGUMENT, "flag");
+	fake_refuses(fake, "cs", OPTIONS(counters, .machine = &other), P4PMU_E_UNSUPPORTED, "mock");
+	fake_refuses(fake, "cs", OPTIONS(counters, .backend = P4PMU_BACKEND_MSR),
+		     P4PMU_E_UNSUPPORTED, "whole CPUs");
+	fake_refuses(fake, "cs", OPTIONS(counters, .scope = SCOPE(.kind = 3)), P4PMU_E_ARGUMENT,
+		     "unknown kind");
+	fake_refuses(fake, "cs", OPTIONS(counters, .scope = SCOPE(.cpus = "0")), P4PMU_E_ARGUMENT,
+		     "mixes");
+	fake_refuses(fake, "cs", OPTIONS(counters, .scope = &(struct p4pmu_scope){ 0 }),
+		     P4PMU_E_ARGUMENT, "size");
+	fake_refuses(fake, "cs",
+		     OPTIONS(counters, .scope = SCOPE(.kind = P4PMU_SCOPE_CPUS, .cpus = "1-2")),
 		     P4PMU_E_NO_DEVICE, "CPU 2");
-	fake_refuses(fake, "cs", WITH(.scope = SCOPE(.kind = P4PMU_SCOPE_CPUS, .cpus = "all")),
+	fake_refuses(fake, "cs",
+		     OPTIONS(counters, .scope = SCOPE(.kind = P4PMU_SCOPE_CPUS, .cpus = "all")),
 		     P4PMU_E_SYNTAX, "0-3,8");
 
 	assert_int_equal(p4pmu_event_parse(&other, "cycles", &event, NULL), 0);

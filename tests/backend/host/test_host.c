@@ -1,5 +1,5 @@
 /* Host detection and the host's own event names, on scripted hosts. */
-#include "support/kernel.h"
+#include "support/handles.h"
 
 #include <errno.h>
 

@@ -1,161 +1,23 @@
 /* The msr backend on a scripted Linux whose devices are the threads of one simulated core. */
-#include <errno.h>
-#include <fcntl.h>
-
 #include "pmu/netburst/rig.h"
+#include "support/handles.h"
 
-#include "backend/counters.h"
-
-enum { FILES = 64, FIRST_FD = 1000, LOCK_BYTES = 256 };
-
-static struct host {
-	struct os os;
-	struct rig *rig;
-	uint32_t signature;
-	int open_error, write_error;
-	unsigned fail_lock_in, opened, closed;
-	struct {
-		int cpu; /* -1 for a text file */
-		const char *text;
-	} files[FILES];
-	int lock_holder[2][LOCK_BYTES];
-	uint64_t awaited_byte;
-} host;
-
-static int open_file(const struct os *os, const char *path, int flags)
-{
-	bool device = !strncmp(path, "/dev/cpu/", 9);
-	unsigned fd = host.opened % FILES;
-
-	(void)os;
-	if (device ? host.open_error
-		   : !strstr(path, "cpu/online") && !strstr(path, "siblings_list"))
-		return device ? -host.open_error : -ENOENT;
-	assert_true(!device || (flags & O_ACCMODE) == O_RDWR);
-	host.files[fd].cpu = device ? path[9] - '0' : -1;
-	host.files[fd].text = "0-1\n";
-	host.opened++;
-	return FIRST_FD + (int)fd;
-}
-
-static void close_file(const struct os *os, int fd)
-{
-	(void)os;
-	for (size_t i = 0; i < 2 * LOCK_BYTES; i++)
-		if (host.lock_holder[i % 2][i / 2] == fd)
-			host.lock_holder[i % 2][i / 2] = 0;
-	host.closed++;
-}
-
-static ssize_t read_file(const struct os *os, int fd, void *buffer, size_t size)
-{
-	const char **text = &host.files[fd - FIRST_FD].text;
-	size_t length = MIN(strlen(*text), size);
-
-	(void)os;
-	memcpy(buffer, *text, length);
-	*text += length;
-	return (ssize_t)length;
-}
-
-static struct p4pmu_port port_of(int fd)
-{
-	struct p4pmu_port port = { .size = sizeof port };
-
-	if (p4pmu_sim_port(host.rig->sim, (unsigned)host.files[fd - FIRST_FD].cpu, &port))
-		FAIL_TEST("descriptor %d is no msr device", fd);
-	return port;
-}
-
-static ssize_t read_register(const struct os *os, int fd, void *value, size_t size,
-			     uint64_t address)
-{
-	struct p4pmu_port port = port_of(fd);
-
-	(void)os;
-	return port.read(port.context, (uint32_t)address, value) ? -EIO : (ssize_t)size;
-}
-
-static ssize_t write_register(const struct os *os, int fd, const void *value, size_t size,
-			      uint64_t address)
-{
-	struct p4pmu_port port = port_of(fd);
-
-	(void)os;
-	if (host.write_error)
-		return -host.write_error;
-	return port.write(port.context, (uint32_t)address, *(const uint64_t *)value)
-		       ? -EIO
-		       : (ssize_t)size;
-}
-
-static int lock_bytes(const struct os *os, int fd, enum lock_action action, uint64_t start,
-		      uint64_t length)
-{
-	int *holders = host.lock_holder[host.files[fd - FIRST_FD].cpu];
-
-	(void)os;
-	if (host.fail_lock_in && !--host.fail_lock_in)
-		return -ENOLCK;
-	if (action == LOCK_WAIT)
-		host.awaited_byte = start;
-	for (uint64_t i = start; i < start + length; i++) {
-		if (holders[i] && holders[i] != fd) {
-			assert_int_equal(action, LOCK_TEST);
-			return 1;
-		}
-		if (action != LOCK_TEST)
-			holders[i] = action == LOCK_RELEASE ? 0 : fd;
-	}
-	return 0;
-}
-
-static uint64_t simulated_time(const struct os *os)
-{
-	(void)os;
-	return host.rig->port.clock(host.rig->port.context);
-}
-
-static void identify(const struct os *os, uint32_t leaf, uint32_t registers[4])
-{
-	const uint32_t leaves[3][4] = { { 5, 0x756e6547, 0x6c65746e, 0x49656e69 },
-					{ host.signature } };
-
-	(void)os;
-	memcpy(registers, leaves[MIN(leaf, 2)], sizeof leaves[0]);
-}
+static struct rig *core;
+static struct fake *fake;
 
 static struct rig *boot(void)
 {
-	host = (struct host){ .os = *p4pmu_os(),
-			      .rig = power_on(CHIP(.model = 4, .threads = 2)),
-			      .signature = 0xf41,
-			      .awaited_byte = UINT64_MAX };
-	host.os.open = open_file;
-	host.os.close = close_file;
-	host.os.read = read_file;
-	host.os.pread = read_register;
-	host.os.pwrite = write_register;
-	host.os.lock = lock_bytes;
-	host.os.clock = simulated_time;
-	host.os.cpuid = identify;
-	return host.rig;
+	core = power_on(OPTIONS(netburst_sim, .model = 4, .threads = 2));
+	fake = fake_new(PRESCOTT);
+	fake_msr_devices(fake, core->sim);
+	return core;
 }
 
 static int open_on(struct p4pmu_counters **counters, const char *cpus, const char *list)
 {
-	struct p4pmu_scope scope = { .size = sizeof scope, .kind = P4PMU_SCOPE_CPUS, .cpus = cpus };
-	struct p4pmu_counters_options options = { .size = sizeof options,
-						  .backend = P4PMU_BACKEND_MSR,
-						  .scope = &scope };
-	struct p4pmu_event events[8];
-
-	if (host.signature != 0xf41)
-		host.rig->machine.pmu = p4pmu_generic();
-	int count = p4pmu_event_parse_list(&host.rig->machine, list, events, LENGTH(events), NULL);
-	assert_in_range(count, 1, LENGTH(events));
-	return p4pmu_counters_open_on(&host.os, counters, events, (size_t)count, &options,
-				      &host.rig->why);
+	return fake_try(fake, counters, list,
+			OPTIONS(counters, .backend = P4PMU_BACKEND_MSR,
+				.scope = SCOPE(.kind = P4PMU_SCOPE_CPUS, .cpus = cpus)));
 }
 
 static struct p4pmu_count first_count(struct p4pmu_counters *counters)
@@ -170,11 +32,11 @@ static void assert_left_clean(void)
 {
 	uint64_t value;
 
-	p4pmu_sim_fail_access(host.rig->sim, 0);
+	p4pmu_sim_fail_access(core->sim, 0);
 	for (uint32_t address = 0x300; address <= 0x3f2; address++)
-		if (!host.rig->port.read(host.rig->port.context, address, &value))
+		if (!core->port.read(core->port.context, address, &value))
 			assert_int_equal(value, 0);
-	assert_int_equal(host.opened, host.closed);
+	fake_assert_idle(fake);
 }
 
 TEST(a_missing_device_a_denied_one_and_locked_writes_get_three_diagnoses)
@@ -193,14 +55,13 @@ TEST(a_missing_device_a_denied_one_and_locked_writes_get_three_diagnoses)
 	struct p4pmu_counters *counters;
 
 	for (size_t i = 0; i < LENGTH(faults); i++) {
-		struct rig *rig = boot();
-
-		host.open_error = faults[i].open_error;
-		host.write_error = faults[i].write_error;
+		boot();
+		fake->devices[1].file->error = faults[i].open_error;
+		fake->write_error = faults[i].write_error;
 		assert_int_equal(open_on(&counters, "1", "cycles"), faults[i].code);
-		assert_int_equal(rig->why.os_error, faults[i].open_error + faults[i].write_error);
-		assert_contains(rig->why.message, faults[i].cause);
-		assert_contains(rig->why.message, faults[i].cure);
+		assert_int_equal(fake->why.os_error, faults[i].open_error + faults[i].write_error);
+		assert_contains(fake->why.message, faults[i].cause);
+		assert_contains(fake->why.message, faults[i].cure);
 		assert_left_clean();
 	}
 }
@@ -213,7 +74,7 @@ TEST(a_processor_without_tables_is_never_touched)
 	for (size_t i = 0; i < LENGTH(signatures); i++) {
 		struct rig *rig = boot();
 
-		host.signature = signatures[i];
+		fake->leaves[1][0] = signatures[i];
 		assert_int_equal(open_on(&counters, "0", "cycles"), P4PMU_E_UNSUPPORTED);
 		assert_int_equal(p4pmu_sim_access_count(rig->sim), 0);
 	}
@@ -228,7 +89,7 @@ TEST(users_on_sibling_cpus_keep_out_of_each_other_even_while_stopped)
 	assert_int_equal(open_on(&first, "1", "instructions:counter=12"), 0);
 	assert_int_equal(open_on(&second, "0", "instructions"), 0);
 	assert_int_equal(open_on(&third, "0", "branch-misses"), P4PMU_E_CONFLICT);
-	assert_contains(rig->why.message, "other msr users");
+	assert_contains(fake->why.message, "other msr users");
 	p4pmu_counters_notes(second, NULL, notes, sizeof notes);
 	assert_contains(notes, "left alone: IQ_COUNTER0");
 	assert_int_equal(p4pmu_counters_start(first, NULL) | p4pmu_counters_start(second, NULL), 0);
@@ -251,8 +112,8 @@ static const char *locked_bytes(void)
 
 	text[0] = '\0';
 	for (unsigned byte = 0; byte < LOCK_BYTES; byte++) {
-		assert_int_equal(host.lock_holder[1][byte], 0);
-		if (host.lock_holder[0][byte])
+		assert_int_equal(fake->devices[1].lock_holders[byte], 0);
+		if (fake->devices[0].lock_holders[byte])
 			append(text, "%s%u", text[0] ? " " : "", byte);
 	}
 	return text;
@@ -276,7 +137,7 @@ TEST(the_lock_bytes_are_those_of_every_release)
 		boot();
 		assert_int_equal(open_on(&counters, "1", cases[i].event), 0);
 		assert_string_equal(locked_bytes(), cases[i].bytes);
-		assert_int_equal(host.awaited_byte, 0);
+		assert_int_equal(fake->awaited_byte, 0);
 		assert_int_equal(p4pmu_counters_close(counters, NULL), 0);
 		assert_string_equal(locked_bytes(), "");
 	}
@@ -288,22 +149,22 @@ TEST(bytes_that_another_release_holds_are_planned_around)
 	struct p4pmu_counters *counters;
 
 	boot();
-	host.lock_holder[0][COUNTER12] = STRANGER;
+	fake->devices[0].lock_holders[COUNTER12] = STRANGER;
 	assert_int_equal(open_on(&counters, "0", "instructions:counter=12"), P4PMU_E_CONFLICT);
 	assert_int_equal(open_on(&counters, "0", "instructions"), 0);
 	assert_string_equal(locked_bytes(), "13 14 89");
 	assert_int_equal(p4pmu_counters_close(counters, NULL), 0);
 
 	boot();
-	host.lock_holder[0][CRU_ESCR0] = STRANGER;
+	fake->devices[0].lock_holders[CRU_ESCR0] = STRANGER;
 	assert_int_equal(open_on(&counters, "0", "instructions"), 0);
 	assert_string_equal(locked_bytes(), "15 89 90");
 	assert_int_equal(p4pmu_counters_close(counters, NULL), 0);
-	host.lock_holder[0][CRU_ESCR1] = STRANGER;
+	fake->devices[0].lock_holders[CRU_ESCR1] = STRANGER;
 	assert_int_equal(open_on(&counters, "0", "instructions"), P4PMU_E_CONFLICT);
 
 	boot();
-	host.lock_holder[0][UNTAGGED] = STRANGER;
+	fake->devices[0].lock_holders[UNTAGGED] = STRANGER;
 	assert_int_equal(open_on(&counters, "0", "memory_loads"), P4PMU_E_CONFLICT);
 	assert_left_clean();
 }
@@ -348,23 +209,24 @@ TEST(whichever_access_or_lock_fails_nothing_is_left_behind)
 	struct rig *rig = boot();
 	unsigned reported = 0;
 
-	assert_int_equal(count_in_two_passes(&rig->why), 0);
+	assert_int_equal(count_in_two_passes(&fake->why), 0);
 	uint64_t accesses = p4pmu_sim_access_count(rig->sim);
 	for (uint64_t failing = 1; failing <= accesses; failing++) {
 		rig = boot();
 		p4pmu_sim_fail_access(rig->sim, failing);
-		if (count_in_two_passes(&rig->why)) {
-			assert_int_equal(rig->why.os_error, EIO);
-			assert_contains(rig->why.message, "CPU 1: ");
+		if (count_in_two_passes(&fake->why)) {
+			assert_int_equal(fake->why.os_error, EIO);
+			assert_contains(fake->why.message, "CPU 1: ");
 			reported++;
 		}
 		assert_left_clean();
 	}
 	assert_true(reported > 100);
 	for (unsigned failing = 1; failing <= 6; failing++) {
-		rig = boot();
-		host.fail_lock_in = failing;
-		assert_int_equal(count_in_two_passes(&rig->why), P4PMU_E_SYSTEM);
+		boot();
+		fake->fail_in = failing;
+		fake->fail_with = ENOLCK;
+		assert_int_equal(count_in_two_passes(&fake->why), P4PMU_E_SYSTEM);
 		assert_left_clean();
 	}
 }

@@ -1,5 +1,5 @@
 /* The perf backend's ways round Linux's NetBurst driver, against scripted replies. */
-#include "support/kernel.h"
+#include "support/handles.h"
 
 #include <errno.h>
 
@@ -44,7 +44,7 @@ TEST(every_cpu_is_primed_and_the_affinity_restored)
 
 	fake_unprivileged(fake, "2\n");
 	fake->affinity.words[0] = 2;
-	struct p4pmu_counters *counters = fake_counters(fake, "instructions:u", DEFAULTS);
+	struct p4pmu_counters *counters = fake_counters(fake, "instructions:u", DEFAULTS(counters));
 	assert_int_equal(fake->events[0].attr.sample_period, UINT64_C(1) << 62);
 	assert_true(fake->events[0].attr.exclusive);
 	assert_int_equal(dry_runs(fake, 0, -1), 1);
@@ -72,10 +72,10 @@ TEST(a_cpu_out_of_reach_is_primed_from_afar_if_allowed)
 	struct fake *fake = hyper_threaded();
 
 	fake->affinity.words[0] = fake->cpuset.words[0] = 1;
-	fake_close(fake, fake_counters(fake, "instructions:u", DEFAULTS));
+	fake_close(fake, fake_counters(fake, "instructions:u", DEFAULTS(counters)));
 	assert_int_equal(dry_runs(fake, 0, 1), 1);
 	fake->refuse = refuse_whole_cpus;
-	fake_close(fake, fake_counters(fake, "instructions:u", DEFAULTS));
+	fake_close(fake, fake_counters(fake, "instructions:u", DEFAULTS(counters)));
 }
 
 TEST(any_failing_call_leaves_nothing_behind)
@@ -88,7 +88,8 @@ TEST(any_failing_call_leaves_nothing_behind)
 
 		fake->fail_in = call;
 		fake->fail_with = EMFILE;
-		int status = fake_try(fake, &counters, "instructions,branches,cs", DEFAULTS);
+		int status =
+			fake_try(fake, &counters, "instructions,branches,cs", DEFAULTS(counters));
 		fake_close(fake, counters);
 		assert_int_equal(fake->affinity.words[0], 3);
 		if (fake->fail_in)
@@ -103,7 +104,7 @@ TEST(one_pass_is_enabled_at_a_time_and_scaled_by_all)
 {
 	struct fake *fake = fake_new(PRESCOTT);
 	struct p4pmu_counters *counters =
-		fake_counters(fake, "instructions,faults,branch-misses", DEFAULTS);
+		fake_counters(fake, "instructions,faults,branch-misses", DEFAULTS(counters));
 	struct p4pmu_counters_info info = { .size = sizeof info };
 
 	assert_int_equal(p4pmu_counters_describe(counters, &info), 0);
@@ -144,9 +145,10 @@ TEST(one_pass_is_enabled_at_a_time_and_scaled_by_all)
 TEST(only_the_first_pass_starts_at_exec)
 {
 	struct fake *fake = fake_new(PRESCOTT);
-	struct p4pmu_counters *counters = fake_counters(
-		fake, "instructions,branch-misses,faults",
-		WITH(.first_pass = 1, .scope = SCOPE(.pid = 7, .flags = P4PMU_SCOPE_AT_EXEC)));
+	struct p4pmu_counters *counters =
+		fake_counters(fake, "instructions,branch-misses,faults",
+			      OPTIONS(counters, .first_pass = 1,
+				      .scope = SCOPE(.pid = 7, .flags = P4PMU_SCOPE_AT_EXEC)));
 
 	assert_false(fake->events[0].attr.enable_on_exec);
 	assert_true(fake->events[1].attr.enable_on_exec);
@@ -180,13 +182,13 @@ TEST(a_helper_is_opened_but_not_reported)
 TEST(the_watchdog_moves_cycles_to_the_alias)
 {
 	struct fake *fake = hyper_threaded();
-	struct p4pmu_counters *counters = fake_counters(fake, "cycles:u", DEFAULTS);
+	struct p4pmu_counters *counters = fake_counters(fake, "cycles:u", DEFAULTS(counters));
 
 	assert_int_equal(key_of(&fake->events[0]), KEY_POWER);
 	fake_close(fake, counters);
 
 	fake_file(fake, WATCHDOG, "1\n");
-	counters = fake_counters(fake, "cycles", DEFAULTS);
+	counters = fake_counters(fake, "cycles", DEFAULTS(counters));
 	assert_int_equal(key_of(fake_open_event(fake, 0)), KEY_EXECUTION);
 	p4pmu_counters_read(counters, counts, 1, NULL);
 	assert_int_equal(counts[0].flags, P4PMU_COUNT_IS_SWAPPED | P4PMU_COUNT_IS_THREAD_SHARED);
@@ -194,7 +196,8 @@ TEST(the_watchdog_moves_cycles_to_the_alias)
 	assert_contains(notes_of(counters, counts), "other thread");
 	fake_close(fake, counters);
 
-	fake_refuses(fake, "faults,cycles:u", DEFAULTS, P4PMU_E_CONFLICT, "nmi_watchdog=0");
+	fake_refuses(fake, "faults,cycles:u", DEFAULTS(counters), P4PMU_E_CONFLICT,
+		     "nmi_watchdog=0");
 	assert_int_equal(fake->why.events[0], 1);
 }
 
@@ -202,7 +205,8 @@ TEST(what_linux_would_miscount_is_refused_unopened)
 {
 	struct fake *fake = hyper_threaded();
 
-	fake_refuses(fake, "retired_mispred_branch_type:CALL", DEFAULTS, P4PMU_E_MISCOUNT, "msr");
+	fake_refuses(fake, "retired_mispred_branch_type:CALL", DEFAULTS(counters), P4PMU_E_MISCOUNT,
+		     "msr");
 	assert_int_equal(fake->event_count, 0);
 }
 
@@ -210,11 +214,11 @@ TEST(braces_that_cannot_fit_are_parted_with_a_report)
 {
 	struct fake *fake = fake_new(PRESCOTT);
 	struct p4pmu_counters *counters =
-		fake_counters(fake, "{instructions,faults,branch-misses}", DEFAULTS);
+		fake_counters(fake, "{instructions,faults,branch-misses}", DEFAULTS(counters));
 
 	assert_contains(notes_of(counters, NULL), "was split");
 	fake_close(fake, counters);
-	counters = fake_counters(fake, "instructions,{faults,branch-misses}", DEFAULTS);
+	counters = fake_counters(fake, "instructions,{faults,branch-misses}", DEFAULTS(counters));
 	assert_string_equal(notes_of(counters, NULL), "");
 	fake_close(fake, counters);
 }
@@ -222,7 +226,8 @@ TEST(braces_that_cannot_fit_are_parted_with_a_report)
 TEST(an_odd_event_gets_its_warning)
 {
 	struct fake *fake = fake_new(PRESCOTT);
-	struct p4pmu_counters *counters = fake_counters(fake, "r4c00000000000000", DEFAULTS);
+	struct p4pmu_counters *counters =
+		fake_counters(fake, "r4c00000000000000", DEFAULTS(counters));
 
 	assert_contains(notes_of(counters, NULL), "instr_retired");
 	fake_close(fake, counters);

@@ -1,5 +1,5 @@
 /* The perf backend on a scripted POWER8 host. */
-#include "support/kernel.h"
+#include "support/handles.h"
 
 static struct fake *power8_host(void)
 {
@@ -21,7 +21,7 @@ TEST(six_events_are_one_group_with_the_codes_asked_for)
 	struct fake *fake = power8_host();
 	struct p4pmu_counters *counters = fake_counters(
 		fake, "cycles:u,PM_INST_CMPL,PM_BRU_FIN,PM_INST_DISP,PM_LD_MISS_L1,PM_DTLB_MISS",
-		DEFAULTS);
+		DEFAULTS(counters));
 
 	assert_int_equal(fake->descriptors, LENGTH(expected));
 	for (size_t i = 0; i < LENGTH(expected); i++) {
@@ -38,9 +38,11 @@ TEST(six_events_are_one_group_with_the_codes_asked_for)
 
 TEST(what_cannot_be_counted_is_explained)
 {
-	fake_refuses(power8_host(), "PM_L2_RCLD_DISP", DEFAULTS, P4PMU_E_UNSUPPORTED, "MMCRC");
+	fake_refuses(power8_host(), "PM_L2_RCLD_DISP", DEFAULTS(counters), P4PMU_E_UNSUPPORTED,
+		     "MMCRC");
 	fake_refuses(power8_host(), "cycles",
-		     WITH(.backend = P4PMU_BACKEND_MSR, .scope = SCOPE(.kind = P4PMU_SCOPE_CPUS)),
+		     OPTIONS(counters, .backend = P4PMU_BACKEND_MSR,
+			     .scope = SCOPE(.kind = P4PMU_SCOPE_CPUS)),
 		     P4PMU_E_UNSUPPORTED, "msr backend");
 }
 

@@ -1,8 +1,7 @@
 /* Counter and register assignment, against a brute force that has its own table. */
 #include "evtsel_test.h"
 
-#define DEFAULTS ((struct p4pmu_plan_options){ 0 })
-#define FOR_PERF ((struct p4pmu_plan_options){ .target = P4PMU_TARGET_PERF })
+#define FOR_PERF (OPTIONS(plan, .target = P4PMU_TARGET_PERF))
 
 static const char *const register_names[] = { "OFFCORE_RSP_0", "OFFCORE_RSP_1",
 					      "PEBS_LD_LAT_THRESHOLD", "SNOOP_RSP_0" };
@@ -186,7 +185,7 @@ static void compare(const struct p4pmu_machine *machine, const struct candidate 
 
 	for (unsigned round = 0; round < 10000; round++) {
 		const struct candidate *holders[LENGTH(register_names)] = { 0 };
-		struct p4pmu_plan_options options = round % 2 ? FOR_PERF : DEFAULTS;
+		struct p4pmu_plan_options options = round % 2 ? FOR_PERF : DEFAULTS(plan);
 		struct planned plan;
 		struct set set;
 
@@ -229,7 +228,7 @@ TEST(offcore_registers_pair_with_their_counters)
 	struct planned plan;
 
 	plan_list(&plan, KNL, "LLC-loads:u,OFFCORE_RESPONSE.DEMAND_DATA_RD.OUTSTANDING:u",
-		  DEFAULTS);
+		  DEFAULTS(plan));
 	assert_int_equal(written(&plan, 0x186), 0x4101b7);
 	assert_int_equal(written(&plan, 0x1a6), 0x4000000001);
 	assert_int_equal(written(&plan, 0x187), 0x4102b7);
@@ -238,11 +237,11 @@ TEST(offcore_registers_pair_with_their_counters)
 	/* A register is written before the event select that uses it. */
 	assert_true(plan.writes[0].address >= 0x1a6 && plan.writes[1].address >= 0x1a6);
 
-	plan_list(&plan, KNL, "OFFCORE_RESPONSE.PARTIAL_WRITES", DEFAULTS);
+	plan_list(&plan, KNL, "OFFCORE_RESPONSE.PARTIAL_WRITES", DEFAULTS(plan));
 	assert_int_equal(plan.slots[0].counter, 1);
 
 	/* Sierra Forest has no such pairing, so equal values leave the other register free. */
-	plan_list(&plan, SRF, "OCR.DEMAND_RFO:u,OCR.DEMAND_RFO:k", DEFAULTS);
+	plan_list(&plan, SRF, "OCR.DEMAND_RFO:u,OCR.DEMAND_RFO:k", DEFAULTS(plan));
 	assert_string_equal(plan.slots[0].register_name, "OFFCORE_RSP_0");
 	assert_string_equal(plan.slots[1].register_name, "OFFCORE_RSP_0");
 }
@@ -251,7 +250,7 @@ TEST(an_event_select_gets_its_levels_and_its_logging_bit)
 {
 	struct planned plan;
 
-	plan_list(&plan, SRF, "branches:k:counter=7,ICACHE.MISSES:log:u:counter=2", DEFAULTS);
+	plan_list(&plan, SRF, "branches:k:counter=7,ICACHE.MISSES:log:u:counter=2", DEFAULTS(plan));
 	assert_int_equal(written(&plan, 0x18d), 0x4200c4);
 	assert_int_equal(written(&plan, 0x188), 0x800410280);
 	assert_int_equal(written(&plan, 0x38f), 0x84);
@@ -284,7 +283,7 @@ TEST(a_conflict_names_its_register)
 	plan_list(
 		&plan, KNL,
 		"cycles,OFFCORE_RESPONSE.ANY_RFO.OUTSTANDING,OFFCORE_RESPONSE.ANY_READ.OUTSTANDING",
-		DEFAULTS);
+		DEFAULTS(plan));
 	assert_int_equal(plan.status, P4PMU_E_CONFLICT);
 	assert_string_equal(plan.why.register_name, "OFFCORE_RSP_0");
 	assert_int_equal(plan.why.event_count, 2);
@@ -312,7 +311,7 @@ TEST(branch_filters_are_refused_with_their_reason)
 
 	for (size_t i = 0; i < LENGTH(cases); i++) {
 		plan_list(&plan, MACHINE(p4pmu_pmu_find(cases[i].pmu, NULL)), cases[i].events,
-			  (struct p4pmu_plan_options){ .branch_filter = cases[i].filter });
+			  OPTIONS(plan, .branch_filter = cases[i].filter));
 		assert_true(plan.status < 0);
 		assert_contains(plan.why.message, cases[i].part);
 	}

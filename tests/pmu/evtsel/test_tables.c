@@ -154,7 +154,7 @@ static void check_programmed(const struct p4pmu_machine *machine, const struct p
 	bool fixed_only = cell_number(row, 3) == 0x300;
 
 	snprintf(text, sizeof text, "%s:counter=%d", name.text, fixed_only ? 34 : 0);
-	plan_list(&plan, machine, text, (struct p4pmu_plan_options){ 0 });
+	plan_list(&plan, machine, text, DEFAULTS(plan));
 	assert_ok(plan.status, plan.why);
 	assert_int_equal(written(&plan, 0x186), fixed_only ? 0 : cell_number(row, 3) | 0x430000);
 	assert_int_equal(written(&plan, 0x1a6), cell_number(row, 4));

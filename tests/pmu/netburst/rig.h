@@ -17,9 +17,6 @@ struct rig {
 	uint64_t driver_memory[P4PMU_DRIVER_SIZE_MAX(RIG_EVENTS) / 8];
 };
 
-#define CHIP(...) ((struct p4pmu_netburst_sim_options){ __VA_ARGS__ })
-#define DRIVE(...) ((struct p4pmu_driver_options){ __VA_ARGS__ })
-
 static inline struct rig *power_on(struct p4pmu_netburst_sim_options chip)
 {
 	static struct rig rig;

@@ -7,9 +7,10 @@ static const struct p4pmu_plan_options split = { .size = sizeof split, .flags = 
 
 TEST(counts_follow_start_stop_and_reset)
 {
-	struct rig *rig = power_on(CHIP(.model = 2));
+	struct rig *rig = power_on(OPTIONS(netburst_sim, .model = 2));
 
-	assert_int_equal(try_open(rig, "cycles,instructions:u,instructions:k", DRIVE(0)), 0);
+	assert_int_equal(try_open(rig, "cycles,instructions:u,instructions:k", DEFAULTS(driver)),
+			 0);
 	work(rig, 7);
 	assert_exact(rig, 0, 0);
 	assert_int_equal(p4pmu_driver_start(rig->driver, NULL), 0);
@@ -33,9 +34,9 @@ TEST(counts_follow_start_stop_and_reset)
 
 TEST(regular_reads_widen_the_counts)
 {
-	struct rig *rig = power_on(CHIP(.model = 2));
+	struct rig *rig = power_on(OPTIONS(netburst_sim, .model = 2));
 
-	begin(rig, "instructions", DRIVE(0));
+	begin(rig, "instructions", DEFAULTS(driver));
 	uint64_t safe = p4pmu_driver_safe_ns(rig->driver);
 	/* 15 counts a cycle at 3.8 GHz. */
 	assert_int_equal(safe / 1000000, 19289);
@@ -49,9 +50,9 @@ TEST(regular_reads_widen_the_counts)
 
 TEST(a_late_read_is_unreliable_only_if_the_counter_wrapped)
 {
-	struct rig *rig = power_on(CHIP(.model = 2));
+	struct rig *rig = power_on(OPTIONS(netburst_sim, .model = 2));
 
-	begin(rig, "cycles,instructions", DRIVE(0));
+	begin(rig, "cycles,instructions", DEFAULTS(driver));
 	work(rig, WRAP / 2);
 	assert_exact(rig, 0, WRAP / 2);
 	assert_int_equal(reading(rig, 1).state, P4PMU_COUNT_UNRELIABLE);
@@ -62,7 +63,7 @@ TEST(a_late_read_is_unreliable_only_if_the_counter_wrapped)
 
 TEST(a_counter_left_by_a_previous_kernel_is_planned_around_or_reset)
 {
-	struct rig *rig = power_on(CHIP(.model = 4, .threads = 2));
+	struct rig *rig = power_on(OPTIONS(netburst_sim, .model = 4, .threads = 2));
 	struct p4pmu_registers busy;
 	char names[64];
 
@@ -70,7 +71,7 @@ TEST(a_counter_left_by_a_previous_kernel_is_planned_around_or_reset)
 	assert_int_equal(p4pmu_port_survey(&rig->machine, &rig->port, &busy, NULL), 0);
 	p4pmu_registers_format(rig->machine.pmu, &busy, names, sizeof names);
 	assert_contains(names, "BPU_COUNTER2, FSB_ESCR1");
-	assert_int_equal(try_open(rig, "cache-misses,cache-references", DRIVE(0)), 0);
+	assert_int_equal(try_open(rig, "cache-misses,cache-references", DEFAULTS(driver)), 0);
 	assert_int_equal(slot_at(p4pmu_driver_plan(rig->driver), 0).counter +
 				 slot_at(p4pmu_driver_plan(rig->driver), 1).counter,
 			 0 + 3);
@@ -82,7 +83,7 @@ TEST(a_counter_left_by_a_previous_kernel_is_planned_around_or_reset)
 		poke(rig, 0x300 + counter, 5);
 	}
 	poke(rig, 0x3cd, 0x1200020c);
-	assert_int_equal(try_open(rig, "instructions", DRIVE(0)), P4PMU_E_CONFLICT);
+	assert_int_equal(try_open(rig, "instructions", DEFAULTS(driver)), P4PMU_E_CONFLICT);
 	assert_int_equal(p4pmu_port_reset(&rig->machine, &rig->port, NULL), 0);
 	for (uint32_t counter = 0; counter < 18; counter++)
 		assert_int_equal(peek(rig, 0x360 + counter) | peek(rig, 0x300 + counter), 0);
@@ -110,11 +111,11 @@ TEST(another_user_s_tags_are_respected)
 	};
 
 	for (size_t i = 0; i < LENGTH(pairs); i++) {
-		struct rig *rig = power_on(CHIP(.model = 4, .threads = 2));
+		struct rig *rig = power_on(OPTIONS(netburst_sim, .model = 4, .threads = 2));
 
-		begin(rig, pairs[i].theirs, DRIVE(0));
+		begin(rig, pairs[i].theirs, DEFAULTS(driver));
 		p4pmu_sim_port(rig->sim, 1, &rig->port);
-		assert_int_equal(try_open(rig, pairs[i].ours, DRIVE(0)), pairs[i].status);
+		assert_int_equal(try_open(rig, pairs[i].ours, DEFAULTS(driver)), pairs[i].status);
 	}
 }
 
@@ -125,9 +126,9 @@ TEST(a_counter_that_someone_else_rewrites_is_unreliable)
 						  { 0x36c, 0x3b000 } };
 
 	for (size_t i = 0; i < LENGTH(intrusions); i++) {
-		struct rig *rig = power_on(CHIP(.model = 2));
+		struct rig *rig = power_on(OPTIONS(netburst_sim, .model = 2));
 
-		begin(rig, "instructions", DRIVE(.flags = P4PMU_DRIVER_VERIFY));
+		begin(rig, "instructions", OPTIONS(driver, .flags = P4PMU_DRIVER_VERIFY));
 		work(rig, 10);
 		assert_exact(rig, 0, 30);
 		poke(rig, (uint32_t)intrusions[i][0], intrusions[i][1]);
@@ -137,9 +138,10 @@ TEST(a_counter_that_someone_else_rewrites_is_unreliable)
 
 TEST(one_plan_counts_each_thread_and_marks_what_they_share)
 {
-	struct rig *rig = power_on(CHIP(.model = 4, .threads = 2));
+	struct rig *rig = power_on(OPTIONS(netburst_sim, .model = 4, .threads = 2));
 
-	begin(rig, "instructions:t0,instructions:t1,cycles,cycles:t0:t1,x87_FP_uop", DRIVE(0));
+	begin(rig, "instructions:t0,instructions:t1,cycles,cycles:t0:t1,x87_FP_uop",
+	      DEFAULTS(driver));
 	work_on(rig, 0, 10);
 	work_on(rig, 1, 1000);
 	assert_exact(rig, 0, 30);
@@ -152,10 +154,10 @@ TEST(one_plan_counts_each_thread_and_marks_what_they_share)
 
 TEST(thresholds_and_edges_reach_the_counter)
 {
-	struct rig *rig = power_on(CHIP(.model = 2));
+	struct rig *rig = power_on(OPTIONS(netburst_sim, .model = 2));
 
 	begin(rig, "instructions:thr=2,instructions:thr=3,instructions:thr=3:cmpl,instructions:e",
-	      DRIVE(0));
+	      DEFAULTS(driver));
 	work(rig, 100);
 	assert_exact(rig, 0, 100);
 	assert_exact(rig, 1, 0);
@@ -165,11 +167,11 @@ TEST(thresholds_and_edges_reach_the_counter)
 
 TEST(passes_are_scaled_and_one_never_selected_has_no_count)
 {
-	struct rig *rig = power_on(CHIP(.model = 2));
+	struct rig *rig = power_on(OPTIONS(netburst_sim, .model = 2));
 
 	begin(rig,
 	      "instructions,instructions:u,instructions:k,uops_retired:BOGUS,uops_retired:NBOGUS",
-	      DRIVE(.plan = &split));
+	      OPTIONS(driver, .plan = &split));
 	unsigned its_pass = 0, others = 0;
 	for (size_t i = 0; i < 5; i++)
 		if (slot_at(p4pmu_driver_plan(rig->driver), i).index == 0)
@@ -224,7 +226,8 @@ static int use_fully(struct rig *rig)
 	plan.branch_filter = P4PMU_BRANCH_ANY;
 	if ((status = try_open(
 		     rig, "cycles:period=50,instructions,split_load_retired,LLC-load-misses",
-		     DRIVE(.flags = P4PMU_DRIVER_VERIFY | P4PMU_DRIVER_INTERRUPTS, .plan = &plan))))
+		     OPTIONS(driver, .flags = P4PMU_DRIVER_VERIFY | P4PMU_DRIVER_INTERRUPTS,
+			     .plan = &plan))))
 		return status;
 	status = p4pmu_driver_start(rig->driver, &rig->why);
 	work(rig, 60);
@@ -243,7 +246,7 @@ TEST(whichever_access_fails_every_register_ends_as_it_was)
 	uint64_t accesses = 0, reported = 0;
 
 	for (uint64_t failing = 0; failing <= accesses; failing++) {
-		struct rig *rig = power_on(CHIP(.model = 4));
+		struct rig *rig = power_on(OPTIONS(netburst_sim, .model = 4));
 
 		leave_leftovers(rig);
 		struct snapshot before = take_snapshot(rig);
@@ -269,9 +272,9 @@ TEST(whichever_access_fails_every_register_ends_as_it_was)
 TEST(a_failed_stop_or_read_can_be_tried_again)
 {
 	for (uint64_t failing = 1; failing < 20; failing++) {
-		struct rig *rig = power_on(CHIP(.model = 2));
+		struct rig *rig = power_on(OPTIONS(netburst_sim, .model = 2));
 
-		begin(rig, "cycles,instructions", DRIVE(0));
+		begin(rig, "cycles,instructions", DEFAULTS(driver));
 		work(rig, 100);
 		p4pmu_sim_fail_access(rig->sim, failing);
 		bool stopped = !p4pmu_driver_stop(rig->driver, NULL);
@@ -289,28 +292,32 @@ TEST(what_cannot_be_driven_is_refused_before_any_write)
 					       .target = P4PMU_TARGET_PERF };
 	struct p4pmu_plan_options calls = { .size = sizeof calls,
 					    .branch_filter = P4PMU_BRANCH_ANY_CALL };
-	struct rig *rig = power_on(CHIP(.model = 2, .flags = P4PMU_NETBURST_SIM_UNAVAILABLE));
+	struct rig *rig = power_on(
+		OPTIONS(netburst_sim, .model = 2, .flags = P4PMU_NETBURST_SIM_UNAVAILABLE));
 	struct p4pmu_access log[400];
 
-	assert_int_equal(try_open(rig, "cycles", DRIVE(0)), P4PMU_E_UNSUPPORTED);
+	assert_int_equal(try_open(rig, "cycles", DEFAULTS(driver)), P4PMU_E_UNSUPPORTED);
 	assert_int_equal(p4pmu_port_reset(&rig->machine, &rig->port, NULL), P4PMU_E_UNSUPPORTED);
-	rig = power_on(CHIP(.model = 2));
+	rig = power_on(OPTIONS(netburst_sim, .model = 2));
 	p4pmu_sim_log(rig->sim, log, LENGTH(log));
-	assert_int_equal(try_open(rig, "cycles", DRIVE(.flags = 64)), P4PMU_E_ARGUMENT);
-	assert_int_equal(try_open(rig, "cycles", DRIVE(.plan = &for_perf)), P4PMU_E_ARGUMENT);
-	assert_int_equal(try_open(rig, "cycles", DRIVE(.plan = &calls)), P4PMU_E_UNSUPPORTED);
-	assert_int_equal(try_open(rig, "page-faults", DRIVE(0)), P4PMU_E_UNSUPPORTED);
+	assert_int_equal(try_open(rig, "cycles", OPTIONS(driver, .flags = 64)), P4PMU_E_ARGUMENT);
+	assert_int_equal(try_open(rig, "cycles", OPTIONS(driver, .plan = &for_perf)),
+			 P4PMU_E_ARGUMENT);
+	assert_int_equal(try_open(rig, "cycles", OPTIONS(driver, .plan = &calls)),
+			 P4PMU_E_UNSUPPORTED);
+	assert_int_equal(try_open(rig, "page-faults", DEFAULTS(driver)), P4PMU_E_UNSUPPORTED);
 	assert_int_equal(try_open(rig,
 				  "memory_loads,memory_stores,tc_misc:period=9,tc_misc:cascade",
-				  DRIVE(.plan = &split)),
+				  OPTIONS(driver, .plan = &split)),
 			 P4PMU_E_UNSUPPORTED);
 	rig->port.clock = NULL;
-	assert_int_equal(try_open(rig, "memory_loads,memory_stores", DRIVE(.plan = &split)),
-			 P4PMU_E_ARGUMENT);
+	assert_int_equal(
+		try_open(rig, "memory_loads,memory_stores", OPTIONS(driver, .plan = &split)),
+		P4PMU_E_ARGUMENT);
 	rig->machine.pmu = p4pmu_generic();
-	assert_int_equal(try_open(rig, "cycles", DRIVE(0)), P4PMU_E_UNSUPPORTED);
+	assert_int_equal(try_open(rig, "cycles", DEFAULTS(driver)), P4PMU_E_UNSUPPORTED);
 	rig->port.write = NULL;
-	assert_int_equal(try_open(rig, "cycles", DRIVE(0)), P4PMU_E_ARGUMENT);
+	assert_int_equal(try_open(rig, "cycles", DEFAULTS(driver)), P4PMU_E_ARGUMENT);
 	assert_in_range(p4pmu_sim_access_count(rig->sim), 19, LENGTH(log));
 	for (size_t i = 0; i < p4pmu_sim_access_count(rig->sim); i++)
 		assert_int_equal(log[i].flags, 0);

@@ -228,7 +228,7 @@ TEST(a_plan_for_perf_finds_an_order_whenever_there_is_one)
 		for (unsigned i = 0, count = 2 + random_below(&seed, 5); i < count; i++)
 			append(list, "%s%s", i ? "," : "", pool[random_below(&seed, LENGTH(pool))]);
 		const struct attempt *attempt =
-			try_plan(machine, list, OPTIONS(.target = P4PMU_TARGET_PERF));
+			try_plan(machine, list, OPTIONS(plan, .target = P4PMU_TARGET_PERF));
 
 		for (size_t i = 0; i < attempt->count; i++)
 			configs[i] = config_of(attempt->events[i]);

@@ -1,7 +1,7 @@
 /* Presets, interrupts, cascades, PEBS, the branch stack and the errata, on the simulator. */
 #include "rig.h"
 
-#define INTERRUPTS DRIVE(.flags = P4PMU_DRIVER_INTERRUPTS)
+#define INTERRUPTS OPTIONS(driver, .flags = P4PMU_DRIVER_INTERRUPTS)
 
 static int serve(struct rig *rig)
 {
@@ -28,7 +28,7 @@ TEST(a_period_interrupts_on_time_and_loses_no_count_whatever_the_errata)
 					   P4PMU_NETBURST_SIM_LOST_CARRY };
 
 	for (size_t i = 0; i < LENGTH(errata); i++) {
-		struct rig *rig = power_on(CHIP(.model = 2, .errata = errata[i]));
+		struct rig *rig = power_on(OPTIONS(netburst_sim, .model = 2, .errata = errata[i]));
 
 		begin(rig, "cycles,instructions:period=1000", INTERRUPTS);
 		assert_int_equal(peek(rig, 0x30c), (UINT64_C(1) << 40) - 1000);
@@ -40,7 +40,7 @@ TEST(a_period_interrupts_on_time_and_loses_no_count_whatever_the_errata)
 
 TEST(with_the_flag_clear_the_counter_s_sign_says_whose_interrupt_it_is)
 {
-	struct rig *rig = power_on(CHIP(.model = 2));
+	struct rig *rig = power_on(OPTIONS(netburst_sim, .model = 2));
 	uint32_t events[P4PMU_MAX_OVERFLOWS];
 	struct p4pmu_access log[16];
 
@@ -60,7 +60,7 @@ TEST(with_the_flag_clear_the_counter_s_sign_says_whose_interrupt_it_is)
 
 TEST(a_read_leaves_a_pending_overflow_to_the_handler)
 {
-	struct rig *rig = power_on(CHIP(.model = 2));
+	struct rig *rig = power_on(OPTIONS(netburst_sim, .model = 2));
 
 	begin(rig, "cycles:period=100", INTERRUPTS);
 	work(rig, 250);
@@ -74,18 +74,19 @@ TEST(a_read_leaves_a_pending_overflow_to_the_handler)
 
 TEST(forced_overflows_are_not_taken_for_wraps)
 {
-	struct rig *rig = power_on(CHIP(.model = 2));
+	struct rig *rig = power_on(OPTIONS(netburst_sim, .model = 2));
 
-	begin(rig, "tc_misc:force_ovf", DRIVE(0));
+	begin(rig, "tc_misc:force_ovf", DEFAULTS(driver));
 	work(rig, 5);
 	assert_exact(rig, 0, 5);
 }
 
 TEST(erratum_o8_a_live_counter_is_written_twice)
 {
-	struct rig *rig = power_on(CHIP(.model = 2, .errata = P4PMU_NETBURST_SIM_LIVE_WRITE));
+	struct rig *rig = power_on(
+		OPTIONS(netburst_sim, .model = 2, .errata = P4PMU_NETBURST_SIM_LIVE_WRITE));
 
-	begin(rig, "instructions", DRIVE(0));
+	begin(rig, "instructions", DEFAULTS(driver));
 	work(rig, 10);
 	assert_exact(rig, 0, 30);
 	poke(rig, 0x30c, 0);
@@ -94,9 +95,10 @@ TEST(erratum_o8_a_live_counter_is_written_twice)
 
 TEST(erratum_o9_a_carry_that_stopping_loses_is_put_back)
 {
-	struct rig *rig = power_on(CHIP(.model = 2, .errata = P4PMU_NETBURST_SIM_LOST_CARRY));
+	struct rig *rig = power_on(
+		OPTIONS(netburst_sim, .model = 2, .errata = P4PMU_NETBURST_SIM_LOST_CARRY));
 
-	begin(rig, "cycles", DRIVE(0));
+	begin(rig, "cycles", DEFAULTS(driver));
 	work(rig, UINT64_C(1) << 32);
 	assert_int_equal(p4pmu_driver_stop(rig->driver, NULL), 0);
 	assert_exact(rig, 0, UINT64_C(1) << 32);
@@ -112,10 +114,10 @@ TEST(counter_1_is_avoided_because_it_may_not_start)
 					      .flags = P4PMU_PLAN_ALLOW_COUNTER1 };
 
 	for (int allow = 0; allow < 2; allow++) {
-		struct rig *rig =
-			power_on(CHIP(.model = 2, .errata = P4PMU_NETBURST_SIM_DEAD_COUNTER1));
+		struct rig *rig = power_on(OPTIONS(netburst_sim, .model = 2,
+						   .errata = P4PMU_NETBURST_SIM_DEAD_COUNTER1));
 
-		begin(rig, "cycles:u,cycles:u", DRIVE(.plan = allow ? &allowed : NULL));
+		begin(rig, "cycles:u,cycles:u", OPTIONS(driver, .plan = allow ? &allowed : NULL));
 		work(rig, 10);
 		assert_exact(rig, 1, allow ? 0 : 10);
 	}
@@ -125,8 +127,8 @@ TEST(thread_1_is_polled_on_the_stepping_where_it_cannot_interrupt)
 {
 	for (uint32_t stepping = 3; stepping <= 4; stepping++) {
 		struct rig *rig = power_on(
-			CHIP(.model = 4, .stepping = stepping, .threads = 2,
-			     .errata = stepping == 4 ? P4PMU_NETBURST_SIM_DEAD_PMI_T1 : 0));
+			OPTIONS(netburst_sim, .model = 4, .stepping = stepping, .threads = 2,
+				.errata = stepping == 4 ? P4PMU_NETBURST_SIM_DEAD_PMI_T1 : 0));
 
 		p4pmu_sim_port(rig->sim, 1, &rig->port);
 		begin(rig, "cycles:period=100", INTERRUPTS);
@@ -145,7 +147,7 @@ TEST(a_cascade_starts_its_second_counter_at_the_overflow)
 	};
 
 	for (size_t i = 0; i < LENGTH(lists); i++) {
-		struct rig *rig = power_on(CHIP(.model = 4));
+		struct rig *rig = power_on(OPTIONS(netburst_sim, .model = 4));
 
 		begin(rig, lists[i], INTERRUPTS);
 		work(rig, 99);
@@ -170,9 +172,9 @@ TEST(a_cascaded_counter_is_polled_where_it_cannot_interrupt)
 
 	for (size_t i = 0; i < LENGTH(chips); i++) {
 		bool silent = chips[i][2];
-		struct rig *rig =
-			power_on(CHIP(.model = chips[i][0], .stepping = chips[i][1],
-				      .errata = silent ? P4PMU_NETBURST_SIM_SILENT_CASCADE : 0));
+		struct rig *rig = power_on(
+			OPTIONS(netburst_sim, .model = chips[i][0], .stepping = chips[i][1],
+				.errata = silent ? P4PMU_NETBURST_SIM_SILENT_CASCADE : 0));
 
 		begin(rig, "tc_misc:period=50,tc_misc:cascade:period=50", INTERRUPTS);
 		assert_int_equal(reading(rig, 1).flags, silent ? P4PMU_COUNT_IS_POLLED : 0);
@@ -215,19 +217,19 @@ static struct rig *sample_misses(struct p4pmu_netburst_ds *ds, uint64_t base, ui
 	static const struct p4pmu_netburst_activity miss = { .rate = 1,
 							     .replay_causes = 1,
 							     .replay_kind = 1 };
-	struct rig *rig = power_on(CHIP(.model = 4, .errata = errata,
-					.flags = ds->wide ? P4PMU_NETBURST_SIM_DS64 : 0,
-					.memory = guest_memory, .snapshot = guest_state));
+	struct rig *rig = power_on(OPTIONS(netburst_sim, .model = 4, .errata = errata,
+					   .flags = ds->wide ? P4PMU_NETBURST_SIM_DS64 : 0,
+					   .memory = guest_memory, .snapshot = guest_state));
 
 	guest = (struct guest){ .base = base };
 	ds->size = sizeof *ds;
 	ds->period = 100;
 	ds->buffer_address = base + P4PMU_NETBURST_DS_SIZE;
 	assert_ok(p4pmu_netburst_ds_init(ds, guest.bytes, &rig->why), rig->why);
-	assert_int_equal(try_open(rig, "L1-dcache-load-misses:p:period=100", DRIVE(0)),
+	assert_int_equal(try_open(rig, "L1-dcache-load-misses:p:period=100", DEFAULTS(driver)),
 			 P4PMU_E_UNSUPPORTED);
 	begin(rig, "L1-dcache-load-misses:p:period=100",
-	      DRIVE(.flags = P4PMU_DRIVER_INTERRUPTS, .ds_area = base));
+	      OPTIONS(driver, .flags = P4PMU_DRIVER_INTERRUPTS, .ds_area = base));
 	assert_int_equal(p4pmu_netburst_sim_advance(rig->sim, &miss, 1, cycles), 0);
 	return rig;
 }
@@ -300,10 +302,10 @@ TEST(both_branch_stacks_come_back_newest_first)
 	struct p4pmu_branch branches[P4PMU_MAX_BRANCHES];
 
 	for (uint32_t model = 2; model <= 3; model++) {
-		struct rig *rig = power_on(CHIP(.model = model));
+		struct rig *rig = power_on(OPTIONS(netburst_sim, .model = model));
 		int depth = model == 2 ? 4 : 16;
 
-		begin(rig, "cycles", DRIVE(.plan = &plan));
+		begin(rig, "cycles", OPTIONS(driver, .plan = &plan));
 		for (int taken = 1; taken <= 21; taken++) {
 			p4pmu_netburst_sim_branch(rig->sim, 0, 0x1000 + (unsigned)taken,
 						  0x2000 + (unsigned)taken);
@@ -318,7 +320,7 @@ TEST(both_branch_stacks_come_back_newest_first)
 		}
 		assert_int_equal(p4pmu_driver_branches(rig->driver, branches, 2, NULL), 2);
 		assert_int_equal(p4pmu_driver_close(rig->driver, NULL), 0);
-		begin(rig, "cycles", DRIVE(0));
+		begin(rig, "cycles", DEFAULTS(driver));
 		assert_int_equal(p4pmu_driver_branches(rig->driver, branches, 2, NULL),
 				 P4PMU_E_ARGUMENT);
 	}

@@ -3,7 +3,7 @@
 
 #define P4 pentium4(2, 0)
 #define P4_HT pentium4(4, P4PMU_MACHINE_HT)
-#define SPLIT OPTIONS(.flags = P4PMU_PLAN_SPLIT)
+#define SPLIT OPTIONS(plan, .flags = P4PMU_PLAN_SPLIT)
 
 /* "ESCR:counter" for each slot, with a bar between passes; or "!register" for a conflict. */
 static struct string layout(struct p4pmu_machine machine, const char *list,
@@ -51,41 +51,45 @@ TEST(beside_the_watchdog_cycles_takes_the_alias_and_filtered_cycles_does_not)
 
 TEST(a_core_has_one_replay_setting_and_one_front_end_tag)
 {
-	assert_layout(P4, "replay_event:NBOGUS:L1_LD_MISS,replay_event:NBOGUS:L2_LD_MISS", DEFAULTS,
+	assert_layout(P4, "replay_event:NBOGUS:L1_LD_MISS,replay_event:NBOGUS:L2_LD_MISS",
+		      DEFAULTS(plan), "!PEBS_ENABLE");
+	assert_layout(P4_HT, "L1-dcache-load-misses:t0,LLC-load-misses:t1", DEFAULTS(plan),
 		      "!PEBS_ENABLE");
-	assert_layout(P4_HT, "L1-dcache-load-misses:t0,LLC-load-misses:t1", DEFAULTS,
+	assert_layout(P4, "L1-dcache-load-misses,replay_event:NBOGUS", DEFAULTS(plan),
 		      "!PEBS_ENABLE");
-	assert_layout(P4, "L1-dcache-load-misses,replay_event:NBOGUS", DEFAULTS, "!PEBS_ENABLE");
 	assert_int_equal(
-		try_plan(P4, "L1-dcache-load-misses:u,L1-dcache-load-misses:k", DEFAULTS)->status,
+		try_plan(P4, "L1-dcache-load-misses:u,L1-dcache-load-misses:k", DEFAULTS(plan))
+			->status,
 		0);
-	assert_layout(P4, "memory_loads,memory_stores", DEFAULTS, "!front-end tag");
-	assert_layout(P4, "memory_loads,uop_type:TAGSTORES", DEFAULTS, "!front-end tag");
-	assert_int_equal(try_plan(P4, "uop_type:TAGLOADS,uop_type:TAGSTORES", DEFAULTS)->status, 0);
+	assert_layout(P4, "memory_loads,memory_stores", DEFAULTS(plan), "!front-end tag");
+	assert_layout(P4, "memory_loads,uop_type:TAGSTORES", DEFAULTS(plan), "!front-end tag");
+	assert_int_equal(
+		try_plan(P4, "uop_type:TAGLOADS,uop_type:TAGSTORES", DEFAULTS(plan))->status, 0);
 }
 
 TEST(helpers_come_last_and_keep_to_their_escrs)
 {
-	assert_layout(P4, "split_load_retired,tc_misc", DEFAULTS,
+	assert_layout(P4, "split_load_retired,tc_misc", DEFAULTS(plan),
 		      "CRU_ESCR2:12 TC_ESCR0:4 SAAT_ESCR1:10");
-	assert_layout(P4_HT, "split_store_retired:t1", DEFAULTS, "CRU_ESCR3:14 SAAT_ESCR0:8");
-	assert_layout(P4, "IOQ_active_entries:OWN", DEFAULTS, "FSB_ESCR1:2 FSB_ESCR0:0");
-	assert_layout(P4, "BSQ_active_entries", DEFAULTS, "BSU_ESCR1:2 BSU_ESCR0:0");
-	assert_layout(P4, "BSQ_active_entries", OPTIONS(.target = P4PMU_TARGET_THREAD0),
+	assert_layout(P4_HT, "split_store_retired:t1", DEFAULTS(plan), "CRU_ESCR3:14 SAAT_ESCR0:8");
+	assert_layout(P4, "IOQ_active_entries:OWN", DEFAULTS(plan), "FSB_ESCR1:2 FSB_ESCR0:0");
+	assert_layout(P4, "BSQ_active_entries", DEFAULTS(plan), "BSU_ESCR1:2 BSU_ESCR0:0");
+	assert_layout(P4, "BSQ_active_entries", OPTIONS(plan, .target = P4PMU_TARGET_THREAD0),
 		      "!BSU_ESCR1");
-	assert_layout(P4_HT, "BSQ_active_entries", OPTIONS(.target = P4PMU_TARGET_THREAD1),
+	assert_layout(P4_HT, "BSQ_active_entries", OPTIONS(plan, .target = P4PMU_TARGET_THREAD1),
 		      "!BSU_ESCR0");
-	assert_int_equal(slot_at(try_plan(P4, "tc_misc,memory_loads", DEFAULTS)->plan, 2).flags,
-			 P4PMU_SLOT_HELPER);
+	assert_int_equal(
+		slot_at(try_plan(P4, "tc_misc,memory_loads", DEFAULTS(plan))->plan, 2).flags,
+		P4PMU_SLOT_HELPER);
 }
 
 TEST(an_event_that_is_asked_for_serves_as_the_helper)
 {
-	assert_layout(P4, "BSQ_active_entries:REQ_LEN0,BSQ_allocation:REQ_LEN0", DEFAULTS,
+	assert_layout(P4, "BSQ_active_entries:REQ_LEN0,BSQ_allocation:REQ_LEN0", DEFAULTS(plan),
 		      "BSU_ESCR1:2 BSU_ESCR0:0");
-	assert_layout(P4, "BSQ_active_entries:REQ_LEN0,BSQ_allocation:REQ_LEN1", DEFAULTS,
+	assert_layout(P4, "BSQ_active_entries:REQ_LEN0,BSQ_allocation:REQ_LEN1", DEFAULTS(plan),
 		      "!BSU_ESCR0");
-	assert_layout(P4, "load_port_replay,split_load_retired", DEFAULTS,
+	assert_layout(P4, "load_port_replay,split_load_retired", DEFAULTS(plan),
 		      "SAAT_ESCR1:10 CRU_ESCR2:12");
 	assert_layout(P4, "load_port_replay,LLC-load-misses,split_load_retired", SPLIT,
 		      "SAAT_ESCR1:10 CRU_ESCR2:12 | CRU_ESCR2:12");
@@ -94,34 +98,39 @@ TEST(an_event_that_is_asked_for_serves_as_the_helper)
 TEST(recipes_get_tags_that_nobody_else_uses)
 {
 	const struct attempt *attempt =
-		try_plan(P4, "packed_SP_retired,x87_FP_uop:TAG0:TAG1", DEFAULTS);
+		try_plan(P4, "packed_SP_retired,x87_FP_uop:TAG0:TAG1", DEFAULTS(plan));
 
 	assert_string_equal(canonical(slot_at(attempt->plan, 0).event).text,
 			    "execution_event:NBOGUS2");
 	assert_string_equal(canonical(slot_at(attempt->plan, 2).event).text,
 			    "packed_SP_uop:ALL:TAG2");
-	attempt = try_plan(P4, "packed_SP_retired,execution_event:BOGUS0:NBOGUS1:BOGUS2", DEFAULTS);
+	attempt = try_plan(P4, "packed_SP_retired,execution_event:BOGUS0:NBOGUS1:BOGUS2",
+			   DEFAULTS(plan));
 	assert_string_equal(canonical(slot_at(attempt->plan, 2).event).text,
 			    "packed_SP_uop:ALL:TAG3");
-	assert_layout(P4, "packed_SP_retired,x87_FP_uop:tag=15", DEFAULTS, "!execution tag 0");
-	assert_int_equal(try_plan(P4, "packed_SP_retired,PAPI_TOT_CYC", DEFAULTS)->status, 0);
+	assert_layout(P4, "packed_SP_retired,x87_FP_uop:tag=15", DEFAULTS(plan),
+		      "!execution tag 0");
+	assert_int_equal(try_plan(P4, "packed_SP_retired,PAPI_TOT_CYC", DEFAULTS(plan))->status, 0);
 }
 
 TEST(instructions_include_tagged_ones_only_when_there_are_any)
 {
 	assert_string_equal(
-		canonical(slot_at(try_plan(P4, "instructions,packed_SP_retired", DEFAULTS)->plan, 0)
+		canonical(slot_at(try_plan(P4, "instructions,packed_SP_retired", DEFAULTS(plan))
+					  ->plan,
+				  0)
 				  .event)
 			.text,
 		"instructions");
 	assert_int_equal(
 		config_of(
-			slot_at(try_plan(P4, "instructions,memory_loads", DEFAULTS)->plan, 0).event)
+			slot_at(try_plan(P4, "instructions,memory_loads", DEFAULTS(plan))->plan, 0)
+				.event)
 			.config,
 		0x4c001e0000000000);
 	assert_int_equal(
-		config_of(
-			slot_at(try_plan(P4, "PAPI_TOT_INS,PAPI_SR_INS", DEFAULTS)->plan, 0).event)
+		config_of(slot_at(try_plan(P4, "PAPI_TOT_INS,PAPI_SR_INS", DEFAULTS(plan))->plan, 0)
+				  .event)
 			.config,
 		0x4c00060000000000);
 }
@@ -130,26 +139,28 @@ TEST(threads_pins_and_steppings_narrow_the_choice)
 {
 	struct p4pmu_machine early = P4;
 
-	assert_layout(P4_HT, "instructions:t0,instructions:t1", DEFAULTS,
+	assert_layout(P4_HT, "instructions:t0,instructions:t1", DEFAULTS(plan),
 		      "CRU_ESCR0:12 CRU_ESCR1:14");
-	assert_layout(P4_HT, "instructions:t0,instructions:t1,branch-misses", DEFAULTS,
+	assert_layout(P4_HT, "instructions:t0,instructions:t1,branch-misses", DEFAULTS(plan),
 		      "!CRU_ESCR0");
-	assert_layout(P4, "0x00039000/0x04000204@17", DEFAULTS, "CRU_ESCR1:17");
-	assert_layout(P4, "cache-misses:counter=1", DEFAULTS, "BSU_ESCR0:1");
-	assert_layout(P4, "instructions:counter=12,resource_stall:counter=12", DEFAULTS,
+	assert_layout(P4, "0x00039000/0x04000204@17", DEFAULTS(plan), "CRU_ESCR1:17");
+	assert_layout(P4, "cache-misses:counter=1", DEFAULTS(plan), "BSU_ESCR0:1");
+	assert_layout(P4, "instructions:counter=12,resource_stall:counter=12", DEFAULTS(plan),
 		      "!IQ_COUNTER0");
-	assert_layout(P4_HT, "memory_loads:p:t1", DEFAULTS, "CRU_ESCR3:17 RAT_ESCR1:14");
-	assert_layout(P4_HT, "memory_loads:p:t1,LLC-load-misses:p:t0", DEFAULTS, "!PEBS");
-	assert_int_equal(try_plan(P4_HT, "memory_loads:p", DEFAULTS)->status, P4PMU_E_INVALID);
-	assert_int_equal(
-		try_plan(P4_HT, "cycles:t1", OPTIONS(.target = P4PMU_TARGET_THREAD0))->status,
-		P4PMU_E_INVALID);
-	assert_int_equal(try_plan(P4, "cycles", OPTIONS(.target = P4PMU_TARGET_THREAD1))->status,
+	assert_layout(P4_HT, "memory_loads:p:t1", DEFAULTS(plan), "CRU_ESCR3:17 RAT_ESCR1:14");
+	assert_layout(P4_HT, "memory_loads:p:t1,LLC-load-misses:p:t0", DEFAULTS(plan), "!PEBS");
+	assert_int_equal(try_plan(P4_HT, "memory_loads:p", DEFAULTS(plan))->status,
 			 P4PMU_E_INVALID);
+	assert_int_equal(
+		try_plan(P4_HT, "cycles:t1", OPTIONS(plan, .target = P4PMU_TARGET_THREAD0))->status,
+		P4PMU_E_INVALID);
+	assert_int_equal(
+		try_plan(P4, "cycles", OPTIONS(plan, .target = P4PMU_TARGET_THREAD1))->status,
+		P4PMU_E_INVALID);
 	early.signature = 0xf27;
-	assert_layout(early, "IOQ_allocation:OWN:counter=2", DEFAULTS, "FSB_ESCR1:2");
+	assert_layout(early, "IOQ_allocation:OWN:counter=2", DEFAULTS(plan), "FSB_ESCR1:2");
 	early.signature = 0xf26;
-	assert_int_equal(try_plan(early, "IOQ_allocation:OWN:counter=2", DEFAULTS)->status,
+	assert_int_equal(try_plan(early, "IOQ_allocation:OWN:counter=2", DEFAULTS(plan))->status,
 			 P4PMU_E_CONFLICT);
 }
 
@@ -168,13 +179,14 @@ TEST(cascades_use_exactly_the_wired_pairs)
 		snprintf(list, sizeof list, "%s:period=100:counter=%u,%s:cascade:counter=%u",
 			 events[from / 4], from, events[to / 4], to);
 		snprintf(link, sizeof link, " %u>%u ", from, to);
-		assert_int_equal(!try_plan(pentium4(model, 0), list, DEFAULTS)->status,
+		assert_int_equal(!try_plan(pentium4(model, 0), list, DEFAULTS(plan))->status,
 				 strstr(plain, link) || (model == 2 && strstr(extended, link)));
 	}
-	assert_layout(P4, "tc_misc:period=9,instructions:cascade", DEFAULTS, "!cascade wiring");
-	assert_int_equal(try_plan(P4, "tc_misc,tc_misc:cascade", DEFAULTS)->status,
+	assert_layout(P4, "tc_misc:period=9,instructions:cascade", DEFAULTS(plan),
+		      "!cascade wiring");
+	assert_int_equal(try_plan(P4, "tc_misc,tc_misc:cascade", DEFAULTS(plan))->status,
 			 P4PMU_E_INVALID);
-	assert_int_equal(try_plan(P4, "tc_misc:cascade", DEFAULTS)->status, P4PMU_E_INVALID);
+	assert_int_equal(try_plan(P4, "tc_misc:cascade", DEFAULTS(plan))->status, P4PMU_E_INVALID);
 }
 
 TEST(passes_keep_together_what_belongs_together)
@@ -229,14 +241,14 @@ TEST(a_search_that_is_cut_short_says_so)
 		"mob_load_replay_retired,split_load_retired,split_store_retired";
 
 	assert_int_equal(
-		try_plan(P4, "cycles,instructions,branches", OPTIONS(.max_steps = 2))->status,
+		try_plan(P4, "cycles,instructions,branches", OPTIONS(plan, .max_steps = 2))->status,
 		P4PMU_E_GAVE_UP);
 	assert_int_equal(try_plan(P4, nine, SPLIT)->info.flags, P4PMU_PLAN_IS_FEWEST);
 	const struct attempt *attempt =
-		try_plan(P4, nine, OPTIONS(.flags = P4PMU_PLAN_SPLIT, .max_steps = 30));
+		try_plan(P4, nine, OPTIONS(plan, .flags = P4PMU_PLAN_SPLIT, .max_steps = 30));
 	assert_int_equal(attempt->info.passes, 9);
 	assert_int_equal(attempt->info.flags, 0);
-	attempt = try_plan(P4, nine, OPTIONS(.max_steps = 10));
+	attempt = try_plan(P4, nine, OPTIONS(plan, .max_steps = 10));
 	assert_int_equal(attempt->status, P4PMU_E_CONFLICT);
 	assert_contains(attempt->why.message, "cut short");
 }
@@ -251,7 +263,7 @@ TEST(writes_set_up_first_and_enable_last)
 		{ 0x1000, 0x1000, 0x36e, P4PMU_WRITE_ENABLE },
 	};
 	const struct attempt *attempt =
-		try_plan(P4_HT, "LLC-load-misses:u", OPTIONS(.target = P4PMU_TARGET_THREAD1));
+		try_plan(P4_HT, "LLC-load-misses:u", OPTIONS(plan, .target = P4PMU_TARGET_THREAD1));
 	struct p4pmu_write writes[P4PMU_MAX_WRITES];
 	char used[128];
 

@@ -90,9 +90,9 @@ static void play_script(struct rig *rig)
 TEST(each_recipe_counts_its_own_steps)
 {
 	for (size_t i = 0; i < LENGTH(recipes); i++) {
-		struct rig *rig = power_on(CHIP(.model = 4, .threads = 2));
+		struct rig *rig = power_on(OPTIONS(netburst_sim, .model = 4, .threads = 2));
 
-		begin(rig, recipes[i].name, DRIVE(0));
+		begin(rig, recipes[i].name, DEFAULTS(driver));
 		play_script(rig);
 		assert_exact(rig, 0, recipes[i].steps);
 	}
@@ -107,10 +107,10 @@ TEST(no_recipe_adds_into_another)
 
 	for (size_t pair = 0; pair < LENGTH(recipes) * LENGTH(recipes); pair++) {
 		size_t a = pair / LENGTH(recipes), b = pair % LENGTH(recipes);
-		struct rig *rig = power_on(CHIP(.model = 2));
+		struct rig *rig = power_on(OPTIONS(netburst_sim, .model = 2));
 
 		snprintf(list, sizeof list, "%s,%s:u", recipes[a].name, recipes[b].name);
-		begin(rig, list, DRIVE(.plan = &split));
+		begin(rig, list, OPTIONS(driver, .plan = &split));
 		p4pmu_plan_describe(p4pmu_driver_plan(rig->driver), &info);
 		for (unsigned pass = 0; pass < info.passes; pass++) {
 			assert_int_equal(p4pmu_driver_select(rig->driver, pass, NULL), 0);
@@ -134,9 +134,9 @@ TEST(instructions_are_the_same_beside_front_end_tagging)
 	uint64_t counts[LENGTH(lists)];
 
 	for (size_t i = 0; i < LENGTH(lists); i++) {
-		struct rig *rig = power_on(CHIP(.model = 2));
+		struct rig *rig = power_on(OPTIONS(netburst_sim, .model = 2));
 
-		begin(rig, lists[i], DRIVE(0));
+		begin(rig, lists[i], DEFAULTS(driver));
 		p4pmu_sim_play(rig->sim, 1000000);
 		counts[i] = reading(rig, 0).count;
 	}
@@ -165,9 +165,9 @@ TEST(pairs_that_are_tagged_by_hand_in_braces_keep_apart)
 	struct p4pmu_plan_options split = { .size = sizeof split, .flags = P4PMU_PLAN_SPLIT };
 
 	for (size_t i = 0; i < LENGTH(cases); i++) {
-		struct rig *rig = power_on(CHIP(.model = 2));
+		struct rig *rig = power_on(OPTIONS(netburst_sim, .model = 2));
 
-		begin(rig, cases[i].list, DRIVE(.plan = &split));
+		begin(rig, cases[i].list, OPTIONS(driver, .plan = &split));
 		do
 			play_script(rig);
 		while (reading(rig, 2).state == P4PMU_COUNT_NEVER_RAN &&

@@ -211,9 +211,9 @@ TEST(recipes_bring_the_published_helpers)
 			0);
 		if (row.cell[9][0] != '-')
 			assert_int_equal(config_of(helpers[0]).config, cell_number(&row, 9));
-		assert_contains(
-			row.cell[8],
-			slot_at(try_plan(machine, row.cell[1], DEFAULTS)->plan, 1).register_name);
+		assert_contains(row.cell[8],
+				slot_at(try_plan(machine, row.cell[1], DEFAULTS(plan))->plan, 1)
+					.register_name);
 	}
 	assert_int_equal(rows, 19);
 	fclose(file);

@@ -57,9 +57,8 @@ static int plan_text(const char *text, struct p4pmu_plan_options options)
 	return plan_events(events, parse_events(text, events), options);
 }
 
-#define DEFAULTS ((struct p4pmu_plan_options){ 0 })
-#define FOR_PERF ((struct p4pmu_plan_options){ .target = P4PMU_TARGET_PERF })
-#define NO_ALIAS ((struct p4pmu_plan_options){ .flags = P4PMU_PLAN_NO_ALIAS })
+#define FOR_PERF (OPTIONS(plan, .target = P4PMU_TARGET_PERF))
+#define NO_ALIAS (OPTIONS(plan, .flags = P4PMU_PLAN_NO_ALIAS))
 
 static struct p4pmu_slot slot_at(size_t index)
 {
@@ -83,7 +82,7 @@ static void assert_fits(const char *text, bool fits)
 	int verdict = p4pmu_linux_group(POWER8, group.configs, group.count, 0, NULL, NULL);
 
 	if (verdict != (fits ? P4PMU_LINUX_OK : P4PMU_LINUX_EINVAL) ||
-	    !plan_group(&group, DEFAULTS) != fits || !plan_group(&group, FOR_PERF) != fits)
+	    !plan_group(&group, DEFAULTS(plan)) != fits || !plan_group(&group, FOR_PERF) != fits)
 		FAIL_TEST("%s %s", text, fits ? "must fit" : "must not fit");
 }
 
@@ -162,7 +161,7 @@ TEST(selftest_alternatives)
 
 		assert_int_equal(plan_group(&group, NO_ALIAS),
 				 group.count == 2 ? 0 : P4PMU_E_CONFLICT);
-		assert_int_equal(plan_group(&group, DEFAULTS), 0);
+		assert_int_equal(plan_group(&group, DEFAULTS(plan)), 0);
 		slot = slot_at(0);
 		assert_int_equal(code_of(&slot.event), cases[i].leader_becomes);
 		assert_int_equal(slot.counter, cases[i].leader_becomes >> 16);
@@ -187,7 +186,7 @@ static size_t plan_like_linux(const struct group *group, const char *counters)
 		assert_ok(p4pmu_event_parse(POWER8, text, &events[count++], &why), why);
 	}
 	if (count)
-		assert_ok(plan_events(events, count, DEFAULTS), why);
+		assert_ok(plan_events(events, count, DEFAULTS(plan)), why);
 	return count;
 }
 
@@ -229,7 +228,7 @@ TEST(registers_of_a_plan)
 {
 	struct p4pmu_power8_mmcr mmcr = { .size = sizeof mmcr };
 
-	assert_ok(plan_text("L1-dcache-prefetches,LLC-loads", DEFAULTS), why);
+	assert_ok(plan_text("L1-dcache-prefetches,LLC-loads", DEFAULTS(plan)), why);
 	assert_string_equal(slot_at(0).counter_name, "PMC1");
 	assert_string_equal(slot_at(1).counter_name, "PMC4");
 	assert_int_equal(registers().mmcr0, 0xc010);
@@ -239,14 +238,13 @@ TEST(registers_of_a_plan)
 	assert_int_equal(p4pmu_power8_plan_mmcr(NULL, 0, &mmcr), P4PMU_E_ARGUMENT);
 
 	/* L2 group 5, group 3 of the first L3 bank, group 2 of the second. */
-	assert_ok(plan_text("r516080,r328080,ra39080", DEFAULTS), why);
+	assert_ok(plan_text("r516080,r328080,ra39080", DEFAULTS(plan)), why);
 	assert_int_equal(registers().mmcrc, 5 << 8 | 3 << 14 | 2 << 12);
 	assert_int_equal(registers().mmcr1, 0x6890000080808000);
 	assert_int_equal(plan_text("r516080", FOR_PERF), P4PMU_E_UNSUPPORTED);
 	assert_contains(why.message, "MMCRC");
 
-	assert_ok(plan_text("PM_BRU_FIN,PM_LD_REF_L1",
-			    (struct p4pmu_plan_options){ .flags = P4PMU_PLAN_SPLIT }),
+	assert_ok(plan_text("PM_BRU_FIN,PM_LD_REF_L1", OPTIONS(plan, .flags = P4PMU_PLAN_SPLIT)),
 		  why);
 	assert_int_equal(p4pmu_power8_plan_mmcr(plan, 1, &mmcr), 0);
 	assert_int_equal(mmcr.mmcr1 + registers().mmcr1, (0x68 + UINT64_C(0xee)) << 24);
@@ -267,17 +265,15 @@ TEST(conflicts_name_the_register_and_the_rule)
 	};
 
 	for (size_t i = 0; i < LENGTH(cases); i++) {
-		assert_int_equal(plan_text(cases[i][0], DEFAULTS), P4PMU_E_CONFLICT);
+		assert_int_equal(plan_text(cases[i][0], DEFAULTS(plan)), P4PMU_E_CONFLICT);
 		assert_string_equal(why.register_name, cases[i][1]);
 		assert_contains(why.message, cases[i][2]);
 		assert_int_equal(why.event_count, 2);
 		assert_int_equal(why.events[0], 0);
 		assert_int_equal(why.events[1], 2);
 	}
-	assert_int_equal(
-		plan_text("cycles",
-			  (struct p4pmu_plan_options){ .branch_filter = P4PMU_BRANCH_ANY }),
-		P4PMU_E_UNSUPPORTED);
+	assert_int_equal(plan_text("cycles", OPTIONS(plan, .branch_filter = P4PMU_BRANCH_ANY)),
+			 P4PMU_E_UNSUPPORTED);
 	assert_contains(why.message, "perf backend");
 }
 

@@ -1,5 +1,5 @@
 /* The perf backend against scripted replies, for what this kernel cannot be made to give. */
-#include "support/kernel.h"
+#include "support/handles.h"
 
 #include <errno.h>
 #include <pthread.h>
@@ -23,7 +23,7 @@ static void reply(struct fake_event *event, uint64_t value, uint64_t enabled, ui
 TEST(an_interval_is_judged_by_the_change)
 {
 	struct fake *fake = fake_new(SKYLAKE);
-	struct p4pmu_counters *counters = fake_counters(fake, "cycles", DEFAULTS);
+	struct p4pmu_counters *counters = fake_counters(fake, "cycles", DEFAULTS(counters));
 
 	reply(&fake->events[0], 999, 1000000, 999000);
 	read_all(fake, counters);
@@ -45,7 +45,7 @@ TEST(an_interval_is_judged_by_the_change)
 TEST(scaling_does_not_overflow)
 {
 	struct fake *fake = fake_new(SKYLAKE);
-	struct p4pmu_counters *counters = fake_counters(fake, "cycles", DEFAULTS);
+	struct p4pmu_counters *counters = fake_counters(fake, "cycles", DEFAULTS(counters));
 
 	reply(&fake->events[0], 10000000000, 4000000000, 2000000000);
 	read_all(fake, counters);
@@ -59,7 +59,8 @@ TEST(scaling_does_not_overflow)
 TEST(a_group_that_never_ran_is_not_zero)
 {
 	struct fake *fake = fake_new(SKYLAKE);
-	struct p4pmu_counters *counters = fake_counters(fake, "{cycles,instructions}", DEFAULTS);
+	struct p4pmu_counters *counters =
+		fake_counters(fake, "{cycles,instructions}", DEFAULTS(counters));
 
 	reply(&fake->events[0], 0, 5000000, 0);
 	read_all(fake, counters);
@@ -76,8 +77,8 @@ TEST(a_group_that_never_ran_is_not_zero)
 TEST(software_events_never_wait_for_a_counter)
 {
 	struct fake *fake = fake_new(SKYLAKE);
-	struct p4pmu_counters *counters =
-		fake_counters(fake, "{cycles:pp,page-faults,r1234},branches,task-clock", DEFAULTS);
+	struct p4pmu_counters *counters = fake_counters(
+		fake, "{cycles:pp,page-faults,r1234},branches,task-clock", DEFAULTS(counters));
 	static const struct {
 		uint32_t type, config, leader, event;
 	} opened[] = {
@@ -111,7 +112,7 @@ TEST(a_sampler_can_keep_software_events_in_their_braces)
 
 		assert_int_equal(fake_parse(fake, "{cpu-clock,cycles:u,faults},cs", events, 4), 4);
 		p4pmu_host_detect(&fake->os, &machine);
-		assert_ok(p4pmu_perf_make_groups(&perf, events, 4, (struct p4pmu_plan_options){ 0 },
+		assert_ok(p4pmu_perf_make_groups(&perf, events, 4, DEFAULTS(plan),
 						 SOFTWARE_IN_BRACES, &fake->why),
 			  fake->why);
 		assert_int_equal(perf.group_count, 2);
@@ -131,7 +132,8 @@ TEST(a_group_that_is_too_large_is_split_with_a_report)
 	struct fake *fake = fake_new(SKYLAKE);
 
 	fake->group_limit = 2;
-	struct p4pmu_counters *counters = fake_counters(fake, "{r1,r2,r3,r4,r5}", DEFAULTS);
+	struct p4pmu_counters *counters =
+		fake_counters(fake, "{r1,r2,r3,r4,r5}", DEFAULTS(counters));
 	for (size_t i = 0; i < 5; i++) {
 		assert_ptr_equal(fake->events[i].leader, &fake->events[i / 2 * 2]);
 		reply(&fake->events[i], i + 1, 300, 100);
@@ -146,8 +148,9 @@ TEST(a_group_that_is_too_large_is_split_with_a_report)
 TEST(by_pass_gives_each_hardware_group_a_turn)
 {
 	struct fake *fake = fake_new(SKYLAKE);
-	struct p4pmu_counters *counters = fake_counters(
-		fake, "r1,faults,r2", WITH(.flags = P4PMU_COUNTERS_BY_PASS, .first_pass = 1));
+	struct p4pmu_counters *counters =
+		fake_counters(fake, "r1,faults,r2",
+			      OPTIONS(counters, .flags = P4PMU_COUNTERS_BY_PASS, .first_pass = 1));
 
 	assert_int_equal(counters->passes, 2);
 	p4pmu_counters_start(counters, NULL);
@@ -157,7 +160,7 @@ TEST(by_pass_gives_each_hardware_group_a_turn)
 	assert_count(counts[1], 7, P4PMU_COUNT_EXACT);
 	assert_count(counts[2], 7, P4PMU_COUNT_EXACT);
 	fake_close(fake, counters);
-	fake_refuses(fake, "r1", WITH(.first_pass = 1), P4PMU_E_ARGUMENT, "no pass 1");
+	fake_refuses(fake, "r1", OPTIONS(counters, .first_pass = 1), P4PMU_E_ARGUMENT, "no pass 1");
 }
 
 TEST(a_hybrid_host_counts_on_each_kind_of_core)
@@ -165,7 +168,8 @@ TEST(a_hybrid_host_counts_on_each_kind_of_core)
 	struct fake *fake = fake_new(SKYLAKE);
 
 	fake_hybrid(fake);
-	struct p4pmu_counters *counters = fake_counters(fake, "{instructions,r3c}", DEFAULTS);
+	struct p4pmu_counters *counters =
+		fake_counters(fake, "{instructions,r3c}", DEFAULTS(counters));
 	assert_int_equal(fake->event_count, 4);
 	assert_int_equal(fake->events[0].attr.config, 0x400000001);
 	assert_int_equal(fake->events[1].attr.type, 4);
@@ -188,8 +192,9 @@ TEST(each_cpu_of_a_hybrid_host_gets_its_own_kind)
 	struct fake *fake = fake_new(SKYLAKE);
 
 	fake_hybrid(fake);
-	struct p4pmu_counters *counters = fake_counters(
-		fake, "cycles,cpu_atom/config=1/", WITH(.scope = SCOPE(.kind = P4PMU_SCOPE_CPUS)));
+	struct p4pmu_counters *counters =
+		fake_counters(fake, "cycles,cpu_atom/config=1/",
+			      OPTIONS(counters, .scope = SCOPE(.kind = P4PMU_SCOPE_CPUS)));
 	assert_int_equal(fake->event_count, 3);
 	assert_int_equal(fake->events[0].attr.config >> 32, 4);
 	assert_int_equal(fake->events[1].attr.config >> 32, 10);
@@ -202,8 +207,9 @@ TEST(each_cpu_of_a_hybrid_host_gets_its_own_kind)
 	assert_count(counts[1], 4, P4PMU_COUNT_EXACT);
 	fake_close(fake, counters);
 
-	counters = fake_counters(fake, "cycles",
-				 WITH(.scope = SCOPE(.kind = P4PMU_SCOPE_CPUS, .cpus = "1")));
+	counters = fake_counters(
+		fake, "cycles",
+		OPTIONS(counters, .scope = SCOPE(.kind = P4PMU_SCOPE_CPUS, .cpus = "1")));
 	p4pmu_counters_start(counters, NULL);
 	fake_run(fake, 50, 4);
 	read_all(fake, counters);
@@ -217,14 +223,16 @@ TEST(a_package_pmu_is_counted_once)
 
 	fake_file(fake, SYSFS_PMUS "/power/type", "9\n");
 	fake_file(fake, SYSFS_PMUS "/power/cpumask", "1\n");
-	struct p4pmu_counters *counters = fake_counters(
-		fake, "power/config=2/", WITH(.scope = SCOPE(.kind = P4PMU_SCOPE_CPUS)));
+	struct p4pmu_counters *counters =
+		fake_counters(fake, "power/config=2/",
+			      OPTIONS(counters, .scope = SCOPE(.kind = P4PMU_SCOPE_CPUS)));
 	assert_int_equal(fake->event_count, 1);
 	assert_int_equal(fake->events[0].cpu, 1);
 	fake_close(fake, counters);
-	fake_refuses(fake, "power/config=2/", DEFAULTS, P4PMU_E_UNSUPPORTED, "CPU 1 among");
+	fake_refuses(fake, "power/config=2/", DEFAULTS(counters), P4PMU_E_UNSUPPORTED,
+		     "CPU 1 among");
 	fake_refuses(fake, "cs,power/config=2/",
-		     WITH(.scope = SCOPE(.kind = P4PMU_SCOPE_CPUS, .cpus = "0")),
+		     OPTIONS(counters, .scope = SCOPE(.kind = P4PMU_SCOPE_CPUS, .cpus = "0")),
 		     P4PMU_E_UNSUPPORTED, "CPU 1 among");
 }
 
@@ -236,12 +244,12 @@ TEST(power8_has_two_more_counters_for_a_task_than_for_a_cpu)
 	fake->intel = false;
 	fake->platform = "power8";
 	struct p4pmu_counters *counters =
-		fake_counters(fake, six, WITH(.flags = P4PMU_COUNTERS_BY_PASS));
+		fake_counters(fake, six, OPTIONS(counters, .flags = P4PMU_COUNTERS_BY_PASS));
 	assert_int_equal(counters->passes, 1);
 	fake_close(fake, counters);
-	counters = fake_counters(
-		fake, six,
-		WITH(.flags = P4PMU_COUNTERS_BY_PASS, .scope = SCOPE(.kind = P4PMU_SCOPE_CPUS)));
+	counters = fake_counters(fake, six,
+				 OPTIONS(counters, .flags = P4PMU_COUNTERS_BY_PASS,
+					 .scope = SCOPE(.kind = P4PMU_SCOPE_CPUS)));
 	assert_int_equal(counters->passes, 2);
 	fake_close(fake, counters);
 }
@@ -291,8 +299,8 @@ TEST(threads_that_start_or_end_during_the_open_are_handled)
 TEST(a_failed_read_says_why)
 {
 	struct fake *fake = fake_new(SKYLAKE);
-	struct p4pmu_counters *counters =
-		fake_counters(fake, "cs,faults", WITH(.scope = SCOPE(.kind = P4PMU_SCOPE_CPUS)));
+	struct p4pmu_counters *counters = fake_counters(
+		fake, "cs,faults", OPTIONS(counters, .scope = SCOPE(.kind = P4PMU_SCOPE_CPUS)));
 
 	fake->fail_in = 1;
 	fake->fail_with = ECHILD;
@@ -312,7 +320,7 @@ TEST(a_failed_read_says_why)
 TEST(a_failed_start_leaves_nothing_running)
 {
 	struct fake *fake = fake_new(SKYLAKE);
-	struct p4pmu_counters *counters = fake_counters(fake, "r1,r2,r3", DEFAULTS);
+	struct p4pmu_counters *counters = fake_counters(fake, "r1,r2,r3", DEFAULTS(counters));
 
 	fake->fail_in = 2;
 	fake->fail_with = EIO;
@@ -338,7 +346,8 @@ static struct p4pmu_counters *open_for_rdpmc(struct fake *fake, const char *text
 TEST(rdpmc_extends_the_sign_and_runs_only_with_an_index)
 {
 	struct fake *fake = fake_new(SKYLAKE);
-	struct p4pmu_counters *counters = open_for_rdpmc(fake, "{cycles,branches}", DEFAULTS);
+	struct p4pmu_counters *counters =
+		open_for_rdpmc(fake, "{cycles,branches}", DEFAULTS(counters));
 	struct perf_event_mmap_page *page = &fake->events[0].page;
 
 	fake->pmc = 0x80000373f8ca;
@@ -388,7 +397,7 @@ static uint64_t rdpmc_with_a_context_switch(const struct os *os, uint32_t counte
 TEST(rdpmc_starts_over_when_the_page_changes)
 {
 	struct fake *fake = fake_new(SKYLAKE);
-	struct p4pmu_counters *counters = open_for_rdpmc(fake, "cycles", DEFAULTS);
+	struct p4pmu_counters *counters = open_for_rdpmc(fake, "cycles", DEFAULTS(counters));
 
 	fake->os.rdpmc = rdpmc_with_a_context_switch;
 	read_all(fake, counters);
@@ -431,7 +440,7 @@ TEST(rdpmc_serves_only_a_threads_own_events)
 TEST(a_forked_child_does_not_use_its_parents_pages)
 {
 	struct fake *fake = fake_new(SKYLAKE);
-	struct p4pmu_counters *counters = open_for_rdpmc(fake, "cycles", DEFAULTS);
+	struct p4pmu_counters *counters = open_for_rdpmc(fake, "cycles", DEFAULTS(counters));
 	int status;
 
 	if (!fork()) {

@@ -111,8 +111,7 @@ TEST(every_fault_is_sampled_with_its_address_thread_time_and_chain)
 	last_time = now();
 	struct p4pmu_sampler *sampler = open_sampler(
 		"page-faults:u",
-		(struct p4pmu_sampler_options){
-			.period = 1, .flags = P4PMU_SAMPLE_ADDRESS | P4PMU_SAMPLE_CHAIN });
+		OPTIONS(sampler, .period = 1, .flags = P4PMU_SAMPLE_ADDRESS | P4PMU_SAMPLE_CHAIN));
 
 	touch_pages(area, 10);
 	assert_int_equal(p4pmu_sampler_start(sampler, NULL), 0);
@@ -132,8 +131,8 @@ static void check_period_100(const struct p4pmu_record *record)
 TEST(a_software_event_keeps_to_its_period_and_each_event_has_its_number)
 {
 	struct tally tally = { .check = check_period_100 };
-	struct p4pmu_sampler *sampler = start_sampler(
-		"major-faults:u,minor-faults:u", (struct p4pmu_sampler_options){ .period = 100 });
+	struct p4pmu_sampler *sampler =
+		start_sampler("major-faults:u,minor-faults:u", OPTIONS(sampler, .period = 100));
 
 	touch_pages(area, 20000);
 	finish(sampler, &tally);
@@ -150,7 +149,7 @@ TEST(a_frequency_gives_samples_with_their_period)
 {
 	struct tally tally = { .check = check_one_millisecond };
 	struct p4pmu_sampler *sampler =
-		start_sampler("cpu-clock:u", (struct p4pmu_sampler_options){ .frequency = 1000 });
+		start_sampler("cpu-clock:u", OPTIONS(sampler, .frequency = 1000));
 
 	for (int round = 0; round < 10000 && tally.samples[0] < 5; round++) {
 		for (volatile int spin = 0; spin < 1000000; spin++)
@@ -163,8 +162,8 @@ TEST(a_frequency_gives_samples_with_their_period)
 
 TEST(losses_add_up_at_the_very_end_and_are_not_told_twice_after_a_restart)
 {
-	struct p4pmu_sampler *sampler = start_sampler(
-		"page-faults:u", (struct p4pmu_sampler_options){ .period = 1, .ring_size = 1 });
+	struct p4pmu_sampler *sampler =
+		start_sampler("page-faults:u", OPTIONS(sampler, .period = 1, .ring_size = 1));
 	struct tally tally = { 0 };
 	char notes[512];
 
@@ -201,9 +200,9 @@ static void check_values(const struct p4pmu_record *record)
 TEST(only_the_first_event_samples_with_the_values_of_all)
 {
 	struct tally tally = { .check = check_values };
-	struct p4pmu_sampler *sampler = start_sampler(
-		"page-faults:u,dummy:u,task-clock:u",
-		(struct p4pmu_sampler_options){ .period = 50, .flags = P4PMU_SAMPLE_VALUES });
+	struct p4pmu_sampler *sampler =
+		start_sampler("page-faults:u,dummy:u,task-clock:u",
+			      OPTIONS(sampler, .period = 50, .flags = P4PMU_SAMPLE_VALUES));
 
 	touch_pages(area, 5000);
 	finish(sampler, &tally);
@@ -219,8 +218,8 @@ static bool is_readable(const struct p4pmu_sampler *sampler)
 
 TEST(the_descriptor_is_readable_when_a_buffer_is_half_full)
 {
-	struct p4pmu_sampler *sampler = start_sampler(
-		"page-faults:u", (struct p4pmu_sampler_options){ .period = 1, .ring_size = 65536 });
+	struct p4pmu_sampler *sampler =
+		start_sampler("page-faults:u", OPTIONS(sampler, .period = 1, .ring_size = 65536));
 	struct pollfd ready = { .fd = p4pmu_sampler_fd(sampler), .events = POLLIN };
 	struct tally tally = { 0 };
 
@@ -247,13 +246,12 @@ TEST(a_process_includes_its_present_threads_and_outlives_one)
 	pthread_t thread;
 
 	/* Skip, if need be, before there is a thread to wait for. */
-	p4pmu_sampler_close(open_sampler("page-faults:u", (struct p4pmu_sampler_options){ 0 }));
+	p4pmu_sampler_close(open_sampler("page-faults:u", DEFAULTS(sampler)));
 	pthread_barrier_init(&gate, NULL, 2);
 	assert_int_equal(pthread_create(&thread, NULL, fault_when_told, &gate), 0);
 	struct p4pmu_sampler *sampler = start_sampler(
-		"page-faults:u", (struct p4pmu_sampler_options){ .period = 1,
-								 .flags = P4PMU_SAMPLE_ADDRESS,
-								 .scope = &scope });
+		"page-faults:u",
+		OPTIONS(sampler, .period = 1, .flags = P4PMU_SAMPLE_ADDRESS, .scope = &scope));
 
 	pthread_barrier_wait(&gate);
 	pthread_join(thread, NULL);
@@ -287,10 +285,9 @@ TEST(children_are_sampled_only_when_asked_for_and_the_end_is_seen)
 						   children * P4PMU_SCOPE_CHILDREN, pid, NULL };
 		struct p4pmu_sampler *sampler =
 			start_sampler("page-faults:u",
-				      (struct p4pmu_sampler_options){
-					      .period = 1,
+				      OPTIONS(sampler, .period = 1,
 					      .flags = P4PMU_SAMPLE_ADDRESS | P4PMU_SAMPLE_MAPPINGS,
-					      .scope = &scope });
+					      .scope = &scope));
 
 		assert_int_equal(write(gate[1], "", 1), 1);
 		assert_int_equal(waitpid(pid, NULL, 0), pid);
