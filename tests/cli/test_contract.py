@@ -177,6 +177,13 @@ class Plan(unittest.TestCase):
         self.assertFalse(ask("plan", four, status=1)[0]["fits"])
         self.assertTrue(ask("plan", "--allow-counter1", four)[0]["fits"])
 
+    def test_branch_filters_add_up_as_in_record(self):
+        def plan(*filters):
+            options = [f"--branch-filter={words}" for words in filters]
+            return p4pmu("plan", "--pmu", "srf", "--json", *options, "branches").stdout
+        self.assertEqual(plan("any_call", "cond"), plan("any_call,cond"))
+        self.assertNotEqual(plan("any_call", "cond"), plan("cond"))
+
     def test_failures_are_json_too(self):
         self.assertFalse(ask("plan", "-f", "-", status=1)[0]["fits"])
         self.assertIn("cycels", ask("plan", "cycels", status=1)[0]["error"])

@@ -162,6 +162,16 @@ class Recording(unittest.TestCase):
         self.assertEqual(self.perf("script"), "")
         self.assertIn("page-faults:u", self.perf("evlist"))
 
+    def test_a_set_user_id_command_has_samples_or_a_reason(self):
+        with tempfile.TemporaryDirectory(dir=support.BUILD) as folder:
+            program = shutil.copy(shutil.which("true"), folder)
+            self.assertNotIn("set-user-ID", self.record(*EVERY_FAULT, program).stderr)
+            # Only root can give a file away; for others, the program can still be sampled.
+            os.chown(program, os.geteuid() or 65534, -1)
+            os.chmod(program, 0o4755)
+            messages = self.record(*EVERY_FAULT, program).stderr
+        self.assertEqual("set-user-ID" in messages, totals(messages)[0] == 0, messages)
+
     def peak_memory(self, faults, *options):
         """Record `faults` faults. Returns the most KiB that the recorder held, and its totals."""
         script = '"$0" "$1"; grep VmHWM /proc/$PPID/status'

@@ -2,6 +2,7 @@
 
 import csv
 import os
+import resource
 import shutil
 import signal
 import subprocess
@@ -126,6 +127,32 @@ class OnTheKernel(Stat):
         self.refused(1, "cannot write", "-o", "/dev/full", *FAULTS, "true")
         self.refused(1, "no process", "-p", str(2**31 - 1), *FAULTS)
 
+    def test_a_command_that_cannot_run_keeps_the_old_output_and_makes_no_new_one(self):
+        with tempfile.TemporaryDirectory() as folder:
+            old = Path(folder, "old")
+            old.write_text("old")
+            for name in "old", "new":
+                self.refused(127, "cannot run", "-o", f"{folder}/{name}", *FAULTS, "/no/such")
+            self.assertEqual((os.listdir(folder), old.read_text()), (["old"], "old"))
+
+    def test_the_output_replaces_an_old_file_and_a_new_one_obeys_the_umask(self):
+        self.addCleanup(os.umask, os.umask(0o002))
+        with tempfile.TemporaryDirectory() as folder:
+            Path(folder, "old").write_text("x" * 10000)
+            for path in Path(folder, "old"), Path(folder, "new"):
+                self.stat("-o", str(path), "-r", "2", *FAULTS, "true")
+                self.assertRegex(path.read_text(), r'\A\{"event":"page-faults:u".*\}\n\Z')
+            self.assertEqual(Path(folder, "new").stat().st_mode & 0o777, 0o664)
+
+    def test_the_descriptor_limit_is_raised_but_not_for_the_command(self):
+        most = resource.getrlimit(resource.RLIMIT_NOFILE)[1]
+        for subcommand in ["stat", "-r", "2"], ["record", "--json"]:
+            done = subprocess.run(
+                [COMMAND, *subcommand, "-o", os.devnull, *FAULTS * 40, "sh", "-c", "ulimit -Sn"],
+                capture_output=True, text=True,
+                preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_NOFILE, (32, most)))
+            self.assertEqual((done.returncode, set(done.stdout.split())), (0, {"32"}), done.stderr)
+
     def test_a_set_user_id_command_is_never_an_exact_zero(self):
         with tempfile.TemporaryDirectory(dir=BUILD) as folder:
             program = shutil.copy(shutil.which("true"), folder)
@@ -167,6 +194,14 @@ class OnTheMock(Stat):
     def test_a_stand_in_is_marked(self):
         line, = self.stat(*MOCK, "--reserve", "FSB_ESCR0", "--reserve", "FSB_ESCR1", "-e", "cycles")
         self.assertTrue(line["swapped"])
+
+    def test_registers_are_reserved_in_a_list_too(self):
+        self.assertTrue(self.stat(*MOCK, "--reserve", "FSB_ESCR0,FSB_ESCR1", "-e", "cycles")[0]
+                        ["swapped"])
+
+    def test_every_bad_event_is_reported(self):
+        done = p4pmu("stat", *MOCK, "-e", "cycels", "-e", "cycles", "-e", "brnaches")
+        self.assertEqual((done.returncode, done.stderr.count("did you mean")), (1, 2))
 
     def test_a_metric_shows_its_formula(self):
         first, second, metric = self.stat(*MOCK, "-M", "IPC")

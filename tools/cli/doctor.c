@@ -1,40 +1,37 @@
 /* `p4pmu doctor`. */
-#include <p4pmu/host.h>
-
-#include "common/cli.h"
+#include "common/hints.h"
 #include "common/json.h"
 
 static int print_finding(void *context, const struct p4pmu_finding *finding)
 {
 	static const char *const healths[] = { "ok", "limited", "unavailable" };
-	const struct common_options *common = context;
+	const struct request *request = context;
 	struct json json = { .out = stdout };
+	char detail[1024];
 
-	if (!common->json) {
-		printf("%-17s %-12s %s\n", finding->check, healths[finding->health],
-		       finding->detail);
+	snprintf(detail, sizeof detail, "%s%s", finding->detail, finding_hint(finding));
+	if (!request->json) {
+		printf("%-17s %-12s %s\n", finding->check, healths[finding->health], detail);
 		return 0;
 	}
 	json_open(&json, NULL, '{');
 	json_string(&json, "check", finding->check);
 	json_string(&json, "status", healths[finding->health]);
-	json_string(&json, "detail", finding->detail);
+	json_string(&json, "detail", detail);
 	json_close(&json, '}');
 	return 0;
 }
 
-static int run_doctor(int argc, char **argv)
+static int run(struct request *request)
 {
-	static const struct option options[] = { COMMON_OPTIONS, { 0 } };
-	struct common_options common = { 0 };
-
-	if (next_option(argc, argv, "", options, &common) >= 0 || optind < argc)
+	next_option(request);
+	if (request->command)
 		usage_error("doctor takes no arguments");
-	p4pmu_host_diagnose(print_finding, &common);
+	p4pmu_host_diagnose(print_finding, request);
 	return EXIT_YES;
 }
 
-const struct command doctor_command = {
+const struct subcommand doctor_subcommand = {
 	.name = "doctor",
 	.summary = "say what this machine can count, and what stands in the way",
 	.help = "Usage: p4pmu doctor [--json]\n"
@@ -42,5 +39,7 @@ const struct command doctor_command = {
 		"Try what this user can count here. Each fault comes with its cause and its cure.\n"
 		"\n"
 		"  --json              print one JSON object for each check\n",
-	.run = run_doctor,
+	.letters = ":h",
+	.options = (const struct option[]){ COMMON_OPTIONS, { 0 } },
+	.run = run,
 };

@@ -9,12 +9,6 @@
 #include "common/cli.h"
 #include "common/json.h"
 
-struct job {
-	struct common_options common;
-	struct p4pmu_machine machine;
-	bool draws;
-};
-
 /* Everything that is told about one event. */
 struct facts {
 	struct p4pmu_config config;
@@ -25,7 +19,7 @@ struct facts {
 	bool has_config, has_values;
 };
 
-static struct facts gather(const struct job *job, const struct p4pmu_event *event)
+static struct facts gather(const struct request *request, const struct p4pmu_event *event)
 {
 	struct facts facts = { .values.size = sizeof facts.values,
 			       .reason.size = sizeof facts.reason };
@@ -33,7 +27,7 @@ static struct facts gather(const struct job *job, const struct p4pmu_event *even
 	facts.has_config = !p4pmu_event_encode(event, &facts.config, NULL);
 	facts.has_values = !p4pmu_netburst_encode(event, 0, &facts.values);
 	facts.helper_count = p4pmu_event_helpers(event, facts.helpers);
-	facts.verdict = p4pmu_linux_verdict(&job->machine, event, &facts.reason);
+	facts.verdict = p4pmu_linux_verdict(&request->machine, event, &facts.reason);
 	return facts;
 }
 
@@ -44,20 +38,22 @@ static void put_verdict(struct json *json, int verdict, const struct p4pmu_error
 		json_string(json, "linux_reason", reason->message);
 }
 
-static void put_warnings(struct json *json, const struct job *job, const struct p4pmu_event *event)
+static void put_warnings(struct json *json, const struct request *request,
+			 const struct p4pmu_event *event)
 {
 	char lines[4096], *state;
 
-	p4pmu_event_warnings(&job->machine, event, lines, sizeof lines);
+	p4pmu_event_warnings(&request->machine, event, lines, sizeof lines);
 	json_open(json, "warnings", '[');
 	for (char *line = strtok_r(lines, "\n", &state); line; line = strtok_r(NULL, "\n", &state))
 		json_string(json, NULL, line);
 	json_close(json, ']');
 }
 
-static void put_event(struct json *json, const struct job *job, const struct p4pmu_event *event)
+static void put_event(struct json *json, const struct request *request,
+		      const struct p4pmu_event *event)
 {
-	struct facts facts = gather(job, event);
+	struct facts facts = gather(request, event);
 
 	json_open(json, NULL, '{');
 	json_string(json, "event", name_of(event).text);
@@ -86,11 +82,11 @@ static void put_event(struct json *json, const struct job *job, const struct p4p
 		}
 		json_open(json, "helpers", '[');
 		for (int i = 0; i < facts.helper_count; i++)
-			put_event(json, job, &facts.helpers[i]);
+			put_event(json, request, &facts.helpers[i]);
 		json_close(json, ']');
 	}
 	if (json->depth == 1)
-		put_warnings(json, job, event);
+		put_warnings(json, request, event);
 	json_close(json, '}');
 }
 
@@ -149,10 +145,10 @@ static void draw_fields(const struct p4pmu_event *event)
 		draw_row(row, count);
 }
 
-static void print_event(const struct job *job, const struct p4pmu_event *event)
+static void print_event(const struct request *request, const struct p4pmu_event *event)
 {
 	struct p4pmu_event_info info = { .size = sizeof info };
-	struct facts facts = gather(job, event);
+	struct facts facts = gather(request, event);
 	const struct p4pmu_config *config = &facts.config;
 
 	p4pmu_event_describe(event, &info);
@@ -176,17 +172,17 @@ static void print_event(const struct job *job, const struct p4pmu_event *event)
 		printf("  helper   %s\n", name_of(&facts.helpers[i]).text);
 	printf("  Linux    %s%s%s\n", p4pmu_verdict_name(facts.verdict), facts.verdict ? ": " : "",
 	       facts.verdict ? facts.reason.message : "");
-	if (job->draws)
+	if (subcommand == &decode_subcommand)
 		draw_fields(event);
 }
 
 /* CCCR/ESCR without its counter can mean several events. */
-static void put_candidates(struct json *json, const struct job *job, const char *text)
+static void put_candidates(struct json *json, const struct request *request, const char *text)
 {
 	struct p4pmu_event events[16];
 	const char *slash = strchr(text, '/');
 	int count = !slash ? 0
-			   : p4pmu_netburst_decode(&job->machine, strtoull(slash + 1, NULL, 16),
+			   : p4pmu_netburst_decode(&request->machine, strtoull(slash + 1, NULL, 16),
 						   strtoull(text, NULL, 16), 0, events,
 						   LENGTH(events), NULL);
 
@@ -197,7 +193,7 @@ static void put_candidates(struct json *json, const struct job *job, const char 
 }
 
 /* A config that the hardware rejects still has a fate under Linux. */
-static int print_failure(const struct job *job, const struct input *input,
+static int print_failure(const struct request *request, const struct input *input,
 			 const struct p4pmu_error *why)
 {
 	struct p4pmu_error reason = { .size = sizeof reason };
@@ -205,10 +201,10 @@ static int print_failure(const struct job *job, const struct input *input,
 	struct p4pmu_config config;
 	int verdict = -1;
 
-	if (!p4pmu_config_parse(&job->machine, input->text, &config, NULL))
-		verdict = p4pmu_linux_group(&job->machine, &config, 1, 0, NULL, &reason);
+	if (!p4pmu_config_parse(&request->machine, input->text, &config, NULL))
+		verdict = p4pmu_linux_group(&request->machine, &config, 1, 0, NULL, &reason);
 	report_input(why, input);
-	if (!job->common.json) {
+	if (!request->json) {
 		if (verdict >= 0)
 			message("Linux's verdict on it: %s", p4pmu_verdict_name(verdict));
 		return EXIT_NO;
@@ -221,73 +217,71 @@ static int print_failure(const struct job *job, const struct input *input,
 	if (why->suggestion[0])
 		json_string(&json, "suggestion", why->suggestion);
 	if (why->code == P4PMU_E_AMBIGUOUS)
-		put_candidates(&json, job, input->text);
+		put_candidates(&json, request, input->text);
 	if (verdict >= 0)
 		put_verdict(&json, verdict, &reason);
 	json_close(&json, '}');
 	return EXIT_NO;
 }
 
-static int print_inputs(const struct job *job, const struct inputs *inputs)
+static int run(struct request *request)
 {
+	const struct inputs *inputs = &request->inputs;
 	struct p4pmu_error why = { .size = sizeof why };
 	struct json json = { .out = stdout };
-	struct events events = { 0 };
+
+	next_option(request);
+	require_inputs(request);
 	int status = inputs->count ? EXIT_YES : EXIT_NO;
 
 	for (size_t i = 0; i < inputs->count; i++) {
-		events.count = 0;
-		if (add_events(&events, &job->common, &job->machine, inputs->list[i].text, &why))
-			status = print_failure(job, &inputs->list[i], &why);
-		for (size_t n = 0; n < events.count; n++) {
-			if (job->common.json) {
-				put_event(&json, job, &events.list[n]);
+		request->event_count = 0;
+		if (add_events(request, inputs->list[i].text, &why))
+			status = print_failure(request, &inputs->list[i], &why);
+		for (size_t n = 0; n < request->event_count; n++) {
+			if (request->json) {
+				put_event(&json, request, &request->events[n]);
 			} else {
 				fputs(i || n ? "\n" : "", stdout);
-				print_event(job, &events.list[n]);
+				print_event(request, &request->events[n]);
 			}
-			print_warnings(&job->machine, &events.list[n]);
+			print_warnings(&request->machine, &request->events[n]);
 		}
 	}
-	free(events.list);
 	return status;
 }
 
-static int run(int argc, char **argv)
-{
-	static const struct option options[] = {
-		COMMON_OPTIONS, MACHINE_OPTIONS, { "file", required_argument, NULL, 'f' }, { 0 }
-	};
-	struct job job = { .draws = current_command == &decode_command };
-	struct inputs inputs = { 0 };
-
-	read_inputs(argc, argv, options, &job.common, &inputs, NULL, NULL);
-	job.machine = chosen_machine(&job.common);
-	int status = print_inputs(&job, &inputs);
-	free_inputs(&inputs);
-	return status;
-}
-
-#define OPTIONS_HELP                                                                               \
-	MACHINE_HELP "  -f, --file FILE     read one input a line; - is standard input\n"          \
-		     "  --json              one JSON object a line\n"
-
-const struct command encode_command = {
-	"encode",
-	"turn events into configs and register values",
-	"Usage: p4pmu encode [OPTION]... EVENT...\n"
-	"Give each event's canonical name, its perf config, and what Linux will make of it.\n"
-	"An EVENT is spelled as in perf, libpfm4, Linux's headers, OProfile, perfex or PAPI.\n"
-	"\n" OPTIONS_HELP "\nExample: p4pmu encode --pmu netburst instr_retired:NBOGUSNTAG:u\n",
-	run,
+static const struct option options[] = {
+	COMMON_OPTIONS, MACHINE_OPTIONS, { "file", required_argument, NULL, 'f' }, { 0 }
 };
 
-const struct command decode_command = {
-	"decode",
-	"explain configs and register values",
-	"Usage: p4pmu decode [OPTION]... VALUE...\n"
-	"Name the event behind each VALUE and draw its bit fields. A VALUE is 0xCONFIG, rCONFIG,\n"
-	"cpu/term=value/ or perfex's CCCR/ESCR@counter.\n"
-	"\n" OPTIONS_HELP "\nExample: p4pmu decode --pmu netburst 0x00039000/0x04000204@12\n",
-	run,
+#define OPTIONS_HELP                                                                               \
+	"\n  -f, --file FILE     read one input a line; - is standard input\n"                     \
+	"  --json              one JSON object a line\n"
+
+const struct subcommand encode_subcommand = {
+	.name = "encode",
+	.summary = "turn events into configs and register values",
+	.help = "Usage: p4pmu encode [OPTION]... EVENT...\n"
+		"Give each event's canonical name, its perf config, and what Linux will make of\n"
+		"it. Spell it as perf, libpfm4, Linux's headers, OProfile, perfex or PAPI "
+		"do.\n" OPTIONS_HELP,
+	.example = "--pmu netburst instr_retired:NBOGUSNTAG:u",
+	.letters = "-:hf:",
+	.options = options,
+	.takes_machine = true,
+	.run = run,
+};
+
+const struct subcommand decode_subcommand = {
+	.name = "decode",
+	.summary = "explain configs and register values",
+	.help = "Usage: p4pmu decode [OPTION]... VALUE...\n"
+		"Name the event behind each VALUE and draw its bit fields. A VALUE is 0xCONFIG,\n"
+		"rCONFIG, cpu/term=value/ or perfex's CCCR/ESCR@counter.\n" OPTIONS_HELP,
+	.example = "--pmu netburst 0x00039000/0x04000204@12",
+	.letters = "-:hf:",
+	.options = options,
+	.takes_machine = true,
+	.run = run,
 };

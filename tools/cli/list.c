@@ -7,6 +7,8 @@
 #include "common/cli.h"
 #include "common/json.h"
 
+enum { OPTION_PMUS = OPTION_OWN };
+
 struct listing {
 	const char *pattern;
 	const char *heading; /* the one printed last */
@@ -68,39 +70,72 @@ static int show_entry(void *listing, const struct p4pmu_entry *entry)
 	return 0;
 }
 
-static int run(int argc, char **argv)
+static void show_pmus(struct listing *listing)
 {
-	static const struct option options[] = { COMMON_OPTIONS, MACHINE_OPTIONS, { 0 } };
-	struct common_options common = { 0 };
+	const struct p4pmu_pmu *pmu;
+
+	for (size_t i = 0; (pmu = p4pmu_pmu_at(i)); i++)
+		show(listing, "pmu", "PMUs, for --pmu", p4pmu_pmu_name(pmu),
+		     p4pmu_pmu_description(pmu), NULL);
+	if (!listing->shown)
+		message("no PMU matches '%s'; try a shorter pattern", listing->pattern);
+}
+
+static void show_names(struct listing *listing, const struct request *request)
+{
+	const struct p4pmu_pmu *pmu = request->machine.pmu;
 	struct p4pmu_entry entry = { .size = sizeof entry };
 	const struct p4pmu_metric *metric;
 
-	next_option(argc, argv, "", options, &common);
-	if (argc - optind > 1)
-		usage_error("list takes one pattern at most");
-	struct p4pmu_machine machine = chosen_machine(&common);
-	struct listing listing = { optind < argc ? argv[optind] : "", "", common.json, 0 };
-
-	for (size_t i = 0; p4pmu_pmu_entry(machine.pmu, i, &entry) > 0; i++)
-		show_entry(&listing, &entry);
-	for (size_t i = 0; (metric = p4pmu_metric_at(machine.pmu, i)); i++)
-		show(&listing, "metric", "Metrics, for stat -M", metric->name, metric->description,
+	for (size_t i = 0; p4pmu_pmu_entry(pmu, i, &entry) > 0; i++)
+		show_entry(listing, &entry);
+	for (size_t i = 0; (metric = p4pmu_metric_at(pmu, i)); i++)
+		show(listing, "metric", "Metrics, for stat -M", metric->name, metric->description,
 		     metric->formula);
-	if (!common.pmu)
-		p4pmu_host_list(show_entry, &listing);
-	if (listing.shown)
-		return EXIT_YES;
-	message("no name of the %s PMU matches '%s'; try a shorter pattern, or another --pmu",
-		p4pmu_pmu_name(machine.pmu), listing.pattern);
-	return EXIT_NO;
+	if (!request->pmu)
+		p4pmu_host_list(show_entry, listing);
+	if (!listing->shown)
+		message("no name of the %s PMU matches '%s'; try a shorter pattern, or another "
+			"--pmu",
+			p4pmu_pmu_name(pmu), listing->pattern);
 }
 
-const struct command list_command = {
-	"list",
-	"show the events, masks and metrics of a machine",
-	"Usage: p4pmu list [OPTION]... [PATTERN]\n"
-	"Show the names that contain PATTERN, or match it as a glob, in any letter case.\n"
-	"A PATTERN with a space in it searches the descriptions.\n\n" MACHINE_HELP
-	"  --json              one JSON object a line\n",
-	run,
+static int run(struct request *request)
+{
+	bool pmus = false;
+
+	while (next_option(request) == OPTION_PMUS)
+		pmus = true;
+	if (request->command && request->command[1])
+		usage_error("list takes one pattern at most");
+	struct listing listing = { request->command ? *request->command : "", "", request->json,
+				   0 };
+
+	if (pmus)
+		show_pmus(&listing);
+	else
+		show_names(&listing, request);
+	return listing.shown ? EXIT_YES : EXIT_NO;
+}
+
+static const struct option options[] = {
+	COMMON_OPTIONS,
+	MACHINE_OPTIONS,
+	{ "pmus", no_argument, NULL, OPTION_PMUS },
+	{ "pm", required_argument, NULL, OPTION_PMU }, /* --pmus would make it ambiguous */
+	{ 0 },
+};
+
+const struct subcommand list_subcommand = {
+	.name = "list",
+	.summary = "show the events, masks and metrics of a machine",
+	.help = "Usage: p4pmu list [OPTION]... [PATTERN]\n"
+		"Show the names that contain PATTERN, or match it as a glob, in any letter case.\n"
+		"A PATTERN with a space in it searches the descriptions.\n\n"
+		"  --pmus              show the PMUs that --pmu takes, not events\n"
+		"  --json              one JSON object a line\n",
+	.letters = ":h",
+	.options = options,
+	.takes_machine = true,
+	.run = run,
 };

@@ -2,41 +2,22 @@
 #include <string.h>
 
 #include <p4pmu/netburst.h>
-#include <p4pmu/plan.h>
 
-#include "common/cli.h"
+#include "common/hints.h"
 #include "common/json.h"
 
-enum { OPTION_TARGET = OPTION_OWN, OPTION_RESERVE, OPTION_COUNTER1, OPTION_NO_ALIAS };
+enum { OPTION_TARGET = OPTION_OWN, OPTION_NO_ALIAS };
 
-struct job {
-	struct common_options common;
-	struct p4pmu_machine machine;
-	struct p4pmu_plan_options options;
-	struct inputs reserved;
-	struct events events;
+struct answer {
+	const struct request *request;
 	struct p4pmu_plan *plan; /* NULL if there is none, even in passes */
 	struct p4pmu_plan_info info;
 	struct p4pmu_error conflict, failure; /* with a code of 0 if there was none */
 };
 
-static void serve(void *context, int option)
+static struct event_name requested_name(const struct answer *answer, size_t index)
 {
-	static const char *const targets[] = { "core", "thread0", "thread1", "perf", NULL };
-	struct p4pmu_error why = { .size = sizeof why };
-	struct job *job = context;
-
-	if (option == OPTION_TARGET)
-		job->options.target = (uint32_t)word_option("--target", optarg, targets);
-	else if (option == OPTION_RESERVE)
-		for (char *rest = optarg; rest;)
-			add_input(&job->reserved, strsep(&rest, ","));
-	else if (option == OPTION_COUNTER1)
-		job->options.flags |= P4PMU_PLAN_ALLOW_COUNTER1;
-	else if (option == OPTION_NO_ALIAS)
-		job->options.flags |= P4PMU_PLAN_NO_ALIAS;
-	else if (p4pmu_branch_filter_parse(optarg, &job->options.branch_filter, &why))
-		usage_error("%s", why.message);
+	return name_of(&answer->request->events[index]);
 }
 
 static const char *feeder_key(const struct p4pmu_slot *slot)
@@ -46,15 +27,15 @@ static const char *feeder_key(const struct p4pmu_slot *slot)
 	return p4pmu_netburst_encode(&slot->event, 0, &values) ? "register" : "escr";
 }
 
-static struct event_name slot_name(const struct job *job, const struct p4pmu_slot *slot)
+static struct event_name slot_name(const struct answer *answer, const struct p4pmu_slot *slot)
 {
-	return name_of(slot->flags & P4PMU_SLOT_HELPER ? &slot->event
-						       : &job->events.list[slot->index]);
+	return slot->flags & P4PMU_SLOT_HELPER ? name_of(&slot->event)
+					       : requested_name(answer, slot->index);
 }
 
-static void put_slot(struct json *json, const struct job *job, const struct p4pmu_slot *slot)
+static void put_slot(struct json *json, const struct answer *answer, const struct p4pmu_slot *slot)
 {
-	struct event_name name = slot_name(job, slot), programmed = name_of(&slot->event);
+	struct event_name name = slot_name(answer, slot), programmed = name_of(&slot->event);
 	struct p4pmu_config config;
 
 	json_open(json, NULL, '{');
@@ -63,7 +44,7 @@ static void put_slot(struct json *json, const struct job *job, const struct p4pm
 	if (slot->register_name)
 		json_string(json, feeder_key(slot), slot->register_name);
 	if (slot->flags & P4PMU_SLOT_HELPER)
-		json_string(json, "helper_for", name_of(&job->events.list[slot->index]).text);
+		json_string(json, "helper_for", requested_name(answer, slot->index).text);
 	if (slot->flags & P4PMU_SLOT_SWAPPED)
 		json_bool(json, "swapped", true);
 	if (strcmp(name.text, programmed.text) != 0)
@@ -76,13 +57,13 @@ static void put_slot(struct json *json, const struct job *job, const struct p4pm
 	json_close(json, '}');
 }
 
-static void put_writes(struct json *json, const struct job *job)
+static void put_writes(struct json *json, const struct answer *answer)
 {
 	struct p4pmu_write writes[P4PMU_MAX_WRITES];
 
 	json_open(json, "writes", '[');
-	for (unsigned pass = 0; pass < job->info.passes; pass++) {
-		int count = p4pmu_plan_writes(job->plan, pass, writes);
+	for (unsigned pass = 0; pass < answer->info.passes; pass++) {
+		int count = p4pmu_plan_writes(answer->plan, pass, writes);
 
 		json_open(json, NULL, '[');
 		for (int i = 0; i < count; i++) {
@@ -97,180 +78,172 @@ static void put_writes(struct json *json, const struct job *job)
 	json_close(json, ']');
 }
 
-static void put_plan(const struct job *job)
+static void put_plan(const struct answer *answer)
 {
 	struct p4pmu_slot slot = { .size = sizeof slot };
 	struct json json = { .out = stdout };
 	size_t next = 0;
 
 	json_open(&json, NULL, '{');
-	json_bool(&json, "fits", job->info.passes == 1);
+	json_bool(&json, "fits", answer->info.passes == 1);
 	json_open(&json, "passes", '[');
-	for (unsigned pass = 0; pass < job->info.passes; pass++) {
+	for (unsigned pass = 0; pass < answer->info.passes; pass++) {
 		json_open(&json, NULL, '[');
-		for (; p4pmu_plan_slot(job->plan, next, &slot) > 0 && slot.pass == pass; next++)
-			put_slot(&json, job, &slot);
+		for (; p4pmu_plan_slot(answer->plan, next, &slot) > 0 && slot.pass == pass; next++)
+			put_slot(&json, answer, &slot);
 		json_close(&json, ']');
 	}
 	json_close(&json, ']');
-	if (job->plan)
-		json_bool(&json, "fewest", job->info.flags & P4PMU_PLAN_IS_FEWEST);
-	if (job->plan && job->options.target != P4PMU_TARGET_PERF)
-		put_writes(&json, job);
-	if (job->conflict.code) {
+	if (answer->plan)
+		json_bool(&json, "fewest", answer->info.flags & P4PMU_PLAN_IS_FEWEST);
+	if (answer->plan && answer->request->plan.target != P4PMU_TARGET_PERF)
+		put_writes(&json, answer);
+	if (answer->conflict.code) {
 		json_open(&json, "conflict", '{');
 		json_open(&json, "events", '[');
-		for (unsigned i = 0; i < job->conflict.event_count; i++)
+		for (unsigned i = 0; i < answer->conflict.event_count; i++)
 			json_string(&json, NULL,
-				    name_of(&job->events.list[job->conflict.events[i]]).text);
+				    requested_name(answer, answer->conflict.events[i]).text);
 		json_close(&json, ']');
 		json_string(&json, "register",
-			    job->conflict.register_name[0] ? job->conflict.register_name : NULL);
-		json_string(&json, "reason", job->conflict.message);
+			    answer->conflict.register_name[0] ? answer->conflict.register_name
+							      : NULL);
+		json_string(&json, "reason", answer->conflict.message);
 		json_close(&json, '}');
 	}
-	if (job->failure.code)
-		json_string(&json, "error", job->failure.message);
+	if (answer->failure.code)
+		json_string(&json, "error", answer->failure.message);
 	json_close(&json, '}');
 }
 
-static void print_plan(const struct job *job)
+static void print_plan(const struct answer *answer)
 {
 	struct p4pmu_slot slot = { .size = sizeof slot };
 	int width = 0;
 
-	for (size_t i = 0; p4pmu_plan_slot(job->plan, i, &slot) > 0; i++) {
-		int length = (int)strlen(slot_name(job, &slot).text);
+	for (size_t i = 0; p4pmu_plan_slot(answer->plan, i, &slot) > 0; i++) {
+		int length = (int)strlen(slot_name(answer, &slot).text);
 
 		width = length > width && length <= 48 ? length : width;
 	}
-	for (size_t i = 0, pass = SIZE_MAX; p4pmu_plan_slot(job->plan, i, &slot) > 0; i++) {
-		if (job->info.passes > 1 && slot.pass != pass)
+	for (size_t i = 0, pass = SIZE_MAX; p4pmu_plan_slot(answer->plan, i, &slot) > 0; i++) {
+		if (answer->info.passes > 1 && slot.pass != pass)
 			printf("%sPass %u\n", i ? "\n" : "", (unsigned)slot.pass + 1);
 		pass = slot.pass;
-		printf("  %-*s  %-12s -> counter %-2u (%s)", width, slot_name(job, &slot).text,
+		printf("  %-*s  %-12s -> counter %-2u (%s)", width, slot_name(answer, &slot).text,
 		       slot.register_name ? slot.register_name : "", (unsigned)slot.counter,
 		       slot.counter_name);
 		if (slot.flags & P4PMU_SLOT_HELPER)
-			printf("  helper for %s", name_of(&job->events.list[slot.index]).text);
+			printf("  helper for %s", requested_name(answer, slot.index).text);
 		puts(slot.flags & P4PMU_SLOT_SWAPPED ? "  swapped" : "");
 	}
-	if (job->info.passes == 1)
+	if (answer->info.passes == 1)
 		puts("Fits in one pass.");
 	else
-		printf("\nNeeds %u passes%s.\n", (unsigned)job->info.passes,
-		       job->info.flags & P4PMU_PLAN_IS_FEWEST
+		printf("\nNeeds %u passes%s.\n", (unsigned)answer->info.passes,
+		       answer->info.flags & P4PMU_PLAN_IS_FEWEST
 			       ? ", the fewest possible"
 			       : "; it is not proven that fewer cannot do");
 }
 
-static void print_notes(const struct job *job)
+static void print_notes(const struct answer *answer)
 {
 	struct p4pmu_slot slot = { .size = sizeof slot };
 
-	for (size_t i = 0; i < job->events.count; i++)
-		print_warnings(&job->machine, &job->events.list[i]);
-	for (size_t i = 0; p4pmu_plan_slot(job->plan, i, &slot) > 0; i++)
+	for (size_t i = 0; i < answer->request->event_count; i++)
+		print_warnings(&answer->request->machine, &answer->request->events[i]);
+	for (size_t i = 0; p4pmu_plan_slot(answer->plan, i, &slot) > 0; i++)
 		if (slot.flags & P4PMU_SLOT_SWAPPED)
-			message("note: %s is swapped for its alias %s", slot_name(job, &slot).text,
-				name_of(&slot.event).text);
-	if (job->info.flags & P4PMU_PLAN_HAS_SPLIT_GROUP)
+			message("note: %s is swapped for its alias %s",
+				slot_name(answer, &slot).text, name_of(&slot.event).text);
+	if (answer->info.flags & P4PMU_PLAN_HAS_SPLIT_GROUP)
 		message("note: a group in braces does not fit in one pass, and was split");
-	if (job->conflict.code)
-		message("%s", job->conflict.message);
-	if (job->failure.code && strcmp(job->failure.message, job->conflict.message) != 0)
-		message("%s", job->failure.message);
+	if (answer->conflict.code)
+		message("%s", answer->conflict.message);
+	if (answer->failure.code && strcmp(answer->failure.message, answer->conflict.message) != 0)
+		message("%s", answer->failure.message);
 }
 
 /* Ask for one pass first: its failure names the clash. */
-static void build(struct job *job, void *memory, size_t size)
+static void build(struct answer *answer, void *memory, size_t size)
 {
+	const struct request *request = answer->request;
+	struct p4pmu_plan_options options = request->plan;
 	struct p4pmu_error why = { .size = sizeof why };
-	int status = p4pmu_plan_build(&job->plan, memory, size, &job->machine, job->events.list,
-				      job->events.count, &job->options, &why);
+	int status = p4pmu_plan_build(&answer->plan, memory, size, &request->machine,
+				      request->events, request->event_count, &options, &why);
 
 	if (status && why.event_count)
-		job->conflict = why;
+		answer->conflict = why;
 	if (status == P4PMU_E_CONFLICT || status == P4PMU_E_GAVE_UP) {
-		job->options.flags |= P4PMU_PLAN_SPLIT;
-		status = p4pmu_plan_build(&job->plan, memory, size, &job->machine, job->events.list,
-					  job->events.count, &job->options, &why);
+		options.flags |= P4PMU_PLAN_SPLIT;
+		status = p4pmu_plan_build(&answer->plan, memory, size, &request->machine,
+					  request->events, request->event_count, &options, &why);
 	}
-	if (status)
-		job->failure = why;
-	else
-		p4pmu_plan_describe(job->plan, &job->info);
+	if (status) {
+		hint_plan(&why, request);
+		answer->failure = why;
+	} else {
+		p4pmu_plan_describe(answer->plan, &answer->info);
+	}
 }
 
-static int read_job(struct job *job, const struct inputs *inputs)
+static int run(struct request *request)
 {
-	struct p4pmu_error why = { .size = sizeof why };
-
-	job->common.ht |= job->options.target == P4PMU_TARGET_THREAD1;
-	job->machine = chosen_machine(&job->common);
-	for (size_t i = 0; i < job->reserved.count; i++)
-		if (p4pmu_registers_add(job->machine.pmu, &job->options.reserved,
-					job->reserved.list[i].text, &why))
-			usage_error("--reserve: %s", why.message);
-	for (size_t i = 0; i < inputs->count && job->failure.code != P4PMU_E_LIMIT; i++) {
-		if (add_events(&job->events, &job->common, &job->machine, inputs->list[i].text,
-			       &why)) {
-			report_input(&why, &inputs->list[i]);
-			if (!job->failure.code || why.code == P4PMU_E_LIMIT)
-				job->failure = why;
-		}
-	}
-	return job->failure.code;
-}
-
-static int run(int argc, char **argv)
-{
-	static const struct option options[] = {
-		COMMON_OPTIONS,
-		MACHINE_OPTIONS,
-		{ "file", required_argument, NULL, 'f' },
-		{ "target", required_argument, NULL, OPTION_TARGET },
-		{ "reserve", required_argument, NULL, OPTION_RESERVE },
-		{ "allow-counter1", no_argument, NULL, OPTION_COUNTER1 },
-		{ "no-alias", no_argument, NULL, OPTION_NO_ALIAS },
-		{ "branch-filter", required_argument, NULL, 'j' },
-		{ 0 },
-	};
-	struct job job = { .options.size = sizeof job.options, .info.size = sizeof job.info };
-	struct inputs inputs = { 0 };
+	static const char *const targets[] = { "core", "thread0", "thread1", "perf", NULL };
+	struct answer answer = { .request = request, .info.size = sizeof answer.info };
 	void *memory = NULL;
 
-	read_inputs(argc, argv, options, &job.common, &inputs, serve, &job);
-	if (!read_job(&job, &inputs)) {
-		size_t size = p4pmu_plan_size(job.events.count);
-
-		build(&job, memory = resize(NULL, size, 1), size);
-		if (job.plan && !job.common.json)
-			print_plan(&job);
-		print_notes(&job);
+	for (int option; (option = next_option(request));) {
+		if (option == OPTION_TARGET)
+			request->plan.target = (uint32_t)word_option("--target", optarg, targets);
+		else
+			request->plan.flags |= P4PMU_PLAN_NO_ALIAS;
 	}
-	if (job.common.json)
-		put_plan(&job);
+	if (request->plan.target == P4PMU_TARGET_THREAD1)
+		request->machine.flags |= P4PMU_MACHINE_HT;
+	require_inputs(request);
+	answer.failure = read_events(request);
+	if (!answer.failure.code) {
+		size_t size = p4pmu_plan_size(request->event_count);
+
+		build(&answer, memory = resize(NULL, size, 1), size);
+		if (answer.plan && !request->json)
+			print_plan(&answer);
+		print_notes(&answer);
+	}
+	if (request->json)
+		put_plan(&answer);
 	free(memory);
-	free(job.events.list);
-	free_inputs(&job.reserved);
-	free_inputs(&inputs);
-	return job.info.passes == 1 ? EXIT_YES : EXIT_NO;
+	return answer.info.passes == 1 ? EXIT_YES : EXIT_NO;
 }
 
-const struct command plan_command = {
-	"plan",
-	"assign events to counters",
-	"Usage: p4pmu plan [OPTION]... EVENT...\n"
-	"Give each event a counter. If they do not fit at once, name a smallest clash, split them\n"
-	"into the fewest passes, and exit with 1.\n\n" MACHINE_HELP
-	"  --target TARGET     core (the default), thread0, thread1, or perf for a Linux group\n"
-	"  --reserve REGISTER  leave it alone: FSB_ESCR0, counter12, 0x3a2 and so on; repeats\n"
-	"  --allow-counter1    use NetBurst's counter 1, which Linux knows as broken\n"
-	"  --no-alias          never stand in for cycles with another event\n"
-	"  --branch-filter F   plan for recording branches, as in any,u,counter\n"
-	"  -f, --file FILE     read one event a line; - is standard input\n"
-	"  --json              one JSON object\n"
-	"\nExample: p4pmu plan --pmu netburst cycles instructions branch-misses\n",
-	run,
+static const struct option options[] = {
+	COMMON_OPTIONS,
+	MACHINE_OPTIONS,
+	PLAN_OPTIONS,
+	{ "target", required_argument, NULL, OPTION_TARGET },
+	{ "no-alias", no_argument, NULL, OPTION_NO_ALIAS },
+	{ "branch-filter", required_argument, NULL, 'j' },
+	{ 0 },
+};
+
+const struct subcommand plan_subcommand = {
+	.name = "plan",
+	.summary = "assign events to counters",
+	.help = "Usage: p4pmu plan [OPTION]... EVENT...\n"
+		"Give each event a counter. If they do not fit at once, name a smallest clash,\n"
+		"split them into the fewest passes, and exit with 1.\n\n"
+		"  --target TARGET     core (default), thread0, thread1, or perf for a group\n"
+		"  --reserve REGISTERS leave these alone, as in FSB_ESCR0,counter12,0x3a2\n"
+		"  --allow-counter1    use NetBurst's counter 1, which Linux knows as broken\n"
+		"  --no-alias          never swap an event for its alias\n"
+		"  --branch-filter F   plan for recording branches, as in any,u,counter\n"
+		"  -f, --file FILE     read one event a line; - is standard input\n"
+		"  --json              one JSON object\n",
+	.example = "--pmu netburst cycles instructions branch-misses",
+	.letters = "-:hf:",
+	.options = options,
+	.takes_machine = true,
+	.run = run,
 };

@@ -4,6 +4,7 @@
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/resource.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 #include <time.h>
@@ -18,6 +19,7 @@ static const int held[] = { SIGINT, SIGTERM, SIGQUIT, SIGHUP, SIGCHLD };
 /* How this program was started, which is how a command starts too. */
 static sigset_t first_mask;
 static struct sigaction first_actions[LENGTH(held)];
+static struct rlimit first_file_limit;
 
 static volatile sig_atomic_t caught, from_terminal;
 
@@ -30,7 +32,7 @@ static void catch_signal(int signal, siginfo_t *info, void *context)
 	from_terminal = info->si_code == SI_KERNEL;
 }
 
-void hold_signals(void)
+void prepare_to_measure(void)
 {
 	struct sigaction action = { .sa_sigaction = catch_signal, .sa_flags = SA_SIGINFO };
 	sigset_t mask;
@@ -47,6 +49,10 @@ void hold_signals(void)
 		if (held[i] != SIGHUP || first_actions[i].sa_handler != SIG_IGN)
 			sigaction(held[i], &action, NULL);
 	}
+	/* There is a descriptor for each event, thread and CPU. */
+	getrlimit(RLIMIT_NOFILE, &first_file_limit);
+	setrlimit(RLIMIT_NOFILE,
+		  &(struct rlimit){ first_file_limit.rlim_max, first_file_limit.rlim_max });
 }
 
 static _Noreturn void run_when_released(int gate, char **argv)
@@ -58,6 +64,7 @@ static _Noreturn void run_when_released(int gate, char **argv)
 	for (size_t i = 0; i < LENGTH(held); i++)
 		sigaction(held[i], &first_actions[i], NULL);
 	sigprocmask(SIG_SETMASK, &first_mask, NULL);
+	setrlimit(RLIMIT_NOFILE, &first_file_limit);
 	execvp(argv[0], argv);
 
 	int error = errno;
@@ -69,6 +76,8 @@ bool child_start(struct child *child, char **argv)
 {
 	int ends[2];
 
+	if (!argv)
+		return true;
 	*child = (struct child){ .argv = argv, .status = EXIT_NO };
 	if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends)) {
 		message("cannot start %s: %s", argv[0], strerror(errno));
@@ -105,10 +114,41 @@ static void close_gate(struct child *child)
 	child->gate = -1;
 }
 
-bool child_release(struct child *child)
+/* Linux silently detaches the events from a program that gains privileges at its exec. Every
+ * program takes page faults as it starts, so a count of none gives that away. */
+static bool count_page_faults(struct child *child)
+{
+	struct p4pmu_scope scope = { .size = sizeof scope,
+				     .flags = P4PMU_SCOPE_AT_EXEC,
+				     .pid = child->pid };
+	struct p4pmu_counters_options options = { .size = sizeof options, .scope = &scope };
+	struct p4pmu_error why = { .size = sizeof why };
+
+	return succeeded(p4pmu_counters_open(&child->page_faults, "page-faults:u", &options, &why),
+			 &why);
+}
+
+bool child_is_detached(const struct child *child)
+{
+	struct p4pmu_count faults;
+
+	return child->page_faults && !p4pmu_counters_read(child->page_faults, &faults, 1, NULL) &&
+	       !faults.raw;
+}
+
+void explain_detached(void)
+{
+	message("note: Linux does not measure a command that gains privileges, as a set-user-ID "
+		"one does; run p4pmu as its owner, or measure whole CPUs with -a");
+}
+
+bool child_release(struct child *child, bool is_scope)
 {
 	int error = 0;
 
+	if (is_scope && !count_page_faults(child))
+		return false;
+	child->released_ns = now_ns();
 	if (!child->pid)
 		return true;
 	/* A successful exec closes the other end, so nothing comes back. */
@@ -122,12 +162,16 @@ bool child_release(struct child *child)
 	return !failed;
 }
 
-void child_cancel(struct child *child)
+void child_finish(struct child *child)
 {
-	if (!child->pid || child->gate < 0)
-		return;
-	close_gate(child);
-	reap(child, 0);
+	p4pmu_counters_close(child->page_faults, NULL);
+	if (child->pid && child->gate >= 0) {
+		close_gate(child);
+		reap(child, 0);
+	}
+	/* A failed measurement is no reason to cut the user's command short. */
+	while (child->pid && !child_wait(child, NULL, 0, UINT64_MAX))
+		continue;
 }
 
 bool child_wait(struct child *child, struct pollfd *fds, size_t count, uint64_t timeout_ns)

@@ -12,25 +12,32 @@ struct child {
 	pid_t pid;
 	char **argv;
 	int gate;	      /* the socket that it waits on */
+	uint64_t released_ns; /* when it was let go */
 	bool ended;	      /* the command is over, or a signal said to finish */
 	int status;	      /* then, the status to exit with: 128 + N for signal N */
 	int signal;	      /* the signal that said to finish, or 0 */
 	uint64_t deadline_ns; /* when to stop waiting for the command after that */
+	struct p4pmu_counters *page_faults; /* for child_is_detached() */
 };
 
-/* From here on SIGINT, SIGTERM, SIGHUP and SIGQUIT arrive only inside child_wait(), and a broken
- * pipe is a write error, so the caller always gets to clean up. Call it before opening anything. */
-void hold_signals(void);
+/* Call it before opening anything. From here on SIGINT, SIGTERM, SIGHUP and SIGQUIT arrive only
+ * inside child_wait(), and a broken pipe is a write error, so the caller always gets to clean up.
+ * It also raises the limit on descriptors. A command inherits none of this. */
+void prepare_to_measure(void);
 
-/* Fork, and hold the child before its exec. False after a message. */
+/* Fork, and hold the child before its exec. `argv` may be NULL. False after a message. */
 bool child_start(struct child *child, char **argv);
 
-/* Let it exec, and wait until it has. False after a message, with `status` 127 if there is no such
- * command and 126 if it cannot run. */
-bool child_release(struct child *child);
+/* Let it exec, and wait until it has. `is_scope` says that the events follow it. False after a
+ * message, with `status` 127 if there is no such command, 126 if it cannot run, and otherwise 1. */
+bool child_release(struct child *child, bool is_scope);
 
-/* End a child that was never released. Harmless for any other. */
-void child_cancel(struct child *child);
+/* Whether Linux took the events off the command at its exec, and the note that says so. */
+bool child_is_detached(const struct child *child);
+void explain_detached(void);
+
+/* End a child that was never released, or wait for one that was. */
+void child_finish(struct child *child);
 
 /* Sleep until `ended`, until one of `count` descriptors is ready or for `timeout_ns` (UINT64_MAX:
  * no limit); it may return early. Returns `ended`. A signal is passed on to the command, which gets

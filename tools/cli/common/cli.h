@@ -6,76 +6,13 @@
 #include <stdbool.h>
 #include <stdio.h>
 
-#include <p4pmu/event.h>
+#include <p4pmu/counters.h>
 
 #define LENGTH(array) (sizeof(array) / sizeof((array)[0]))
 #define PRINTF_LIKE(string, first) __attribute__((format(printf, string, first)))
 
 enum { EXIT_YES = 0, EXIT_NO = 1, EXIT_USAGE = 2 };
-
-/* A subcommand. run() gets its own name as argv[0]. */
-struct command {
-	const char *name;
-	const char *summary;
-	const char *help; /* from "Usage:" on */
-	int (*run)(int argc, char **argv);
-};
-
-extern const struct command list_command, encode_command, decode_command, plan_command,
-	stat_command, record_command, doctor_command;
-
-/* The one that is running, or NULL. */
-extern const struct command *current_command;
-
-/* Print "p4pmu: ..." as a line on standard error. */
-void message(const char *format, ...) PRINTF_LIKE(1, 2);
-/* Print each line of a text as "p4pmu: LABEL: line". */
-void message_lines(const char *label, const char *lines);
-/* Say what is wrong and where the help is, then exit with EXIT_USAGE. */
-_Noreturn void usage_error(const char *format, ...) PRINTF_LIKE(1, 2);
-/* Print an error, pointing into `input` if the fault is there. `input` may be NULL. */
-int report(const struct p4pmu_error *why, const char *input);
-/* Like realloc() for an array, but exits when memory runs out. */
-void *resize(void *array, size_t count, size_t size);
-
-/* The options that next_option() handles itself. A subcommand's own start at OPTION_OWN. */
-enum { OPTION_PMU = 256, OPTION_HT, OPTION_PARANOID, OPTION_JSON, OPTION_OWN };
-
-// clang-format off
-#define COMMON_OPTIONS \
-	{ "help", no_argument, NULL, 'h' }, \
-	{ "json", no_argument, NULL, OPTION_JSON }
-#define MACHINE_OPTIONS \
-	{ "pmu", required_argument, NULL, OPTION_PMU }, \
-	{ "ht", no_argument, NULL, OPTION_HT }, \
-	{ "paranoid", required_argument, NULL, OPTION_PARANOID }
-// clang-format on
-
-#define MACHINE_HELP                                                                               \
-	"  --pmu NAME          netburst, netburst_p, knl, srf, grr or power8 (default: the "       \
-	"host)\n"                                                                                  \
-	"  --ht                the core runs two hardware threads\n"                               \
-	"  --paranoid LEVEL    judge for an unprivileged user at this level, not for root\n"
-
-struct common_options {
-	const struct p4pmu_pmu *pmu; /* NULL for the host */
-	bool json, ht, unprivileged;
-	int paranoid;
-};
-
-/* getopt_long() that serves the common options, --help and bad usage. `letters` holds the
- * subcommand's own, after a '+' if a command line follows the options. Returns -1 at the end. */
-int next_option(int argc, char **argv, const char *letters, const struct option *options,
-		struct common_options *common);
-
-/* The machine that the options describe: the host, unless --pmu was given. */
-struct p4pmu_machine chosen_machine(const struct common_options *common);
-
-/* An option's value as a number within bounds, or as an index into a NULL-ended list of words. */
-long long number_option(const char *option, const char *text, long long least, long long most);
-int word_option(const char *option, const char *text, const char *const *words);
-/* The value of -C, if it has the form of a CPU list. */
-const char *cpus_option(const char *text);
+enum { MAX_PIDS = 64 };
 
 /* Texts that the user gave, as arguments or as lines of files. Start from all zero. */
 struct inputs {
@@ -86,29 +23,128 @@ struct inputs {
 	size_t count;
 };
 
+/* The command line, as far as several subcommands have the same options. */
+struct request {
+	int argc;
+	char **argv;	/* from the subcommand's name on */
+	char **command; /* the words after the options, or NULL */
+	const char *output_path;
+	bool json;
+
+	const struct p4pmu_pmu *pmu; /* NULL for the host */
+	bool ht, unprivileged;
+	int paranoid;
+	struct p4pmu_machine machine; /* what those four describe */
+	enum p4pmu_backend backend;
+
+	int pids[MAX_PIDS];
+	size_t pid_count;
+	bool whole_cpus, no_children;
+	const char *cpus; /* NULL is all */
+
+	bool has_file;
+	struct inputs inputs, registers; /* the events and the values of --reserve, as text */
+	struct p4pmu_plan_options plan;
+	struct p4pmu_event *events;
+	size_t event_count, event_capacity;
+};
+
+struct subcommand {
+	const char *name, *summary;
+	const char *help;    /* from "Usage:" to its own options */
+	const char *example; /* or NULL */
+	/* For getopt_long(), starting with ":h". Before that, '+' means that a command follows the
+	 * options, and '-' that events stand among them. */
+	const char *letters;
+	const struct option *options;
+	bool takes_machine; /* it has MACHINE_OPTIONS */
+	bool measures;	    /* it opens events, so the host's own names count even with --pmu */
+	int (*run)(struct request *request);
+};
+
+extern const struct subcommand list_subcommand, encode_subcommand, decode_subcommand,
+	plan_subcommand, stat_subcommand, record_subcommand, doctor_subcommand;
+
+/* The one that is running, or NULL. */
+extern const struct subcommand *subcommand;
+
+/* Print "p4pmu: ..." as a line on standard error. */
+void message(const char *format, ...) PRINTF_LIKE(1, 2);
+/* Print each line of a text as "p4pmu: LABEL: line". */
+void message_lines(const char *label, const char *lines);
+/* Say what is wrong and where the help is, then exit with EXIT_USAGE. */
+_Noreturn void usage_error(const char *format, ...) PRINTF_LIKE(1, 2);
+/* Print an error, with the file, line and column of the input at fault. */
+void report_input(const struct p4pmu_error *why, const struct input *input);
+/* Whether a call of the library returned no error. Prints the error if it did. */
+bool succeeded(int status, const struct p4pmu_error *why);
+/* Like realloc() for an array, and calloc(), but they exit when memory runs out. */
+void *resize(void *array, size_t count, size_t size);
+void *zeroed(size_t count, size_t size);
+
+/* Shared options without a letter. A subcommand's own start at OPTION_OWN. */
+enum {
+	OPTION_PMU = 256,
+	OPTION_HT,
+	OPTION_PARANOID,
+	OPTION_JSON,
+	OPTION_RESERVE,
+	OPTION_COUNTER1,
+	OPTION_OWN
+};
+
+// clang-format off
+#define COMMON_OPTIONS \
+	{ "help", no_argument, NULL, 'h' }, \
+	{ "json", no_argument, NULL, OPTION_JSON }
+#define MACHINE_OPTIONS \
+	{ "pmu", required_argument, NULL, OPTION_PMU }, \
+	{ "ht", no_argument, NULL, OPTION_HT }, \
+	{ "paranoid", required_argument, NULL, OPTION_PARANOID }
+#define PLAN_OPTIONS \
+	{ "file", required_argument, NULL, 'f' }, \
+	{ "reserve", required_argument, NULL, OPTION_RESERVE }, \
+	{ "allow-counter1", no_argument, NULL, OPTION_COUNTER1 }
+#define MEASURE_OPTIONS \
+	{ "event", required_argument, NULL, 'e' }, \
+	{ "pid", required_argument, NULL, 'p' }, \
+	{ "all-cpus", no_argument, NULL, 'a' }, \
+	{ "cpu", required_argument, NULL, 'C' }, \
+	{ "output", required_argument, NULL, 'o' }
+// clang-format on
+
+void print_help(const struct subcommand *about);
+
+/* Read the shared options into the request, up to the next of the subcommand's own, and return
+ * that. At the end it sets `command` and `machine`, and returns 0. Exits on bad usage. */
+int next_option(struct request *request);
+/* Set `machine`: the host, unless `pmu` is set. */
+void choose_machine(struct request *request);
+
+/* An option's value as a number within bounds, or as an index into a NULL-ended list of words. */
+long long number_option(const char *option, const char *text, long long least, long long most);
+int word_option(const char *option, const char *text, const char *const *words);
+
 /* These exit, with the reason, on a file that cannot be read and on input past the limits. */
 void add_input(struct inputs *inputs, const char *text);
+/* One input for each part between commas. */
+void add_input_list(struct inputs *inputs, char *list);
 /* One input a line, less comments and blank lines. "-" is standard input. */
 void add_input_file(struct inputs *inputs, const char *path);
 void free_inputs(struct inputs *inputs);
+/* Where events are arguments: take those after "--" too, and insist on an event or a file. */
+void require_inputs(struct request *request);
 
-/* Read a whole command line of inputs and -f files, in their order, of which there must be one.
- * `serve` gets the subcommand's own options, and may be NULL if it has none. */
-void read_inputs(int argc, char **argv, const struct option *options, struct common_options *common,
-		 struct inputs *inputs, void (*serve)(void *context, int option), void *context);
-
-/* report(), saying first which file and line the input came from. */
-int report_input(const struct p4pmu_error *why, const struct input *input);
-
-/* Events, as they are collected from lists. Start from all zero, and free() `list`. */
-struct events {
-	struct p4pmu_event *list;
-	size_t count, capacity;
-};
-
-/* Add the events of one list. The host's own names count unless --pmu was given. */
-int add_events(struct events *events, const struct common_options *common,
-	       const struct p4pmu_machine *machine, const char *text, struct p4pmu_error *why);
+/* p4pmu_host_parse_list(), or with --pmu the parser that knows nothing of the host. */
+int parse_list(const struct request *request, const struct p4pmu_machine *machine, const char *text,
+	       struct p4pmu_event *events, size_t capacity, struct p4pmu_error *why);
+/* Where `count` more events can go, behind those of the request. */
+struct p4pmu_event *room_for_events(struct request *request, size_t count);
+/* Add the events of one list. Returns 0 or an error's code. */
+int add_events(struct request *request, const char *text, struct p4pmu_error *why);
+/* Parse the reserved registers and all inputs, and report each bad one. Returns the error that
+ * sums them up, or one with a code of 0. */
+struct p4pmu_error read_events(struct request *request);
 
 /* Print an event's warnings on standard error. */
 void print_warnings(const struct p4pmu_machine *machine, const struct p4pmu_event *event);

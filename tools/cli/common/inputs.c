@@ -3,9 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include <p4pmu/host.h>
-
-#include "common/cli.h"
+#include "common/hints.h"
 #include "common/lines.h"
 
 enum { MAX_FILE_BYTES = 16 << 20, MAX_INPUTS = 200000 };
@@ -31,6 +29,12 @@ void add_input(struct inputs *inputs, const char *text)
 	if (!(inputs->count & (inputs->count - 1)))
 		inputs->list = resize(inputs->list, 2 * inputs->count, sizeof *inputs->list);
 	inputs->list[inputs->count++] = (struct input){ copy(text), NULL };
+}
+
+void add_input_list(struct inputs *inputs, char *list)
+{
+	while (list)
+		add_input(inputs, strsep(&list, ","));
 }
 
 void free_inputs(struct inputs *inputs)
@@ -80,64 +84,75 @@ void add_input_file(struct inputs *inputs, const char *path)
 	free(bytes);
 }
 
-void read_inputs(int argc, char **argv, const struct option *options, struct common_options *common,
-		 struct inputs *inputs, void (*serve)(void *context, int option), void *context)
+void require_inputs(struct request *request)
 {
-	enum { ARGUMENT = 1 };
-	bool has_file = false;
-
-	for (int option; (option = next_option(argc, argv, "-f:", options, common)) != -1;) {
-		has_file |= option == 'f';
-		if (option == 'f')
-			add_input_file(inputs, optarg);
-		else if (option == ARGUMENT)
-			add_input(inputs, optarg);
-		else
-			serve(context, option);
-	}
-	while (optind < argc)
-		add_input(inputs, argv[optind++]);
-	if (!inputs->count && !has_file)
+	for (char **word = request->command; word && *word; word++)
+		add_input(&request->inputs, *word);
+	if (!request->inputs.count && !request->has_file)
 		usage_error("name at least one event, or a file of them with -f");
-	if (!inputs->count)
+	if (!request->inputs.count)
 		message("the file has no events; write one on each line");
 }
 
-int report_input(const struct p4pmu_error *why, const struct input *input)
+int parse_list(const struct request *request, const struct p4pmu_machine *machine, const char *text,
+	       struct p4pmu_event *events, size_t capacity, struct p4pmu_error *why)
 {
-	struct p4pmu_error placed = *why;
-
-	if (input->origin)
-		snprintf(placed.message, sizeof placed.message, "%s: %.570s", input->origin,
-			 why->message);
-	return report(&placed, input->text);
+	if (request->pmu && !subcommand->measures)
+		return p4pmu_event_parse_list(machine, text, events, capacity, why);
+	return p4pmu_host_parse_list(machine, text, events, capacity, why);
 }
 
-int add_events(struct events *events, const struct common_options *common,
-	       const struct p4pmu_machine *machine, const char *text, struct p4pmu_error *why)
+struct p4pmu_event *room_for_events(struct request *request, size_t count)
 {
-	int (*parse)(const struct p4pmu_machine *, const char *, struct p4pmu_event *, size_t,
-		     struct p4pmu_error *) =
-		common->pmu ? p4pmu_event_parse_list : p4pmu_host_parse_list;
-	int count = parse(machine, text, NULL, 0, why);
+	if (request->event_count + count > request->event_capacity) {
+		request->event_capacity = 2 * (request->event_count + count);
+		request->events =
+			resize(request->events, request->event_capacity, sizeof *request->events);
+	}
+	return request->events + request->event_count;
+}
 
-	if (count < 0)
+int add_events(struct request *request, const char *text, struct p4pmu_error *why)
+{
+	int count = parse_list(request, &request->machine, text, NULL, 0, why);
+
+	if (count < 0) {
+		hint_parse(why, request, text);
 		return count;
-	size_t total = events->count + (size_t)count;
-	if (total > P4PMU_MAX_EVENTS) {
+	}
+	if (request->event_count + (size_t)count > P4PMU_MAX_EVENTS) {
 		*why = (struct p4pmu_error){ .size = sizeof *why, .code = P4PMU_E_LIMIT };
 		snprintf(why->message, sizeof why->message,
 			 "more than %d events at once; ask for fewer", P4PMU_MAX_EVENTS);
 		return why->code;
 	}
-	if (total > events->capacity) {
-		events->capacity = 2 * total;
-		events->list = resize(events->list, events->capacity, sizeof *events->list);
-	}
-	if ((count = parse(machine, text, events->list + events->count, (size_t)count, why)) < 0)
+	count = parse_list(request, &request->machine, text,
+			   room_for_events(request, (size_t)count), (size_t)count, why);
+	if (count < 0)
 		return count;
-	events->count += (size_t)count;
+	request->event_count += (size_t)count;
 	return 0;
+}
+
+struct p4pmu_error read_events(struct request *request)
+{
+	struct p4pmu_error why = { .size = sizeof why }, failure = why;
+
+	for (size_t i = 0; i < request->registers.count; i++) {
+		if (p4pmu_registers_add(request->machine.pmu, &request->plan.reserved,
+					request->registers.list[i].text, &why)) {
+			hint_plan(&why, request);
+			usage_error("--reserve: %s", why.message);
+		}
+	}
+	for (size_t i = 0; i < request->inputs.count && failure.code != P4PMU_E_LIMIT; i++) {
+		if (!add_events(request, request->inputs.list[i].text, &why))
+			continue;
+		report_input(&why, &request->inputs.list[i]);
+		if (!failure.code || why.code == P4PMU_E_LIMIT)
+			failure = why;
+	}
+	return failure;
 }
 
 void print_warnings(const struct p4pmu_machine *machine, const struct p4pmu_event *event)
@@ -148,4 +163,12 @@ void print_warnings(const struct p4pmu_machine *machine, const struct p4pmu_even
 		return;
 	snprintf(label, sizeof label, "warning: %s", name_of(event).text);
 	message_lines(label, lines);
+}
+
+struct event_name name_of(const struct p4pmu_event *event)
+{
+	struct event_name name = { "" };
+
+	p4pmu_event_format(event, name.text, sizeof name.text);
+	return name;
 }

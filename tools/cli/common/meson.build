@@ -1,1 +1,2 @@
-cli_sources += files('child.c', 'inputs.c', 'json.c', 'lines.c', 'options.c', 'output.c')
+cli_sources += files('child.c', 'hints.c', 'inputs.c', 'json.c', 'lines.c', 'messages.c',
+                     'options.c', 'output.c', 'scope.c')

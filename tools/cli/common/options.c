@@ -1,80 +1,38 @@
-/* Options and messages that the subcommands share. */
-#include <ctype.h>
+/* The options that several subcommands have, and their help. */
 #include <errno.h>
-#include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include <p4pmu/branch.h>
 #include <p4pmu/host.h>
 
-#include "common/cli.h"
+#include "common/scope.h"
 
-static void PRINTF_LIKE(1, 0) print_message(const char *format, va_list arguments)
+/* What getopt_long() returns for an argument that stands among the options. */
+enum { ARGUMENT = 1 };
+
+static void print_machine_help(void)
 {
-	fflush(stdout);
-	fputs("p4pmu: ", stderr);
-	vfprintf(stderr, format, arguments);
-	fputc('\n', stderr);
-}
+	enum { INDENT = 21, WIDTH = 80 };
+	const struct p4pmu_pmu *pmu;
+	int column = printf("  --pmu NAME          the PMU, by default the host's; one of:");
 
-void message(const char *format, ...)
-{
-	va_list arguments;
-
-	va_start(arguments, format);
-	print_message(format, arguments);
-	va_end(arguments);
-}
-
-void message_lines(const char *label, const char *lines)
-{
-	while (*lines) {
-		size_t length = strcspn(lines, "\n");
-
-		message("%s: %.*s", label, (int)length, lines);
-		lines += length + (lines[length] != '\0');
+	for (size_t i = 0; (pmu = p4pmu_pmu_at(i)); i++) {
+		if (column + strlen(p4pmu_pmu_name(pmu)) >= WIDTH)
+			column = printf("\n%*s", INDENT, "") - 1;
+		column += printf(" %s", p4pmu_pmu_name(pmu));
 	}
+	puts("\n  --ht                the core runs two hardware threads\n"
+	     "  --paranoid LEVEL    judge for an unprivileged user at this level, not for root");
 }
 
-void usage_error(const char *format, ...)
+void print_help(const struct subcommand *about)
 {
-	va_list arguments;
-
-	va_start(arguments, format);
-	print_message(format, arguments);
-	va_end(arguments);
-	fprintf(stderr, "Try `p4pmu %s%s--help`.\n", current_command ? current_command->name : "",
-		current_command ? " " : "");
-	exit(EXIT_USAGE);
-}
-
-int report(const struct p4pmu_error *why, const char *input)
-{
-	enum { CONTEXT = 60, WIDTH = 140 };
-
-	message("%s", why->message);
-	if (!input || !why->length || why->offset > strlen(input))
-		return EXIT_NO;
-	size_t start = why->offset > CONTEXT ? why->offset - CONTEXT : 0, end = start;
-
-	fputs("  ", stderr);
-	for (; end < start + WIDTH && input[end]; end++)
-		fputc(isprint((unsigned char)input[end]) ? input[end] : '?', stderr);
-	fprintf(stderr, "\n  %*s^", (int)(why->offset - start), "");
-	for (size_t at = why->offset + 1; at < why->offset + why->length && at < end; at++)
-		fputc('~', stderr);
-	fprintf(stderr, " column %u\n", (unsigned)why->offset + 1);
-	return EXIT_NO;
-}
-
-void *resize(void *array, size_t count, size_t size)
-{
-	array = reallocarray(array, count ? count : 1, size);
-	if (!array) {
-		message("out of memory");
-		exit(EXIT_NO);
-	}
-	return array;
+	fputs(about->help, stdout);
+	if (about->takes_machine)
+		print_machine_help();
+	if (about->example)
+		printf("\nExample: p4pmu %s %s\n", about->name, about->example);
 }
 
 long long number_option(const char *option, const char *text, long long least, long long most)
@@ -95,69 +53,102 @@ int word_option(const char *option, const char *text, const char *const *words)
 
 	for (int i = 0; words[i]; i++) {
 		size_t used = strlen(choices);
+		const char *before = words[i + 1] ? ", " : " or ";
 
 		if (!strcasecmp(text, words[i]))
 			return i;
-		snprintf(choices + used, sizeof choices - used, "%s%s",
-			 !i		? ""
-			 : words[i + 1] ? ", "
-					: " or ",
-			 words[i]);
+		snprintf(choices + used, sizeof choices - used, "%s%s", i ? before : "", words[i]);
 	}
 	usage_error("%s takes %s, not '%s'", option, choices, text);
 }
 
-const char *cpus_option(const char *text)
-{
-	unsigned first, last;
-	int used;
-
-	for (const char *at = text;; at++) {
-		int numbers = sscanf(at, "%9u %n-%9u %n", &first, &used, &last, &used);
-
-		if (numbers < 1 || (numbers == 2 && last < first) || (*(at += used) && *at != ','))
-			usage_error("-C takes a list of CPUs such as 0-3,8, not '%s'", text);
-		if (!*at)
-			return text;
-	}
-}
-
-static bool serve_common(int option, struct common_options *common)
+/* False if the option is not a shared one. */
+static bool take_shared_option(struct request *request, int option)
 {
 	struct p4pmu_error why = { .size = sizeof why };
+	uint64_t filter;
 
 	switch (option) {
 	case 'h':
-		fputs(current_command->help, stdout);
+		print_help(subcommand);
 		exit(EXIT_YES);
 	case OPTION_JSON:
-		return common->json = true;
-	case OPTION_HT:
-		return common->ht = true;
+		request->json = true;
+		break;
+	case 'o':
+		request->output_path = optarg;
+		break;
 	case OPTION_PMU:
-		if (!(common->pmu = p4pmu_pmu_find(optarg, &why)))
+		if (!(request->pmu = p4pmu_pmu_find(optarg, &why)))
 			usage_error("%s", why.message);
-		return true;
+		break;
+	case OPTION_HT:
+		request->ht = true;
+		break;
 	case OPTION_PARANOID:
-		common->paranoid = (int)number_option("--paranoid", optarg, -1, 4);
-		return common->unprivileged = true;
+		request->paranoid = (int)number_option("--paranoid", optarg, -1, 4);
+		request->unprivileged = true;
+		break;
+	case ARGUMENT:
+	case 'e':
+		add_input(&request->inputs, optarg);
+		break;
+	case 'f':
+		add_input_file(&request->inputs, optarg);
+		request->has_file = true;
+		break;
+	case OPTION_RESERVE:
+		add_input_list(&request->registers, optarg);
+		break;
+	case OPTION_COUNTER1:
+		request->plan.flags |= P4PMU_PLAN_ALLOW_COUNTER1;
+		break;
+	case 'j':
+		if (p4pmu_branch_filter_parse(optarg, &filter, &why))
+			usage_error("%s", why.message);
+		request->plan.branch_filter |= filter;
+		break;
+	case 'p':
+		add_pids(request, optarg);
+		break;
+	case 'a':
+		request->whole_cpus = true;
+		break;
+	case 'C':
+		choose_cpus(request, optarg);
+		break;
 	default:
 		return false;
 	}
+	return true;
 }
 
-int next_option(int argc, char **argv, const char *letters, const struct option *options,
-		struct common_options *common)
+void choose_machine(struct request *request)
 {
-	int mode = letters[0] == '+' || letters[0] == '-';
-	char all[128];
+	struct p4pmu_machine *machine = &request->machine;
+
+	*machine = (struct p4pmu_machine){ .size = sizeof *machine, .pmu = request->pmu };
+	if (!request->pmu)
+		p4pmu_host_machine(machine, NULL);
+	/* Verdicts are root's unless a level is given. */
+	machine->flags &= ~(uint32_t)P4PMU_MACHINE_UNPRIVILEGED;
+	if (request->unprivileged) {
+		machine->flags |= P4PMU_MACHINE_UNPRIVILEGED;
+		machine->paranoid = request->paranoid;
+	}
+	machine->flags |= request->ht ? P4PMU_MACHINE_HT : 0;
+}
+
+int next_option(struct request *request)
+{
+	char **argv = request->argv;
 	int option;
 
-	snprintf(all, sizeof all, "%.*s:h%s", mode, letters, letters + mode);
 	opterr = 0;
 	do
-		option = getopt_long(argc, argv, all, options, NULL);
-	while (serve_common(option, common));
+		option = getopt_long(request->argc, argv, subcommand->letters, subcommand->options,
+				     NULL);
+	while (take_shared_option(request, option));
 	if (option == ':')
 		usage_error("%s needs a value", argv[optind - 1]);
 	if (option == '?' && optopt > ' ' && optopt < OPTION_PMU &&
@@ -165,29 +156,9 @@ int next_option(int argc, char **argv, const char *letters, const struct option 
 		usage_error("unknown option '-%c'", optopt);
 	if (option == '?')
 		usage_error("unknown option '%s'", argv[optind - 1]);
-	return option;
-}
-
-struct p4pmu_machine chosen_machine(const struct common_options *common)
-{
-	struct p4pmu_machine machine = { .size = sizeof machine, .pmu = common->pmu };
-
-	if (!common->pmu)
-		p4pmu_host_machine(&machine, NULL);
-	/* Verdicts are root's unless a level is given. */
-	machine.flags &= ~(uint32_t)P4PMU_MACHINE_UNPRIVILEGED;
-	if (common->unprivileged) {
-		machine.flags |= P4PMU_MACHINE_UNPRIVILEGED;
-		machine.paranoid = common->paranoid;
-	}
-	machine.flags |= common->ht ? P4PMU_MACHINE_HT : 0;
-	return machine;
-}
-
-struct event_name name_of(const struct p4pmu_event *event)
-{
-	struct event_name name = { "" };
-
-	p4pmu_event_format(event, name.text, sizeof name.text);
-	return name;
+	if (option != -1)
+		return option;
+	request->command = optind < request->argc ? argv + optind : NULL;
+	choose_machine(request);
+	return 0;
 }

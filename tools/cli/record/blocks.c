@@ -67,13 +67,12 @@ static const struct mapping *find_mapping(const struct report *report,
 
 static void begin(struct recording *recording)
 {
-	struct report *report = recording->state = resize(NULL, 1, sizeof *report);
+	struct report *report = recording->state = zeroed(1, sizeof *report);
 	size_t size = p4pmu_blocks_size(MOST_BLOCKS);
 	struct p4pmu_stream stream;
 
-	memset(report, 0, sizeof *report);
 	p4pmu_blocks_init(&report->blocks, resize(NULL, 1, size), size, MOST_BLOCKS, NULL);
-	for (size_t event = 0; event < recording->events.count; event++)
+	for (size_t event = 0; event < recording->request->event_count; event++)
 		for (size_t i = 0; get_stream(recording, i, &stream); i++)
 			if (stream.event == event && stream.flags & P4PMU_STREAM_LOGS) {
 				report->logged[report->logged_count++] =
@@ -192,10 +191,10 @@ static void finish(struct recording *recording)
 	FILE *file = recording->output.file;
 
 	p4pmu_blocks_hottest(report->blocks, hottest, shown);
-	if (shown && !recording->json)
+	if (shown && !recording->request->json)
 		write_heading(file, report);
 	for (size_t i = 0; i < shown; i++)
-		(recording->json ? write_json : write_row)(file, report, &hottest[i]);
+		(recording->request->json ? write_json : write_row)(file, report, &hottest[i]);
 	fflush(file);
 	output_ok(&recording->output);
 

@@ -21,7 +21,7 @@ static void write_values(struct json *json, const struct recording *recording,
 			 const struct p4pmu_record *record)
 {
 	static struct p4pmu_count values[P4PMU_MAX_EVENTS];
-	int count = p4pmu_record_values(record, values, recording->events.count);
+	int count = p4pmu_record_values(record, values, recording->request->event_count);
 
 	json_open(json, "values", '[');
 	for (int i = 0; i < count; i++)

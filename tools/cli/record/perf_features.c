@@ -147,10 +147,10 @@ static bool write_cpu_counts(const struct recording *recording __attribute__((un
 
 static bool write_command_line(const struct recording *recording, FILE *file)
 {
-	put_u32(file, 1 + (size_t)recording->argc);
+	put_u32(file, 1 + (size_t)recording->request->argc);
 	put_string(file, "p4pmu");
-	for (int i = 0; i < recording->argc; i++)
-		put_string(file, recording->argv[i]);
+	for (int i = 0; i < recording->request->argc; i++)
+		put_string(file, recording->request->argv[i]);
 	return true;
 }
 

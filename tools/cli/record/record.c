@@ -5,11 +5,12 @@
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
-#include <strings.h>
-#include <sys/resource.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "common/child.h"
+#include "common/hints.h"
+#include "common/scope.h"
 
 enum { OPTION_BLOCKS = OPTION_OWN, OPTION_VALUES };
 enum { DEFAULT_TOP_BLOCKS = 30, BATCH = 64, LARGEST_BUFFER = 1 << 30 };
@@ -37,15 +38,7 @@ static const char help[] =
 	"  -m, --mmap-pages N  size of each buffer: pages, or bytes with K, M or G\n"
 	"  --json              write a line of JSON for each sample, not perf.data\n"
 	"  --blocks[=N]        write the N hottest blocks (default: 30), not samples\n"
-	"  -o, --output FILE   default: perf.data; with --json or --blocks, standard output\n"
-	"\n"
-	"Example: p4pmu record -g -e cpu-clock:u -- make && perf report\n";
-
-struct request {
-	struct inputs lists; /* the values of -e */
-	const char *output;
-	char **command; /* NULL if there is none */
-};
+	"  -o, --output FILE   default: perf.data; with --json or --blocks, standard output\n";
 
 static size_t buffer_size_option(const char *text)
 {
@@ -64,27 +57,11 @@ static size_t buffer_size_option(const char *text)
 	return (size_t)number_option("-m", text, 1, (long long)(LARGEST_BUFFER / page)) * page;
 }
 
-static uint64_t filter_option(const char *text)
-{
-	struct p4pmu_error why = { .size = sizeof why };
-	uint64_t filter;
-
-	if (p4pmu_branch_filter_parse(text, &filter, &why) < 0)
-		usage_error("-j: %s", why.message);
-	return filter;
-}
-
-static void take_option(struct recording *recording, struct request *request, int option)
+static void take_option(struct recording *recording, int option)
 {
 	struct p4pmu_sampler_options *options = &recording->options;
 
 	switch (option) {
-	case 'e':
-		add_input(&request->lists, optarg);
-		break;
-	case 'o':
-		request->output = optarg;
-		break;
 	case 'c':
 		options->period = (uint64_t)number_option("-c", optarg, 1, LLONG_MAX);
 		break;
@@ -94,9 +71,8 @@ static void take_option(struct recording *recording, struct request *request, in
 	case 'm':
 		options->ring_size = buffer_size_option(optarg);
 		break;
-	case 'j':
 	case 'b':
-		options->branch_filter |= option == 'b' ? P4PMU_BRANCH_ANY : filter_option(optarg);
+		options->branch_filter |= P4PMU_BRANCH_ANY;
 		break;
 	case 'g':
 		options->flags |= P4PMU_SAMPLE_CHAIN;
@@ -112,34 +88,26 @@ static void take_option(struct recording *recording, struct request *request, in
 			optarg ? (size_t)number_option("--blocks", optarg, 1, INT_MAX)
 			       : DEFAULT_TOP_BLOCKS;
 		break;
-	case 'p':
-		if (recording->scope.pid)
-			usage_error("-p takes one process; record each in a run of its own");
-		recording->scope.pid = (int32_t)number_option("-p", optarg, 1, INT_MAX);
-		break;
-	default: /* -a and -C */
-		recording->scope.kind = P4PMU_SCOPE_CPUS;
-		if (option == 'C')
-			recording->scope.cpus = cpus_option(optarg);
 	}
 }
 
-static void check_options(struct recording *recording, const struct request *request)
+static void read_options(struct recording *recording, struct request *request)
 {
 	const uint64_t whole_flow = P4PMU_BRANCH_ANY | P4PMU_BRANCH_USER | P4PMU_BRANCH_KERNEL |
 				    P4PMU_BRANCH_HV | P4PMU_BRANCH_TYPE_SAVE |
 				    P4PMU_BRANCH_HW_INDEX | P4PMU_BRANCH_COUNTERS;
 	struct p4pmu_sampler_options *options = &recording->options;
-	bool cpus = recording->scope.kind == P4PMU_SCOPE_CPUS;
 
-	if (!request->lists.count)
+	for (int option; (option = next_option(request));)
+		take_option(recording, option);
+	options->branch_filter |= request->plan.branch_filter;
+	if (!request->inputs.count)
 		usage_error("name an event to sample, as in -e cycles:u or -e cpu-clock:u");
 	if (options->period && options->frequency)
 		usage_error("-c and -F both set the rate; choose one");
-	if (cpus && recording->scope.pid)
-		usage_error("-p samples a process, and -a and -C sample CPUs; choose one");
-	if (!request->command && !cpus && !recording->scope.pid)
-		usage_error("name a command to sample after --, or use -p, -a or -C");
+	if (request->pid_count > 1)
+		usage_error("-p takes one process; record each in a run of its own");
+	check_scope(request);
 	if (!recording->top_blocks)
 		return;
 	if (options->branch_filter & ~whole_flow)
@@ -147,103 +115,47 @@ static void check_options(struct recording *recording, const struct request *req
 	options->branch_filter |= P4PMU_BRANCH_ANY;
 }
 
-static void read_options(struct recording *recording, struct request *request)
+static bool open_output(struct recording *recording, bool is_perf_data)
 {
-	static const struct option options[] = {
-		COMMON_OPTIONS,
-		{ "event", required_argument, NULL, 'e' },
-		{ "output", required_argument, NULL, 'o' },
-		{ "count", required_argument, NULL, 'c' },
-		{ "freq", required_argument, NULL, 'F' },
-		{ "data", no_argument, NULL, 'd' },
-		{ "branch-filter", required_argument, NULL, 'j' },
-		{ "branch-any", no_argument, NULL, 'b' },
-		{ "values", no_argument, NULL, OPTION_VALUES },
-		{ "pid", required_argument, NULL, 'p' },
-		{ "all-cpus", no_argument, NULL, 'a' },
-		{ "cpu", required_argument, NULL, 'C' },
-		{ "mmap-pages", required_argument, NULL, 'm' },
-		{ "blocks", optional_argument, NULL, OPTION_BLOCKS },
-		{ 0 },
-	};
-	struct common_options common = { 0 };
+	static char buffer[1 << 16];
+	const char *path = recording->request->output_path;
+	struct output *output = &recording->output;
+	struct stat status;
 
-	for (int option; (option = next_option(recording->argc, recording->argv,
-					       "+e:o:c:F:gdj:bp:aC:m:", options, &common)) != -1;)
-		take_option(recording, request, option);
-	recording->json = common.json;
-	request->command = optind < recording->argc ? recording->argv + optind : NULL;
-	check_options(recording, request);
-}
-
-static const struct format *choose_format(struct recording *recording, const char *path)
-{
-	const struct format *format = recording->top_blocks ? &blocks_format
-				      : recording->json	    ? &json_lines_format
-							    : &perf_data_format;
-
-	if (format != &json_lines_format)
-		recording->options.flags |= P4PMU_SAMPLE_MAPPINGS;
-	if (!path && format == &perf_data_format)
+	if (is_perf_data && !path)
 		path = "perf.data";
-	recording->output.path = path && strcmp(path, "-") != 0 ? path : NULL;
-	return format;
-}
+	/* Opening a pipe would wait for its reader. */
+	bool refused = is_perf_data && !stat(path, &status) && S_ISFIFO(status.st_mode);
 
-/* False after a message. */
-static bool parse_events(struct recording *recording, const struct inputs *lists)
-{
-	const struct common_options host = { 0 };
-	const struct p4pmu_machine machine = chosen_machine(&host);
-	struct p4pmu_error why = { .size = sizeof why };
-	struct events *events = &recording->events;
-
-	for (size_t i = 0; i < lists->count; i++) {
-		if (add_events(events, &host, &machine, lists->list[i].text, &why) < 0) {
-			report_input(&why, &lists->list[i]);
-			return false;
-		}
+	/* Samples hold addresses, the kernel's too, so a new file is for its owner only. */
+	if (!refused && !output_open(output, path, stdout, 0600))
+		return false;
+	if (refused || (is_perf_data && (!output->path || ftello(output->file) < 0))) {
+		message("perf.data needs a file that can seek, and %s cannot; name a file with -o, "
+			"or use --json",
+			strcmp(path, "-") != 0 ? path : "standard output");
+		return false;
 	}
-	recording->names = resize(NULL, events->count, sizeof *recording->names);
-	for (size_t i = 0; i < events->count; i++)
-		recording->names[i] = name_of(&events->list[i]);
+	setvbuf(output->file, buffer, _IOFBF, sizeof buffer);
 	return true;
 }
 
-/* There is a descriptor for each event, thread and CPU. Call it after the fork, so that the command
- * keeps the user's own limit. */
-static void allow_more_files(void)
+/* Open the sampler and let the command go. False after a message. */
+static bool start(struct recording *recording, struct child *child)
 {
-	struct rlimit files;
-
-	if (getrlimit(RLIMIT_NOFILE, &files) == 0) {
-		files.rlim_cur = files.rlim_max;
-		setrlimit(RLIMIT_NOFILE, &files);
-	}
-}
-
-/* Open the sampler and let the command go. Returns the status to exit with, or 0 to go on. */
-static int start(struct recording *recording, struct child *child)
-{
+	const struct request *request = recording->request;
 	struct p4pmu_error why = { .size = sizeof why };
-	struct p4pmu_scope *scope = &recording->scope;
 
-	if (scope->pid) {
-		scope->kind = P4PMU_SCOPE_PROCESS;
-		scope->flags = P4PMU_SCOPE_CHILDREN;
-	} else if (scope->kind != P4PMU_SCOPE_CPUS) {
-		scope->pid = child->pid;
-		scope->flags = P4PMU_SCOPE_CHILDREN | P4PMU_SCOPE_AT_EXEC;
-	}
-	allow_more_files();
-	if (p4pmu_sampler_open_events(&recording->sampler, recording->events.list,
-				      recording->events.count, &recording->options, &why) < 0 ||
-	    (!(scope->flags & P4PMU_SCOPE_AT_EXEC) &&
-	     p4pmu_sampler_start(recording->sampler, &why) < 0)) {
-		report(&why, NULL);
-		return EXIT_NO;
-	}
-	return !child->pid || child_release(child) ? 0 : child->status;
+	recording->scope = scope_of(request, 0, child->pid);
+	bool at_exec = recording->scope.flags & P4PMU_SCOPE_AT_EXEC;
+	int status = p4pmu_sampler_open_events(&recording->sampler, request->events,
+					       request->event_count, &recording->options, &why);
+
+	if (status)
+		hint_open(&why, request);
+	else if (!at_exec)
+		status = p4pmu_sampler_start(recording->sampler, &why);
+	return succeeded(status, &why) && child_release(child, at_exec);
 }
 
 /* Read every buffer once. False if reading or writing failed. */
@@ -262,9 +174,7 @@ static bool drain(struct recording *recording, const struct format *format)
 
 	bool written = output_ok(&recording->output);
 
-	if (count < 0)
-		report(&why, NULL);
-	return written && count == 0;
+	return succeeded(count, &why) && written;
 }
 
 static struct p4pmu_sampler_info totals(const struct recording *recording)
@@ -283,36 +193,34 @@ static bool sample(struct recording *recording, const struct format *format, str
 
 	while (ok && !totals(recording).ended && !child_wait(child, &ready, 1, IDLE_NS))
 		ok = drain(recording, format);
-	if (p4pmu_sampler_stop(recording->sampler, &why) < 0) {
-		report(&why, NULL);
-		drain(recording, format);
-		return false;
-	}
-	return ok && drain(recording, format);
+	bool stopped = succeeded(p4pmu_sampler_stop(recording->sampler, &why), &why);
+
+	return ok && drain(recording, format) && stopped;
 }
 
-static void summarise(const struct recording *recording)
+static void summarise(const struct recording *recording, const struct child *child)
 {
 	struct p4pmu_sampler_info info = totals(recording);
 	size_t size = (size_t)p4pmu_sampler_notes(recording->sampler, NULL, 0) + 1;
 	char *notes = resize(NULL, size, 1);
 	const char *path = recording->output.path;
 
-	if (p4pmu_sampler_notes(recording->sampler, notes, size) > 0)
+	if (child_is_detached(child))
+		explain_detached();
+	else if (p4pmu_sampler_notes(recording->sampler, notes, size) > 0)
 		message_lines("warning", notes);
 	free(notes);
 	message("%" PRIu64 " samples, %" PRIu64 " lost%s%s", info.samples, info.lost,
 		path ? "; wrote " : "", path ? path : "");
 }
 
-static int record(struct recording *recording, const struct format *format, char **command)
+static int record(struct recording *recording, const struct format *format)
 {
 	struct child child = { 0 };
-	int status = !command || child_start(&child, command) ? start(recording, &child) : EXIT_NO;
 
-	if (status) {
-		child_cancel(&child);
-		return status;
+	if (!child_start(&child, recording->request->command) || !start(recording, &child)) {
+		child_finish(&child);
+		return child.status ? child.status : EXIT_NO;
 	}
 	output_begin(&recording->output);
 	if (format->begin)
@@ -322,43 +230,63 @@ static int record(struct recording *recording, const struct format *format, char
 
 	if (format->finish)
 		format->finish(recording);
-	if (output_close(&recording->output) && ok)
-		summarise(recording);
-	else
-		ok = false;
-
-	/* A failed recording is no reason to cut the user's command short. */
-	while (child.pid && !child.ended)
-		child_wait(&child, NULL, 0, UINT64_MAX);
+	ok &= output_close(&recording->output);
+	if (ok)
+		summarise(recording, &child);
+	child_finish(&child);
 	return ok ? child.status : EXIT_NO;
 }
 
-static int run(int argc, char **argv)
+static int run(struct request *request)
 {
 	struct recording recording = {
+		.request = request,
 		.options = { .size = sizeof recording.options, .scope = &recording.scope },
-		.scope = { .size = sizeof recording.scope },
-		.argc = argc,
-		.argv = argv,
 	};
-	struct request request = { 0 };
 	int status = EXIT_NO;
 
-	read_options(&recording, &request);
+	read_options(&recording, request);
+	if (read_events(request).code)
+		return EXIT_NO;
+	recording.names = resize(NULL, request->event_count, sizeof *recording.names);
+	for (size_t i = 0; i < request->event_count; i++)
+		recording.names[i] = name_of(&request->events[i]);
 
-	const struct format *format = choose_format(&recording, request.output);
+	const struct format *samples = request->json ? &json_lines_format : &perf_data_format;
+	const struct format *format = recording.top_blocks ? &blocks_format : samples;
 
-	hold_signals();
-	if (parse_events(&recording, &request.lists) &&
-	    output_open(&recording.output, format == &perf_data_format))
-		status = record(&recording, format, request.command);
+	if (format != &json_lines_format)
+		recording.options.flags |= P4PMU_SAMPLE_MAPPINGS;
+	prepare_to_measure();
+	if (open_output(&recording, format == &perf_data_format))
+		status = record(&recording, format);
 	output_close(&recording.output);
 	p4pmu_sampler_close(recording.sampler);
 	free(recording.names);
-	free(recording.events.list);
-	free_inputs(&request.lists);
 	return status;
 }
 
-const struct command record_command = { "record", "sample into perf.data or JSON lines", help,
-					run };
+static const struct option options[] = {
+	COMMON_OPTIONS,
+	MEASURE_OPTIONS,
+	{ "count", required_argument, NULL, 'c' },
+	{ "freq", required_argument, NULL, 'F' },
+	{ "data", no_argument, NULL, 'd' },
+	{ "branch-filter", required_argument, NULL, 'j' },
+	{ "branch-any", no_argument, NULL, 'b' },
+	{ "values", no_argument, NULL, OPTION_VALUES },
+	{ "mmap-pages", required_argument, NULL, 'm' },
+	{ "blocks", optional_argument, NULL, OPTION_BLOCKS },
+	{ 0 },
+};
+
+const struct subcommand record_subcommand = {
+	.name = "record",
+	.summary = "sample into perf.data or JSON lines",
+	.help = help,
+	.example = "-g -e cpu-clock:u -- make && perf report",
+	.letters = "+:he:o:c:F:gdj:bp:aC:m:",
+	.options = options,
+	.measures = true,
+	.run = run,
+};

@@ -5,34 +5,16 @@
 #include <p4pmu/sampler.h>
 
 #include "common/cli.h"
-
-/* The file that gets the results. An earlier one keeps its contents until output_begin(). */
-struct output {
-	const char *path; /* NULL for standard output */
-	FILE *file;
-	bool created, begun;
-	int error; /* the errno of the first write that failed */
-};
-
-/* False after a message. */
-bool output_open(struct output *output, bool must_seek);
-void output_begin(struct output *output);
-/* Whether all writes so far went well. Call it right after them, while errno is theirs. */
-bool output_ok(struct output *output);
-/* Removes a new file that was never begun. False after a message if anything was not written. */
-bool output_close(struct output *output);
+#include "common/output.h"
 
 struct recording {
+	const struct request *request;
 	struct p4pmu_sampler *sampler;
 	struct p4pmu_sampler_options options;
 	struct p4pmu_scope scope;
 	struct output output;
-	struct events events;
 	struct event_name *names; /* of the events */
-	bool json;
 	size_t top_blocks;
-	int argc; /* our own command line, from "record" on */
-	char **argv;
 	void *state; /* the format's own */
 };
 

@@ -1,1 +1,1 @@
-cli_sources += files('measure.c', 'print.c', 'stat.c')
+cli_sources += files('print.c', 'repeat.c', 'run.c', 'stat.c')

@@ -1,5 +1,4 @@
 /* `p4pmu stat`: results as a table, as CSV or as JSON lines. */
-#include <errno.h>
 #include <inttypes.h>
 #include <math.h>
 #include <stdarg.h>
@@ -25,13 +24,14 @@ static double seconds(uint64_t ns)
 	return (double)ns / 1e9;
 }
 
-static struct line event_line(const struct job *job, const struct result *result, size_t index)
+static struct line event_line(const struct counting *counting, const struct result *result,
+			      size_t index)
 {
 	const struct p4pmu_count *count = &result->counts[index];
 	struct p4pmu_event_info info = { .size = sizeof info };
 
-	p4pmu_event_describe(&job->events[index], &info);
-	struct line line = { .name = name_of(&job->events[index]),
+	p4pmu_event_describe(&counting->request->events[index], &info);
+	struct line line = { .name = name_of(&counting->request->events[index]),
 			     .state = count->state,
 			     .value = (double)count->count * info.scale,
 			     .count = count,
@@ -77,10 +77,11 @@ static double percent_spread(const struct line *line, const struct result *resul
 	return 100 * line->deviation / sqrt(result->runs) / (double)line->count->count;
 }
 
-static void print_json(const struct job *job, const struct result *result, const struct line *line)
+static void print_json(const struct counting *counting, const struct result *result,
+		       const struct line *line)
 {
 	const struct p4pmu_count *count = line->count;
-	struct json json = { .out = job->out };
+	struct json json = { .out = counting->output.file };
 
 	json_open(&json, NULL, '{');
 	json_string(&json, count ? "event" : "metric", line->name.text);
@@ -98,31 +99,34 @@ static void print_json(const struct job *job, const struct result *result, const
 	} else {
 		json_string(&json, "formula", line->formula);
 	}
-	json_bool(&json, "simulated", job->backend == P4PMU_BACKEND_MOCK);
+	json_bool(&json, "simulated", counting->request->backend == P4PMU_BACKEND_MOCK);
 	json_real(&json, "value", line->value);
 	json_string(&json, "unit", line->unit);
 	if (result->deviations)
 		json_number(&json, "runs", result->runs);
 	if (result->deviations && count)
 		json_real(&json, "stddev", line->deviation);
-	if (job->interval_ns)
+	if (counting->interval_ns)
 		json_number(&json, "time_ns", result->time_ns);
 	json_close(&json, '}');
 }
 
 /* A spreadsheet would run text that starts like a formula, so that gets an apostrophe. */
-static void print_cell(const struct job *job, const char *cell, bool is_text, const char *end)
+static void print_cell(const struct counting *counting, const char *cell, bool is_text,
+		       const char *end)
 {
-	bool quoted = strstr(cell, job->separator) || strpbrk(cell, "\"\r\n");
+	FILE *out = counting->output.file;
+	bool quoted = strstr(cell, counting->separator) || strpbrk(cell, "\"\r\n");
 
-	fputs(quoted ? "\"" : "", job->out);
-	fputs(is_text && cell[0] && strchr("=+-@\t\r", cell[0]) ? "'" : "", job->out);
+	fputs(quoted ? "\"" : "", out);
+	fputs(is_text && cell[0] && strchr("=+-@\t\r", cell[0]) ? "'" : "", out);
 	for (; *cell; cell++)
-		fprintf(job->out, *cell == '"' ? "\"%c" : "%c", *cell);
-	fprintf(job->out, "%s%s", quoted ? "\"" : "", end);
+		fprintf(out, *cell == '"' ? "\"%c" : "%c", *cell);
+	fprintf(out, "%s%s", quoted ? "\"" : "", end);
 }
 
-static void PRINTF_LIKE(2, 3) print_number_cell(const struct job *job, const char *format, ...)
+static void PRINTF_LIKE(2, 3)
+	print_number_cell(const struct counting *counting, const char *format, ...)
 {
 	char cell[48];
 	va_list arguments;
@@ -130,40 +134,43 @@ static void PRINTF_LIKE(2, 3) print_number_cell(const struct job *job, const cha
 	va_start(arguments, format);
 	vsnprintf(cell, sizeof cell, format, arguments);
 	va_end(arguments);
-	print_cell(job, cell, false, job->separator);
+	print_cell(counting, cell, false, counting->separator);
 }
 
 /* perf's columns, then the state and a metric's formula. */
-static void print_csv(const struct job *job, const struct result *result, const struct line *line)
+static void print_csv(const struct counting *counting, const struct result *result,
+		      const struct line *line)
 {
-	const char *next = job->separator;
+	const char *next = counting->separator;
 	const char *number = line->number[0] ? line->number : "<not counted>";
 
-	if (job->interval_ns)
-		print_number_cell(job, "%.9f", seconds(result->time_ns));
-	print_cell(job, line->count ? number : "", false, next);
-	print_cell(job, line->count ? line->unit : "", true, next);
-	print_cell(job, line->name.text, true, next);
+	if (counting->interval_ns)
+		print_number_cell(counting, "%.9f", seconds(result->time_ns));
+	print_cell(counting, line->count ? number : "", false, next);
+	print_cell(counting, line->count ? line->unit : "", true, next);
+	print_cell(counting, line->name.text, true, next);
 	if (line->count) {
 		if (result->deviations)
-			print_number_cell(job, "%.2f%%", percent_spread(line, result));
-		print_number_cell(job, "%" PRIu64, line->count->running_ns);
-		print_number_cell(job, "%.2f", percent_running(line->count));
+			print_number_cell(counting, "%.2f%%", percent_spread(line, result));
+		print_number_cell(counting, "%" PRIu64, line->count->running_ns);
+		print_number_cell(counting, "%.2f", percent_running(line->count));
 	} else {
-		fprintf(job->out, "%s%s%s", result->deviations ? next : "", next, next);
+		fprintf(counting->output.file, "%s%s%s", result->deviations ? next : "", next,
+			next);
 	}
-	print_cell(job, line->count ? "" : number, false, next);
-	print_cell(job, line->count ? "" : line->unit, true, next);
-	print_cell(job, p4pmu_count_state_name(line->state), true, next);
-	print_cell(job, line->count ? "" : line->formula, true, "\n");
+	print_cell(counting, line->count ? "" : number, false, next);
+	print_cell(counting, line->count ? "" : line->unit, true, next);
+	print_cell(counting, p4pmu_count_state_name(line->state), true, next);
+	print_cell(counting, line->count ? "" : line->formula, true, "\n");
 }
 
-static void print_row(const struct job *job, const struct result *result, const struct line *line)
+static void print_row(const struct counting *counting, const struct result *result,
+		      const struct line *line)
 {
 	const struct p4pmu_count *count = line->count;
-	FILE *out = job->out;
+	FILE *out = counting->output.file;
 
-	if (job->interval_ns)
+	if (counting->interval_ns)
 		fprintf(out, "%12.6f", seconds(result->time_ns));
 	fprintf(out, "%20s %-6s %s", line->number[0] ? line->number : "<no count>", line->unit,
 		line->name.text);
@@ -182,51 +189,32 @@ static void print_row(const struct job *job, const struct result *result, const 
 	fputc('\n', out);
 }
 
-static void print_footer(const struct job *job, const struct result *result)
+static void print_footer(const struct counting *counting, const struct result *result)
 {
-	fprintf(job->out, "\n%20.6f %-6s %s", seconds(result->elapsed_ns), "s",
-		job->backend == P4PMU_BACKEND_MOCK ? "simulated" : "elapsed");
+	fprintf(counting->output.file, "\n%20.6f %-6s %s", seconds(result->elapsed_ns), "s",
+		counting->request->backend == P4PMU_BACKEND_MOCK ? "simulated" : "elapsed");
 	if (result->deviations)
-		fprintf(job->out, ", mean of %u runs", result->runs);
-	fputc('\n', job->out);
+		fprintf(counting->output.file, ", mean of %u runs", result->runs);
+	fputc('\n', counting->output.file);
 }
 
-static bool cannot_write(const struct job *job)
+bool print_result(struct counting *counting, const struct result *result)
 {
-	message("cannot write to %s: %s", job->path ? job->path : "standard error",
-		strerror(errno));
-	return false;
-}
+	size_t events = counting->request->event_count;
 
-bool print_result(const struct job *job, const struct result *result)
-{
-	for (size_t i = 0; i < job->event_count + job->metric_count; i++) {
-		struct line line =
-			i < job->event_count
-				? event_line(job, result, i)
-				: metric_line(&job->metrics[i - job->event_count], result);
+	for (size_t i = 0; i < events + counting->metric_count; i++) {
+		struct line line = i < events ? event_line(counting, result, i)
+					      : metric_line(&counting->metrics[i - events], result);
 
-		(job->json	  ? print_json
-		 : job->separator ? print_csv
-				  : print_row)(job, result, &line);
+		if (counting->request->json)
+			print_json(counting, result, &line);
+		else if (counting->separator)
+			print_csv(counting, result, &line);
+		else
+			print_row(counting, result, &line);
 	}
-	if (!job->json && !job->separator && !job->interval_ns)
-		print_footer(job, result);
-	return (!fflush(job->out) && !ferror(job->out)) || cannot_write(job);
-}
-
-bool open_output(struct job *job)
-{
-	if (job->out)
-		return true;
-	job->out = !job->path ? stderr : !strcmp(job->path, "-") ? stdout : fopen(job->path, "we");
-	return job->out || cannot_write(job);
-}
-
-bool close_output(struct job *job)
-{
-	if (!job->out || job->out == stdout || job->out == stderr)
-		return true;
-	bool reported = ferror(job->out);
-	return !fclose(job->out) || (!reported && cannot_write(job));
+	if (!counting->request->json && !counting->separator && !counting->interval_ns)
+		print_footer(counting, result);
+	fflush(counting->output.file);
+	return output_ok(&counting->output);
 }

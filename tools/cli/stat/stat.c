@@ -1,209 +1,158 @@
-/* `p4pmu stat`: from the command line to a job. */
+/* `p4pmu stat`: its options, and the steps of a call. */
 #include "stat/stat.h"
 
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include <p4pmu/host.h>
+#include "common/child.h"
+#include "common/hints.h"
+#include "common/scope.h"
 
-enum { OPTION_BACKEND = OPTION_OWN, OPTION_RERUN, OPTION_RESERVE, OPTION_COUNTER1 };
+enum { OPTION_BACKEND = OPTION_OWN, OPTION_RERUN };
 
-/* What can be read only once the machine is known. */
-struct deferred {
-	struct inputs events, metrics, registers;
-};
-
-static bool add_metric(struct job *job, struct events *events, char *modifiers)
-{
-	const char *name = strsep(&modifiers, ":");
-	struct p4pmu_error why = { .size = sizeof why };
-	const struct p4pmu_metric *metric = p4pmu_metric_find(job->machine.pmu, name, &why);
-	int count = -1;
-
-	events->capacity = events->count + P4PMU_MAX_METRIC_EVENTS;
-	events->list = resize(events->list, events->capacity, sizeof *events->list);
-	if (metric)
-		count = p4pmu_metric_events(&job->machine, metric, modifiers,
-					    events->list + events->count, &why);
-	if (count < 0) {
-		report(&why, NULL);
-		return false;
-	}
-	job->metrics = resize(job->metrics, job->metric_count + 1, sizeof *job->metrics);
-	job->metrics[job->metric_count++] = (struct chosen_metric){ metric, events->count };
-	events->count += (size_t)count;
-	return true;
-}
-
-/* The events of metrics come last, so that the first lines are those asked for by name. */
-static int read_deferred(struct job *job, const struct deferred *deferred, struct events *events)
-{
-	/* The host's own names count even with --pmu, which then names the host's PMU. */
-	const struct common_options host = { 0 };
-	struct p4pmu_error why = { .size = sizeof why };
-
-	for (size_t i = 0; i < deferred->registers.count; i++)
-		if (p4pmu_registers_add(job->machine.pmu, &job->plan.reserved,
-					deferred->registers.list[i].text, &why))
-			usage_error("%s", why.message);
-	for (size_t i = 0; i < deferred->events.count; i++)
-		if (add_events(events, &host, &job->machine, deferred->events.list[i].text, &why))
-			return report_input(&why, &deferred->events.list[i]);
-	for (size_t i = 0; i < deferred->metrics.count; i++)
-		if (!add_metric(job, events, deferred->metrics.list[i].text))
-			return EXIT_NO;
-	job->events = events->list;
-	job->event_count = events->count;
-	return EXIT_YES;
-}
-
-static void add_pids(struct job *job, char *list)
-{
-	while (list) {
-		int pid = (int)number_option("-p", strsep(&list, ","), 1, INT_MAX);
-		size_t place = 0;
-
-		while (place < job->pid_count && job->pids[place] != pid)
-			place++;
-		if (place < job->pid_count)
-			continue;
-		if (job->pid_count < MAX_PIDS)
-			job->pids[job->pid_count++] = pid;
-		else
-			usage_error("-p takes at most %d processes", MAX_PIDS);
-	}
-}
-
-static void apply(struct job *job, struct deferred *deferred, int option, char *value)
+static void read_options(struct counting *counting, struct request *request, struct inputs *metrics)
 {
 	static const char *const backends[] = { "perf", "msr", "mock", NULL };
 
-	switch (option) {
-	case 'e':
-		add_input(&deferred->events, value);
-		break;
-	case 'f':
-		add_input_file(&deferred->events, value);
-		break;
-	case 'M':
-		while (value)
-			add_input(&deferred->metrics, strsep(&value, ","));
-		break;
-	case OPTION_RESERVE:
-		add_input(&deferred->registers, value);
-		break;
-	case OPTION_BACKEND:
-		job->backend = word_option("--backend", value, backends);
-		break;
-	case OPTION_RERUN:
-		job->rerun = true;
-		break;
-	case OPTION_COUNTER1:
-		job->plan.flags |= P4PMU_PLAN_ALLOW_COUNTER1;
-		break;
-	case 'C':
-		job->cpus = cpus_option(value);
-		/* fall through */
-	case 'a':
-		job->whole_cpus = true;
-		break;
-	case 'p':
-		add_pids(job, value);
-		break;
-	case 'i':
-		job->no_children = true;
-		break;
-	case 'I':
-		job->interval_ns = (uint64_t)number_option("-I", value, 1, INT_MAX) * 1000000;
-		break;
-	case 'r':
-		job->repeats = (unsigned)number_option("-r", value, 1, 1000000);
-		break;
-	case 'o':
-		job->path = value;
-		break;
-	case 'x':
-		job->separator = strcmp(value, "\\t") != 0 ? value : "\t";
-		break;
+	for (int option; (option = next_option(request));) {
+		switch (option) {
+		case 'M':
+			add_input_list(metrics, optarg);
+			break;
+		case OPTION_BACKEND:
+			request->backend = word_option("--backend", optarg, backends);
+			break;
+		case OPTION_RERUN:
+			counting->rerun = true;
+			break;
+		case 'i':
+			request->no_children = true;
+			break;
+		case 'I':
+			counting->interval_ns =
+				(uint64_t)number_option("-I", optarg, 1, INT_MAX) * 1000000;
+			break;
+		case 'r':
+			counting->repeats = (unsigned)number_option("-r", optarg, 1, 1000000);
+			break;
+		case 'x':
+			counting->separator = strcmp(optarg, "\\t") != 0 ? optarg : "\t";
+			break;
+		}
 	}
 }
 
-static void check_usage(const struct job *job)
+static void check_usage(const struct counting *counting, const struct inputs *metrics)
 {
-	bool simulated = job->backend == P4PMU_BACKEND_MOCK;
-	bool repeated = job->rerun || job->repeats > 1;
+	const struct request *request = counting->request;
+	const char *separator = counting->separator;
+	bool repeated = counting->rerun || counting->repeats > 1;
 
-	if (job->pid_count && job->whole_cpus)
-		usage_error("-p counts processes, and -a and -C count CPUs; give one of them");
-	if (job->pid_count && job->backend != P4PMU_BACKEND_PERF)
-		usage_error("only the perf backend can follow a process; drop -p or --backend");
-	if (!job->command && !job->pid_count && !job->whole_cpus && !simulated)
-		usage_error(
-			"there is nothing to measure; give a command after --, or -p, -a or -C");
-	if (repeated && !job->command && !simulated)
+	if (!request->inputs.count && !metrics->count)
+		usage_error("there are no events; give some with -e, -f or -M");
+	check_scope(request);
+	if (repeated && !request->command && request->backend != P4PMU_BACKEND_MOCK)
 		usage_error("-r and --rerun need a command to run again");
-	if (repeated && job->interval_ns)
+	if (repeated && counting->interval_ns)
 		usage_error("-I shows one run as it goes; drop it, or -r and --rerun");
-	if (job->separator && job->json)
+	if (separator && request->json)
 		usage_error("-x and --json are two formats; give one of them");
-	if (job->separator && (!job->separator[0] || strpbrk(job->separator, "\"\r\n")))
+	if (separator && (!separator[0] || strpbrk(separator, "\"\r\n")))
 		usage_error("-x needs a separator without quotes or line ends, such as -x,");
 }
 
-static int run_stat(int argc, char **argv)
+/* Their events come last, so that the first lines are those asked for by name. */
+static bool add_metrics(struct counting *counting, struct request *request,
+			const struct inputs *texts)
 {
-	static const struct option options[] = {
-		COMMON_OPTIONS,
-		MACHINE_OPTIONS,
-		{ "event", required_argument, NULL, 'e' },
-		{ "file", required_argument, NULL, 'f' },
-		{ "metrics", required_argument, NULL, 'M' },
-		{ "backend", required_argument, NULL, OPTION_BACKEND },
-		{ "pid", required_argument, NULL, 'p' },
-		{ "all-cpus", no_argument, NULL, 'a' },
-		{ "cpu", required_argument, NULL, 'C' },
-		{ "no-inherit", no_argument, NULL, 'i' },
-		{ "interval-print", required_argument, NULL, 'I' },
-		{ "repeat", required_argument, NULL, 'r' },
-		{ "rerun", no_argument, NULL, OPTION_RERUN },
-		{ "reserve", required_argument, NULL, OPTION_RESERVE },
-		{ "allow-counter1", no_argument, NULL, OPTION_COUNTER1 },
-		{ "field-separator", required_argument, NULL, 'x' },
-		{ "output", required_argument, NULL, 'o' },
-		{ 0 },
-	};
-	struct job job = { .plan.size = sizeof job.plan, .repeats = 1 };
-	struct common_options common = { 0 };
-	struct deferred deferred = { 0 };
-	struct events events = { 0 };
+	struct p4pmu_error why = { .size = sizeof why };
 
-	for (int option;
-	     (option = next_option(argc, argv, "+e:f:M:p:aC:iI:r:x:o:", options, &common)) >= 0;)
-		apply(&job, &deferred, option, optarg);
-	if (!deferred.events.count && !deferred.metrics.count)
-		usage_error("there are no events; give some with -e, -f or -M");
-	job.command = optind < argc ? argv + optind : NULL;
-	job.json = common.json;
-	check_usage(&job);
-	job.machine = chosen_machine(&common);
-	if (job.backend == P4PMU_BACKEND_MOCK && job.machine.pmu == p4pmu_generic()) {
-		common.pmu = p4pmu_pmu_find("netburst", NULL);
-		job.machine = chosen_machine(&common);
+	counting->metrics = resize(NULL, texts->count, sizeof *counting->metrics);
+	for (size_t i = 0; i < texts->count; i++) {
+		char *modifiers = texts->list[i].text;
+		const char *name = strsep(&modifiers, ":");
+		const struct p4pmu_metric *metric =
+			p4pmu_metric_find(request->machine.pmu, name, &why);
+		struct p4pmu_event *events = room_for_events(request, P4PMU_MAX_METRIC_EVENTS);
+		int count = metric ? p4pmu_metric_events(&request->machine, metric, modifiers,
+							 events, &why)
+				   : -1;
+
+		if (count < 0) {
+			hint_metric(&why, request, metric, modifiers);
+			message("%s", why.message);
+			return false;
+		}
+		counting->metrics[counting->metric_count++] =
+			(struct chosen_metric){ metric, request->event_count };
+		request->event_count += (size_t)count;
 	}
+	return true;
+}
 
-	int status = read_deferred(&job, &deferred, &events);
-	if (status == EXIT_YES)
-		status = measure(&job);
-	free_inputs(&deferred.events);
-	free_inputs(&deferred.metrics);
-	free_inputs(&deferred.registers);
-	free(events.list);
-	free(job.metrics);
+static int measure(struct counting *counting)
+{
+	const struct request *request = counting->request;
+
+	counting->counts = zeroed(request->event_count, sizeof *counting->counts);
+	prepare_to_measure();
+	bool good = output_open(&counting->output, request->output_path, stderr, 0666) &&
+		    run_all(counting);
+
+	if (!output_close(&counting->output) || !good)
+		return counting->status ? counting->status : EXIT_NO;
+	if (counting->detached) {
+		explain_detached();
+	} else {
+		message_lines("note", counting->notes);
+		if (!counting->rerun)
+			suggest_rerun(request, counting->counts, counting->passes,
+				      counting->interval_ns);
+	}
+	return counting->status;
+}
+
+static int run(struct request *request)
+{
+	struct counting counting = { .request = request, .repeats = 1 };
+	struct inputs metrics = { 0 };
+	int status = EXIT_NO;
+
+	/* Whole lines, so that they do not mix with what the command writes. */
+	setvbuf(stderr, NULL, _IOLBF, 0);
+	read_options(&counting, request, &metrics);
+	check_usage(&counting, &metrics);
+	if (request->backend == P4PMU_BACKEND_MOCK && request->machine.pmu == p4pmu_generic()) {
+		suggest_simulator(request);
+		request->pmu = p4pmu_pmu_find("netburst", NULL);
+		choose_machine(request);
+	}
+	if (!read_events(request).code && add_metrics(&counting, request, &metrics))
+		status = measure(&counting);
+	free_inputs(&metrics);
+	free(counting.metrics);
+	free(counting.counts);
+	free(counting.notes);
 	return status;
 }
 
-const struct command stat_command = {
+static const struct option options[] = {
+	COMMON_OPTIONS,
+	MACHINE_OPTIONS,
+	PLAN_OPTIONS,
+	MEASURE_OPTIONS,
+	{ "metrics", required_argument, NULL, 'M' },
+	{ "backend", required_argument, NULL, OPTION_BACKEND },
+	{ "no-inherit", no_argument, NULL, 'i' },
+	{ "interval-print", required_argument, NULL, 'I' },
+	{ "repeat", required_argument, NULL, 'r' },
+	{ "rerun", no_argument, NULL, OPTION_RERUN },
+	{ "field-separator", required_argument, NULL, 'x' },
+	{ 0 },
+};
+
+const struct subcommand stat_subcommand = {
 	.name = "stat",
 	.summary = "count events over a command, a process or whole CPUs",
 	.help = "Usage: p4pmu stat [OPTION]... -e EVENT... [-- COMMAND [ARGUMENT]...]\n"
@@ -214,19 +163,21 @@ const struct command stat_command = {
 		"  -f FILE             read events from FILE, one to a line (- is standard input)\n"
 		"  -M METRICS          derived metrics, such as ipc or ipc:u, with their formulas\n"
 		"  --backend NAME      perf (default), msr (whole CPUs) or mock (simulated)\n"
-		"  -p PIDS             count these processes, for as long as COMMAND runs if "
-		"given\n"
+		"  -p PIDS             count these processes, until they or COMMAND end\n"
 		"  -a                  count everything on all CPUs\n"
 		"  -C CPUS             count everything on these CPUs, such as 0-3,8\n"
 		"  -i, --no-inherit    leave child processes out\n"
 		"  -I MILLISECONDS     print the counts of each interval\n"
 		"  -r RUNS             run COMMAND so many times; print the mean and its spread\n"
 		"  --rerun             run COMMAND once for each pass, so that nothing is scaled\n"
-		"  --reserve REGISTER  leave a counter or register alone; may repeat\n"
+		"  --reserve REGISTERS leave these counters or registers alone; may repeat\n"
 		"  --allow-counter1    use NetBurst's counter 1 too\n"
 		"  -x SEPARATOR        print CSV\n"
 		"  --json              print one JSON object for each event and metric\n"
-		"  -o FILE             write to FILE (- is standard output), not to standard "
-		"error\n" MACHINE_HELP,
-	.run = run_stat,
+		"  -o FILE             write to FILE (- is standard output), not standard error\n",
+	.letters = "+:he:f:M:p:aC:iI:r:x:o:",
+	.options = options,
+	.takes_machine = true,
+	.measures = true,
+	.run = run,
 };

@@ -1,41 +1,33 @@
-/* The parts of `p4pmu stat`: options, measuring and output. */
+/* The parts of `p4pmu stat`: options, one run, repeats and printing. */
 #ifndef P4PMU_CLI_STAT_H
 #define P4PMU_CLI_STAT_H
 
-#include <p4pmu/counters.h>
 #include <p4pmu/metric.h>
 
 #include "common/cli.h"
-
-enum { MAX_PIDS = 64 };
+#include "common/output.h"
 
 struct chosen_metric {
 	const struct p4pmu_metric *metric;
 	size_t first_event;
 };
 
-/* What to measure, and how to show it. */
-struct job {
-	struct p4pmu_machine machine;
-	const struct p4pmu_event *events;
-	size_t event_count;
+/* One call of stat: what to count, how to show it, and what its runs have found. */
+struct counting {
+	const struct request *request;
 	struct chosen_metric *metrics;
 	size_t metric_count;
-
-	enum p4pmu_backend backend;
-	struct p4pmu_plan_options plan;
-	char **command; /* or NULL */
-	int pids[MAX_PIDS];
-	size_t pid_count;
-	bool whole_cpus, no_children, rerun;
-	const char *cpus; /* NULL is all */
+	bool rerun;
 	uint64_t interval_ns;
 	unsigned repeats;
-
-	const char *path;      /* of the output, or NULL */
 	const char *separator; /* of CSV, or NULL */
-	bool json;
-	FILE *out; /* NULL until there is something to measure */
+	struct output output;
+
+	struct p4pmu_count *counts; /* of the last run, or with --rerun of the last for each pass */
+	unsigned passes;
+	char *notes;
+	int status; /* to exit with: the first that was not 0 */
+	bool interrupted, detached;
 };
 
 /* Counts over one stretch of time, or their means over several runs. */
@@ -47,12 +39,11 @@ struct result {
 	uint64_t time_ns; /* of an interval's end since the start; 0 for a total */
 };
 
-/* Measure and print. Returns the status to exit with. */
-int measure(struct job *job);
-
-/* False after a message. */
-bool open_output(struct job *job);
-bool print_result(const struct job *job, const struct result *result);
-bool close_output(struct job *job);
+/* Count once, starting with `pass`, and add the time taken to `elapsed_ns`. These three return
+ * false after a message. */
+bool run_once(struct counting *counting, unsigned pass, uint64_t *elapsed_ns);
+/* Make all the runs that -r and --rerun ask for, and print their result. */
+bool run_all(struct counting *counting);
+bool print_result(struct counting *counting, const struct result *result);
 
 #endif
