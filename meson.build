@@ -69,12 +69,32 @@ p4pmu_command = executable('p4pmu', cli_sources,
 )
 
 if not meson.is_subproject()
+  # The man page takes its version and its list of PMUs from the command, if that can run here.
+  man_dir = get_option('mandir') / 'man1'
+  if meson.can_run_host_binaries()
+    version = custom_target(output: 'version.txt', command: [p4pmu_command, '--version'],
+      capture: true)
+    pmus = custom_target(output: 'pmus.txt', command: [p4pmu_command, 'list', '--pmus'],
+      capture: true)
+    man_page = custom_target(output: 'p4pmu.1',
+      input: ['tools/cli/man_page.awk', version, pmus, 'docs/p4pmu.1.in'],
+      command: [find_program('awk'), '-f', '@INPUT@'], capture: true,
+      install: true, install_dir: man_dir, install_tag: 'man')
+  else
+    configure_file(input: 'docs/p4pmu.1.in', output: 'p4pmu.1',
+      configuration: {
+        'VERSION': meson.project_version(),
+        'PMUS': 'Run \\fBp4pmu list \\-\\-pmus\\fR to see the names of the PMUs.',
+      },
+      install_dir: man_dir, install_tag: 'man')
+    man_page = []
+  endif
+
   if not get_option('tests').disabled()
     subdir('examples')
     subdir('tools/benchmarks')
     subdir('tests')
   endif
-  install_man('docs/p4pmu.1')
   install_data('tools/cli/completion.bash', rename: 'p4pmu',
     install_dir: get_option('datadir') / 'bash-completion/completions')
   install_data('LICENSE', 'lib/pmu/evtsel/LICENSE.intel',

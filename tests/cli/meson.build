@@ -15,6 +15,7 @@ sample_workload = executable('sample-workload', 'sample_workload.c',
 script_tests += {
   'cli/test_contract.py': [],
   'cli/test_hints.py': [],
+  'cli/test_pmus.py': man_page,
   'cli/test_power8.py': [],
   'cli/test_record.py': sample_workload,
   'cli/test_stat.py': touch_pages,

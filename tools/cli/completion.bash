@@ -1,5 +1,9 @@
-# Bash completion for p4pmu. Options come from --help, and event names from `p4pmu list`.
+# Bash completion for p4pmu. Options come from --help, and events and PMUs from `p4pmu list`.
 # shellcheck shell=bash
+
+_p4pmu_names() {
+	"$1" list "${@:2}" 2>/dev/null | awk '/^  +[^ =]/ { print $1 }'
+}
 
 _p4pmu() {
 	local line=${COMP_LINE:0:COMP_POINT} program=${COMP_WORDS[0]} choices
@@ -18,14 +22,14 @@ _p4pmu() {
 		return
 	else
 		case $previous:$word in
-		--pmu:*) choices='netburst netburst_p knl srf grr power8' ;;
+		--pmu:*) choices=$(_p4pmu_names "$program" --pmus) ;;
 		--target:*) choices='core thread0 thread1 perf' ;;
 		--backend:*) choices='perf msr mock' ;;
 		-[fo]:* | --file:* | --output:*) return ;;
 		*:-*) choices=$("$program" "$command" --help 2>/dev/null | grep -oE -- '--[a-z][a-z0-9-]+') ;;
 		*)
 			[[ $command =~ ^(stat|record)$ && ! $previous =~ ^(-[eM]|--event|--metric) ]] && return
-			choices=$("$program" list "${pmu[@]}" 2>/dev/null | awk '/^  +[^ =]/ { print $1 }')
+			choices=$(_p4pmu_names "$program" "${pmu[@]}")
 			;;
 		esac
 	fi
