@@ -1,11 +1,5 @@
 #include "core/base/error.h"
 
-/* The first release's record is the least that a caller can have been built with. */
-static bool usable(const struct p4pmu_error *why)
-{
-	return why && why->size >= offsetof(struct p4pmu_error, message) + sizeof why->message;
-}
-
 const char *p4pmu_strerror(int code)
 {
 	static const char *const words[] = {
@@ -52,7 +46,7 @@ static void PRINTF_LIKE(2, 0) append(struct p4pmu_error *why, const char *format
 
 struct text p4pmu_error_begin(struct p4pmu_error *why, int code)
 {
-	if (!usable(why))
+	if (!error_is_wanted(why))
 		return p4pmu_text(NULL, 0);
 	why->code = code;
 	why->os_error = 0;
@@ -76,7 +70,7 @@ void p4pmu_error_append(struct p4pmu_error *why, const char *format, ...)
 {
 	va_list arguments;
 
-	if (!usable(why))
+	if (!error_is_wanted(why))
 		return;
 	va_start(arguments, format);
 	append(why, format, arguments);
@@ -87,7 +81,7 @@ void p4pmu_error_prepend(struct p4pmu_error *why, const char *subject)
 {
 	size_t length = p4pmu_token(subject, 200).length;
 
-	if (!usable(why))
+	if (!error_is_wanted(why))
 		return;
 	memmove(why->message + length + 2, why->message, sizeof why->message - length - 3);
 	why->message[sizeof why->message - 1] = '\0';
@@ -98,7 +92,7 @@ void p4pmu_error_prepend(struct p4pmu_error *why, const char *subject)
 
 void p4pmu_error_span(struct p4pmu_error *why, size_t offset, size_t length)
 {
-	if (!usable(why))
+	if (!error_is_wanted(why))
 		return;
 	why->offset = (uint32_t)offset;
 	why->length = (uint32_t)length;
@@ -106,20 +100,20 @@ void p4pmu_error_span(struct p4pmu_error *why, size_t offset, size_t length)
 
 void p4pmu_error_event(struct p4pmu_error *why, size_t index)
 {
-	if (usable(why) && why->event_count < P4PMU_MAX_ERROR_EVENTS)
+	if (error_is_wanted(why) && why->event_count < P4PMU_MAX_ERROR_EVENTS)
 		why->events[why->event_count++] = (uint16_t)index;
 }
 
 void p4pmu_error_only_event(struct p4pmu_error *why, size_t index)
 {
-	if (usable(why))
+	if (error_is_wanted(why))
 		why->event_count = 0;
 	p4pmu_error_event(why, index);
 }
 
 void p4pmu_error_register(struct p4pmu_error *why, const char *name)
 {
-	if (!usable(why))
+	if (!error_is_wanted(why))
 		return;
 	struct text text = p4pmu_text(why->register_name, sizeof why->register_name);
 	p4pmu_put(&text, name);
@@ -127,7 +121,7 @@ void p4pmu_error_register(struct p4pmu_error *why, const char *name)
 
 void p4pmu_error_errno(struct p4pmu_error *why, int os_error)
 {
-	if (usable(why))
+	if (error_is_wanted(why))
 		why->os_error = os_error;
 }
 
@@ -135,7 +129,7 @@ void p4pmu_error_suggest(struct p4pmu_error *why, const struct nearest *nearest)
 {
 	_Static_assert(sizeof why->suggestion == sizeof nearest->name, "copied whole");
 
-	if (!usable(why) || !nearest->name[0])
+	if (!error_is_wanted(why) || !nearest->name[0])
 		return;
 	memcpy(why->suggestion, nearest->name, sizeof why->suggestion);
 	p4pmu_error_append(why, " (did you mean %s?)", nearest->name);

@@ -4,6 +4,12 @@
 
 #include "core/base/text.h"
 
+/* Whether there is a record to fill. No release's was shorter than one that ends with `message`. */
+static inline bool error_is_wanted(const struct p4pmu_error *why)
+{
+	return why && why->size >= offsetof(struct p4pmu_error, message) + sizeof why->message;
+}
+
 void p4pmu_error_set(struct p4pmu_error *why, int code, const char *format, ...) COLD
 	PRINTF_LIKE(3, 4);
 

@@ -1,3 +1,4 @@
+/* Scaling a count by its times, and judging how far to trust it. */
 #include <p4pmu/count.h>
 
 #include "core/base/util.h"

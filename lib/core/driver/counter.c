@@ -41,18 +41,19 @@ static int clear_flag(const struct p4pmu_driver *driver, const struct counter_lo
 	return p4pmu_modify_register(&driver->port, location->flag_address, location->flag, 0);
 }
 
-int p4pmu_gauge_load(const struct p4pmu_driver *driver, struct gauge *gauge, uint64_t counts)
+int p4pmu_counter_load(const struct p4pmu_driver *driver, struct counter *counter,
+		       uint64_t distance)
 {
-	uint64_t value = counts ? driver->pmu->overflow_at - counts : 0;
-	int status = p4pmu_write_counter(driver, gauge->location.load_address, value);
+	uint64_t value = distance ? driver->pmu->overflow_at - distance : 0;
+	int status = p4pmu_write_counter(driver, counter->location.load_address, value);
 
 	if (status) {
-		if (gauge->total) /* it may be half written */
-			gauge->total->unreliable = true;
+		if (counter->count) /* it may be half written */
+			counter->count->unreliable = true;
 		return status;
 	}
-	gauge->last = value;
-	return clear_flag(driver, &gauge->location);
+	counter->last = value;
+	return clear_flag(driver, &counter->location);
 }
 
 /* How far a preset counter is past its overflow; more than half its range means "not yet". */
@@ -61,72 +62,74 @@ static uint64_t overshoot(const struct p4pmu_pmu *pmu, uint64_t value)
 	return (value - pmu->overflow_at) & width_mask(pmu);
 }
 
-int p4pmu_gauge_overflowed(const struct p4pmu_driver *driver, const struct gauge *gauge)
+int p4pmu_counter_overflowed(const struct p4pmu_driver *driver, const struct counter *counter)
 {
 	uint64_t value;
 	bool flagged;
 	int status;
 
 	/* The flag of a cascade's source is what keeps its destination running. */
-	if (!gauge->period || gauge->slot->starts || gauge->location.reloads_itself)
+	if (!counter->period || counter->slot->starts || counter->location.reloads_itself)
 		return 0;
-	if ((status = read_flag(driver, &gauge->location, &flagged)) ||
-	    (status = p4pmu_read_register(&driver->port, gauge->location.read_address, &value)))
+	if ((status = read_flag(driver, &counter->location, &flagged)) ||
+	    (status = p4pmu_read_register(&driver->port, counter->location.read_address, &value)))
 		return status;
-	/* NetBurst can interrupt with the flag clear; the counter's own sign tells. */
+	/* Some PMUs interrupt with the flag clear; then the counter's value tells. */
 	return flagged || overshoot(driver->pmu, value) <= width_mask(driver->pmu) / 2;
 }
 
-int p4pmu_gauge_rearm(const struct p4pmu_driver *driver, struct gauge *gauge)
+int p4pmu_counter_rearm(const struct p4pmu_driver *driver, struct counter *counter)
 {
-	uint64_t past = overshoot(driver->pmu, gauge->last);
+	uint64_t past = overshoot(driver->pmu, counter->last);
 
 	if (past > width_mask(driver->pmu) / 2)
 		past = 0;
-	return p4pmu_gauge_load(driver, gauge, gauge->period - past % gauge->period);
+	return p4pmu_counter_load(driver, counter, counter->period - past % counter->period);
 }
 
 /* A counter cannot run backwards between two reads so close together: it lost a carry. */
-static int restore_carry(const struct p4pmu_driver *driver, const struct gauge *gauge,
+static int restore_carry(const struct p4pmu_driver *driver, const struct counter *counter,
 			 uint64_t *value)
 {
-	uint64_t mask = width_mask(driver->pmu), back = (gauge->last - *value) & mask;
+	uint64_t mask = width_mask(driver->pmu), back = (counter->last - *value) & mask;
 
 	if (!(driver->pmu->traits & PMU_STOP_LOSES_CARRY) || !back || back > BIT(32))
 		return 0;
 	*value = (*value + BIT(32)) & mask;
-	return p4pmu_write_counter(driver, gauge->location.load_address, *value);
+	return p4pmu_write_counter(driver, counter->location.load_address, *value);
 }
 
-static int read_gauge(const struct p4pmu_driver *driver, struct gauge *gauge, bool overdue,
-		      bool just_stopped)
+static int read_counter(const struct p4pmu_driver *driver, struct counter *counter, bool overdue,
+			bool just_stopped)
 {
-	const struct counter_location *location = &gauge->location;
+	const struct counter_location *location = &counter->location;
 	/* The flag of a preset counter belongs to the interrupt handler. */
-	bool owns_flag = location->flag && !gauge->period && !location->flags_every_count;
-	bool watched =
-		driver->pass.interrupts && !location->cannot_interrupt && !gauge->slot->starts;
+	bool owns_flag = location->flag && !counter->period && !location->flags_every_count;
+	/* An interrupt catches each wrap, however late this read is. */
+	bool interrupts =
+		driver->pass.interrupts && !location->cannot_interrupt && !counter->slot->starts;
 	bool flagged = false;
 	uint64_t value;
 	int status;
 
 	if (location->reloads_itself) {
-		gauge->total->unreliable = true;
+		counter->count->unreliable = true;
 		return 0;
 	}
 	/* The flag comes first, so that a wrap that it shows is in the value too. */
 	if ((owns_flag && (status = read_flag(driver, location, &flagged))) ||
 	    (status = p4pmu_read_register(&driver->port, location->read_address, &value)) ||
-	    (just_stopped && (status = restore_carry(driver, gauge, &value))))
+	    (just_stopped && (status = restore_carry(driver, counter, &value))))
 		return status;
 	value &= width_mask(driver->pmu);
-	bool wrapped = flagged || value < gauge->last;
+	bool wrapped = flagged || value < counter->last;
 	if (owns_flag && wrapped && (status = clear_flag(driver, location)))
 		return status;
-	gauge->total->raw += value - gauge->last + (wrapped ? BIT(driver->pmu->width) : 0);
-	gauge->last = value;
-	if (overdue && !watched && (wrapped || !owns_flag))
-		gauge->total->unreliable = true;
+	counter->count->raw += value - counter->last + (wrapped ? BIT(driver->pmu->width) : 0);
+	counter->last = value;
+	/* After so long it may have wrapped twice, unless a clear flag shows that it never did. */
+	if (overdue && !interrupts && (wrapped || !owns_flag))
+		counter->count->unreliable = true;
 	return 0;
 }
 
@@ -140,9 +143,9 @@ static uint64_t moving_bits(const struct p4pmu_driver *driver, uint32_t address)
 		    driver->writes[i].address == address)
 			bits |= driver->writes[i].mask;
 	for (unsigned i = 0; i < driver->pass.count; i++)
-		if (driver->gauges[i].location.flag_address == address)
-			bits |= driver->gauges[i].location.flag |
-				driver->gauges[i].location.alert_bits;
+		if (driver->counters[i].location.flag_address == address)
+			bits |= driver->counters[i].location.flag |
+				driver->counters[i].location.alert_bits;
 	return bits;
 }
 
@@ -166,29 +169,26 @@ static int find_intruder(const struct p4pmu_driver *driver)
 
 int p4pmu_driver_update(struct p4pmu_driver *driver, bool just_stopped)
 {
-	const struct p4pmu_port *port = &driver->port.raw;
-	uint64_t now = port->clock ? port->clock(port->context) : 0;
-	uint64_t elapsed = driver->running ? now - driver->last_ns : 0;
+	uint64_t now = read_clock(&driver->port);
+	uint64_t elapsed = now - driver->last_ns;
+	bool overdue = elapsed > p4pmu_driver_safe_ns(driver);
 	int intruder = 0, status;
 
-	if (driver->flags & P4PMU_DRIVER_VERIFY && driver->running && !just_stopped &&
+	if (driver->flags & P4PMU_DRIVER_VERIFY && !just_stopped &&
 	    (intruder = find_intruder(driver)) < 0)
 		return intruder;
-	for (unsigned i = 0; driver->running && i < driver->pass.count; i++) {
-		struct gauge *gauge = &driver->gauges[i];
-
-		if (gauge->total &&
-		    (status = read_gauge(driver, gauge, elapsed > p4pmu_driver_safe_ns(driver),
-					 just_stopped)))
+	for (unsigned i = 0; i < driver->pass.count; i++)
+		if (driver->counters[i].count &&
+		    (status = read_counter(driver, &driver->counters[i], overdue, just_stopped)))
 			return status;
-	}
-	for (unsigned i = 0; driver->running && i < driver->pass.count; i++) {
-		struct total *total = driver->gauges[i].total;
+	/* Only now, so that a failed read can be tried again without counting its time twice. */
+	for (unsigned i = 0; i < driver->pass.count; i++) {
+		struct wide_count *count = driver->counters[i].count;
 
-		if (total) {
-			total->running_ns += elapsed;
-			total->ran = true;
-			total->unreliable |= intruder;
+		if (count) {
+			count->running_ns += elapsed;
+			count->ran = true;
+			count->unreliable |= intruder;
 		}
 	}
 	driver->enabled_ns += elapsed;

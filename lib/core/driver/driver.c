@@ -2,17 +2,17 @@
 #include "core/driver/driver.h"
 
 _Static_assert(sizeof(struct p4pmu_driver) + P4PMU_PLAN_SIZE_MAX(0) <= P4PMU_DRIVER_SIZE_MAX(0) &&
-		       sizeof(struct total) <= 256 &&
-		       sizeof(struct total) % _Alignof(uint64_t) == 0,
-	       "the published ceiling, and the alignment of the plan behind the totals");
+		       sizeof(struct wide_count) <= 256 &&
+		       sizeof(struct wide_count) % _Alignof(uint64_t) == 0,
+	       "the published ceiling, and the alignment of the plan behind the counts");
 
 /* In the undo list: a counter, which is written with more care than a control register. */
 enum { WRITE_COUNTER = 100 };
 
 size_t p4pmu_driver_size(size_t events)
 {
-	return sizeof(struct p4pmu_driver) + MIN(events, P4PMU_MAX_EVENTS) * sizeof(struct total) +
-	       p4pmu_plan_size(events);
+	return sizeof(struct p4pmu_driver) +
+	       MIN(events, P4PMU_MAX_EVENTS) * sizeof(struct wide_count) + p4pmu_plan_size(events);
 }
 
 const struct p4pmu_plan *p4pmu_driver_plan(const struct p4pmu_driver *driver)
@@ -50,7 +50,7 @@ static int unprogram(struct p4pmu_driver *driver)
 	return first;
 }
 
-/* Undo after a failure whose explanation is to stand. */
+/* Undo after a failure, keeping that failure's explanation. */
 static int roll_back(struct p4pmu_driver *driver, int status)
 {
 	driver->port.why = NULL;
@@ -58,7 +58,7 @@ static int roll_back(struct p4pmu_driver *driver, int status)
 	return status;
 }
 
-/* Note what `write` is about to replace, which is read at `address`. */
+/* Add to the undo list what `write` is about to replace, which is read at `address`. */
 static int save(struct p4pmu_driver *driver, struct p4pmu_write write, uint32_t address)
 {
 	int status = p4pmu_read_register(&driver->port, address, &write.value);
@@ -71,25 +71,25 @@ static int save(struct p4pmu_driver *driver, struct p4pmu_write write, uint32_t 
 static int program_counter(struct p4pmu_driver *driver, unsigned index)
 {
 	const struct slot *slot = driver->pass.slots[index];
-	struct gauge *gauge = &driver->gauges[index];
+	struct counter *counter = &driver->counters[index];
 
-	*gauge = (struct gauge){ .slot = slot, .period = slot->event.period };
-	driver->family->locate(&driver->pass, slot, &gauge->location);
+	*counter = (struct counter){ .slot = slot, .period = slot->event.period };
+	driver->family->locate(&driver->pass, slot, &counter->location);
 	if (!slot->helper)
-		gauge->total = &driver->totals[slot->index];
-	if (gauge->total && driver->pass.interrupts && gauge->location.cannot_interrupt)
-		gauge->total->flags |= P4PMU_COUNT_IS_POLLED;
+		counter->count = &driver->counts[slot->index];
+	if (counter->count && driver->pass.interrupts && counter->location.cannot_interrupt)
+		counter->count->flags |= P4PMU_COUNT_IS_POLLED;
 	/* Only a preset counter can tell an overflow that left no flag. */
-	if (!gauge->period && driver->pass.interrupts)
-		gauge->period = driver->pmu->max_period;
+	if (!counter->period && driver->pass.interrupts)
+		counter->period = driver->pmu->max_period;
 	/* An overflow of ours must not be left for the counter's next user. */
-	if (gauge->location.ack_address)
+	if (counter->location.ack_address)
 		driver->undo[driver->undo_count++] =
-			(struct p4pmu_write){ gauge->location.flag, UINT64_MAX,
-					      gauge->location.ack_address, P4PMU_WRITE_STROBE };
-	struct p4pmu_write load = { 0, UINT64_MAX, gauge->location.load_address, WRITE_COUNTER };
-	int status = save(driver, load, gauge->location.read_address);
-	return status ? status : p4pmu_gauge_load(driver, gauge, gauge->period);
+			(struct p4pmu_write){ counter->location.flag, UINT64_MAX,
+					      counter->location.ack_address, P4PMU_WRITE_STROBE };
+	struct p4pmu_write load = { 0, UINT64_MAX, counter->location.load_address, WRITE_COUNTER };
+	int status = save(driver, load, counter->location.read_address);
+	return status ? status : p4pmu_counter_load(driver, counter, counter->period);
 }
 
 static int program(struct p4pmu_driver *driver, unsigned number)
@@ -117,8 +117,8 @@ static int program(struct p4pmu_driver *driver, unsigned number)
 	return status ? roll_back(driver, status) : 0;
 }
 
-static int refuse_event(const struct p4pmu_driver *driver, const struct slot *slot,
-			struct p4pmu_error *why)
+static int admit_event(const struct p4pmu_driver *driver, const struct slot *slot,
+		       struct p4pmu_error *why)
 {
 	const struct event *event = &slot->event;
 
@@ -146,11 +146,11 @@ static int check_plan(struct p4pmu_driver *driver, struct p4pmu_error *why)
 			    "the events take %u passes, which cannot be scaled without time; give "
 			    "the port a clock",
 			    plan->passes);
-	for (unsigned i = 0; i < plan->member_count; i++) {
-		const struct slot *slot = plan->members[i].slots;
+	for (unsigned i = 0; i < plan->event_count; i++) {
+		const struct slot *slot = plan->events[i].slots;
 		struct p4pmu_event_info info = { 0 };
 		struct p4pmu_slot resolved;
-		int status = refuse_event(driver, slot, why);
+		int status = admit_event(driver, slot, why);
 
 		if (status) {
 			p4pmu_error_prepend(why, p4pmu_short_name(&slot->event).text);
@@ -159,12 +159,11 @@ static int check_plan(struct p4pmu_driver *driver, struct p4pmu_error *why)
 		}
 		p4pmu_resolve(&plan->request, slot, &resolved);
 		driver->pmu->family->text.describe(event_of(&resolved.event), &info);
-		driver->totals[i] = (struct total){
-			.flags = (info.flags & P4PMU_EVENT_THREAD_SHARED
-					  ? P4PMU_COUNT_IS_THREAD_SHARED
-					  : 0) |
-				 (resolved.flags & P4PMU_SLOT_SWAPPED ? P4PMU_COUNT_IS_SWAPPED : 0),
-		};
+		driver->counts[i] = (struct wide_count){ 0 };
+		if (info.flags & P4PMU_EVENT_THREAD_SHARED)
+			driver->counts[i].flags |= P4PMU_COUNT_IS_THREAD_SHARED;
+		if (resolved.flags & P4PMU_SLOT_SWAPPED)
+			driver->counts[i].flags |= P4PMU_COUNT_IS_SWAPPED;
 	}
 	return 0;
 }
@@ -186,6 +185,7 @@ static int read_options(struct p4pmu_driver *driver, const struct p4pmu_driver_o
 	driver->pass.interrupts = options.flags & P4PMU_DRIVER_INTERRUPTS;
 	driver->pass.ds_area = options.ds_area;
 	driver->pass.thread = driver->port.raw.thread;
+	/* Count the port's own thread. One above 1 becomes a bit that the plan refuses. */
 	if (!plan->threads && driver->pmu->traits & PMU_SHARED_COUNTERS)
 		plan->threads = 1U << MIN(driver->pass.thread, 2);
 	return 0;
@@ -211,12 +211,12 @@ int p4pmu_driver_open(struct p4pmu_driver **result, void *memory, size_t size,
 		return status;
 	driver->pmu = ours.pmu;
 	driver->family = driver_of(ours.pmu);
-	driver->totals = (struct total *)(driver + 1);
+	driver->counts = (struct wide_count *)(driver + 1);
 	if ((status = read_options(driver, options, &plan, why)) ||
 	    (status = driver->family->survey(&ours, &driver->port, &busy, &driver->pass.features)))
 		return status;
 	merge_registers((struct register_set *)&plan.reserved, &busy);
-	if ((status = p4pmu_plan_build(&driver->plan, driver->totals + MIN(count, P4PMU_MAX_EVENTS),
+	if ((status = p4pmu_plan_build(&driver->plan, driver->counts + MIN(count, P4PMU_MAX_EVENTS),
 				       p4pmu_plan_size(count), &ours, events, count, &plan, why)) ||
 	    (status = check_plan(driver, why)) || (status = program(driver, 0)))
 		return status;
@@ -224,7 +224,7 @@ int p4pmu_driver_open(struct p4pmu_driver **result, void *memory, size_t size,
 	return 0;
 }
 
-static int enter(struct p4pmu_driver *driver, struct p4pmu_error *why)
+static int begin_call(struct p4pmu_driver *driver, struct p4pmu_error *why)
 {
 	if (!driver || !driver->programmed)
 		return FAIL(why, P4PMU_E_ARGUMENT,
@@ -254,16 +254,13 @@ static int stop(struct p4pmu_driver *driver)
 
 	if (!driver->running)
 		return 0;
-	/* Reading first shows up a carry that stopping loses. */
+	/* Reading before and after shows a carry that stopping loses. */
 	if ((status = p4pmu_driver_update(driver, false)) ||
 	    (status = switch_counters(driver, false)) ||
 	    (status = p4pmu_driver_update(driver, true))) {
-		/* Some may stand still while their time runs on. */
-		struct p4pmu_error *why = driver->port.why;
-
+		/* Start them all again, or some would stand still while their time runs on. */
 		driver->port.why = NULL;
 		switch_counters(driver, true);
-		driver->port.why = why;
 		return status;
 	}
 	driver->running = false;
@@ -274,7 +271,7 @@ static int start(struct p4pmu_driver *driver)
 {
 	if (driver->running)
 		return 0;
-	p4pmu_driver_update(driver, false); /* while stopped, this only reads the clock */
+	driver->last_ns = read_clock(&driver->port);
 	int status = switch_counters(driver, true);
 	if (status) {
 		driver->port.why = NULL;
@@ -287,31 +284,31 @@ static int start(struct p4pmu_driver *driver)
 
 int p4pmu_driver_start(struct p4pmu_driver *driver, struct p4pmu_error *why)
 {
-	return enter(driver, why) ? P4PMU_E_ARGUMENT : start(driver);
+	return begin_call(driver, why) ? P4PMU_E_ARGUMENT : start(driver);
 }
 
 int p4pmu_driver_stop(struct p4pmu_driver *driver, struct p4pmu_error *why)
 {
-	return enter(driver, why) ? P4PMU_E_ARGUMENT : stop(driver);
+	return begin_call(driver, why) ? P4PMU_E_ARGUMENT : stop(driver);
 }
 
 int p4pmu_driver_read(struct p4pmu_driver *driver, struct p4pmu_count *counts, size_t count,
 		      struct p4pmu_error *why)
 {
-	if (!driver || count > driver->plan->member_count || (count && !counts))
+	if (!driver || count > driver->plan->event_count || (count && !counts))
 		return FAIL(why, P4PMU_E_ARGUMENT, "give a driver, and no more counts than events");
 	driver->port.why = why;
-	int status = p4pmu_driver_update(driver, false);
+	int status = driver->running ? p4pmu_driver_update(driver, false) : 0;
 	for (size_t i = 0; i < count && !status; i++) {
-		const struct total *total = &driver->totals[i];
+		const struct wide_count *wide = &driver->counts[i];
 
-		counts[i] = (struct p4pmu_count){ .raw = total->raw,
+		counts[i] = (struct p4pmu_count){ .raw = wide->raw,
 						  .enabled_ns = driver->enabled_ns,
-						  .running_ns = total->running_ns,
-						  .flags = total->flags };
-		if (total->unreliable)
+						  .running_ns = wide->running_ns,
+						  .flags = wide->flags };
+		if (wide->unreliable)
 			counts[i].state = P4PMU_COUNT_UNRELIABLE;
-		else if (driver->started && !total->ran)
+		else if (driver->started && !wide->ran)
 			counts[i].state = P4PMU_COUNT_NEVER_RAN;
 		p4pmu_count_interval(NULL, &counts[i], &counts[i]);
 	}
@@ -320,19 +317,20 @@ int p4pmu_driver_read(struct p4pmu_driver *driver, struct p4pmu_count *counts, s
 
 int p4pmu_driver_reset(struct p4pmu_driver *driver, struct p4pmu_error *why)
 {
-	if (enter(driver, why))
+	if (begin_call(driver, why))
 		return P4PMU_E_ARGUMENT;
 	bool was_running = driver->running;
 	int status = stop(driver);
 
 	if (status)
 		return status;
-	for (unsigned i = 0; i < driver->plan->member_count; i++)
-		driver->totals[i] = (struct total){ .flags = driver->totals[i].flags };
+	for (unsigned i = 0; i < driver->plan->event_count; i++)
+		driver->counts[i] = (struct wide_count){ .flags = driver->counts[i].flags };
 	driver->enabled_ns = 0;
 	driver->started = false;
 	for (unsigned i = 0; i < driver->pass.count && !status; i++)
-		status = p4pmu_gauge_load(driver, &driver->gauges[i], driver->gauges[i].period);
+		status = p4pmu_counter_load(driver, &driver->counters[i],
+					    driver->counters[i].period);
 	/* An overflow that was waiting to be served is gone with the counts. */
 	if (!status && driver->family->rearm)
 		status = driver->family->rearm(&driver->pass, &driver->port);
@@ -360,10 +358,10 @@ int p4pmu_driver_interrupt(struct p4pmu_driver *driver, uint32_t events[P4PMU_MA
 	uint32_t overflowed = 0;
 	int status, count = 0;
 
-	if (enter(driver, why))
+	if (begin_call(driver, why))
 		return P4PMU_E_ARGUMENT;
 	for (unsigned i = 0; i < driver->pass.count; i++) {
-		if ((status = p4pmu_gauge_overflowed(driver, &driver->gauges[i])) < 0)
+		if ((status = p4pmu_counter_overflowed(driver, &driver->counters[i])) < 0)
 			return status;
 		overflowed |= (uint32_t)status << i;
 	}
@@ -374,12 +372,12 @@ int p4pmu_driver_interrupt(struct p4pmu_driver *driver, uint32_t events[P4PMU_MA
 	if ((status = stop(driver)))
 		return status;
 	for (; overflowed; overflowed &= overflowed - 1) {
-		struct gauge *gauge = &driver->gauges[lowest_bit(overflowed)];
+		struct counter *counter = &driver->counters[lowest_bit(overflowed)];
 
-		if ((status = p4pmu_gauge_rearm(driver, gauge)))
+		if ((status = p4pmu_counter_rearm(driver, counter)))
 			return status;
 		if (events)
-			events[count] = gauge->slot->index;
+			events[count] = counter->slot->index;
 		count++;
 	}
 	if ((driver->family->rearm &&
@@ -392,7 +390,7 @@ int p4pmu_driver_interrupt(struct p4pmu_driver *driver, uint32_t events[P4PMU_MA
 int p4pmu_driver_branches(struct p4pmu_driver *driver, struct p4pmu_branch *branches,
 			  size_t capacity, struct p4pmu_error *why)
 {
-	if (enter(driver, why))
+	if (begin_call(driver, why))
 		return P4PMU_E_ARGUMENT;
 	if (!driver->plan->request.branch_filter || !driver->family->branches || !branches)
 		return FAIL(why, P4PMU_E_ARGUMENT,

@@ -54,8 +54,7 @@ int p4pmu_port_import(struct checked_port *port, struct p4pmu_machine *ours,
 	if (!driver_of(ours->pmu))
 		return FAIL(why, P4PMU_E_UNSUPPORTED,
 			    "no tables describe this processor's registers, so they stay "
-			    "untouched; use "
-			    "the perf backend");
+			    "untouched; use the perf backend");
 	return 0;
 }
 
@@ -69,10 +68,9 @@ int p4pmu_port_survey(const struct p4pmu_machine *machine, const struct p4pmu_po
 	if (!busy)
 		return FAIL(why, P4PMU_E_ARGUMENT, "give a place for the busy registers");
 	*busy = (struct p4pmu_registers){ 0 };
+	struct register_set *set = (struct register_set *)busy;
 	int status = p4pmu_port_import(&port, &ours, machine, given, why);
-	return status ? status
-		      : ours.pmu->family->driver->survey(&ours, &port, (struct register_set *)busy,
-							 &features);
+	return status ? status : driver_of(ours.pmu)->survey(&ours, &port, set, &features);
 }
 
 int p4pmu_port_reset(const struct p4pmu_machine *machine, const struct p4pmu_port *given,
@@ -82,5 +80,5 @@ int p4pmu_port_reset(const struct p4pmu_machine *machine, const struct p4pmu_por
 	struct checked_port port;
 	int status = p4pmu_port_import(&port, &ours, machine, given, why);
 
-	return status ? status : ours.pmu->family->driver->reset(&ours, &port);
+	return status ? status : driver_of(ours.pmu)->reset(&ours, &port);
 }

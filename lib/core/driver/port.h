@@ -53,7 +53,7 @@ struct counter_location {
 	uint32_t read_address, load_address;
 	bool flags_every_count; /* so the flag says nothing about wraps */
 	bool cannot_interrupt;	/* by an erratum */
-	bool reloads_itself;	/* PEBS: its value no longer tells the count */
+	bool reloads_itself;	/* for precise samples, so its value does not tell the count */
 };
 
 #endif

@@ -1,53 +1,60 @@
-/* Finding a smallest set of events that clash, and putting it into words. */
+/* Finding a smallest set of events that clash, and putting it into words. The events that a failed
+ * search blames are a clash, but maybe not a smallest, so smaller subsets are then tried. */
 #include "core/plan/plan.h"
 
 struct subset {
-	struct member *members[SOLVER_SLOTS];
+	struct plan_event *events[SOLVER_SLOTS];
 	unsigned count;
 	struct obstacle obstacle; /* NO_OBSTACLE if it is yet to be found */
 };
 
-static int solve_members(struct solver *solver, struct member *const *members, unsigned count)
+static int solve_events(struct solver *solver, struct plan_event *const *events, unsigned count)
 {
 	solver->count = 0;
 	for (unsigned i = 0; i < count; i++)
-		add_member(solver, members[i]);
+		p4pmu_solver_add(solver, events[i]->slots, events[i]->slot_count);
 	return p4pmu_solve(solver);
 }
 
-/* Take the members behind the slots that the solver's failure blames, in the order asked for. */
-static void take_blamed(const struct p4pmu_plan *plan, struct subset *subset)
+static bool contains(struct plan_event *const *events, unsigned count,
+		     const struct plan_event *event)
+{
+	while (count && events[count - 1] != event)
+		count--;
+	return count;
+}
+
+/* Collect the events whose slots the solver has just blamed, in the order asked for. */
+static void read_clash(const struct p4pmu_plan *plan, struct subset *clash)
 {
 	const struct solver *solver = &plan->solver;
 
-	subset->count = 0;
-	subset->obstacle = solver->obstacle;
-	if (!(solver->clash >> solver->obstacle.depth & 1))
-		subset->obstacle.kind = NO_OBSTACLE;
-	for (uint32_t bits = solver->clash; bits; bits &= bits - 1) {
-		struct member *member = &plan->members[solver->slots[lowest_bit(bits)]->index];
-		unsigned at = 0;
+	clash->count = 0;
+	clash->obstacle = solver->obstacle;
+	/* An obstacle that some other slot met does not explain this clash. */
+	if (!(solver->blamed & BIT(solver->obstacle.depth)))
+		clash->obstacle.kind = NO_OBSTACLE;
+	for (uint32_t bits = solver->blamed; bits; bits &= bits - 1) {
+		struct plan_event *event = &plan->events[solver->slots[lowest_bit(bits)]->index];
 
-		while (at < subset->count && subset->members[at] != member)
-			at++;
-		subset->members[at] = member;
-		subset->count += at == subset->count;
+		if (!contains(clash->events, clash->count, event))
+			clash->events[clash->count++] = event;
 	}
 #define ASKED_BEFORE(a, b) ((a) < (b))
-	SORT(member, subset->members, subset->count, ASKED_BEFORE)
+	SORT(plan_event, clash->events, clash->count, ASKED_BEFORE)
 }
 
 /* Try every way to fill `trial` up to `size` from the candidates. Stops at the first failure. */
 static int try_subsets(struct solver *solver, struct subset *trial, unsigned size,
-		       struct member *const *candidates, unsigned count)
+		       struct plan_event *const *candidates, unsigned count)
 {
 	if (trial->count == size)
-		return solve_members(solver, trial->members, size);
+		return solve_events(solver, trial->events, size);
 	for (unsigned i = 0; i + size <= count + trial->count; i++) {
 		/* One with the same placements as the last would give the same answers. */
 		if (i && candidates[i]->signature == candidates[i - 1]->signature)
 			continue;
-		trial->members[trial->count++] = candidates[i];
+		trial->events[trial->count++] = candidates[i];
 		int status = try_subsets(solver, trial, size, candidates + i + 1, count - i - 1);
 		trial->count--;
 		if (status)
@@ -57,25 +64,23 @@ static int try_subsets(struct solver *solver, struct subset *trial, unsigned siz
 }
 
 /* Look for a clash smaller than `best` in one component. 0 or P4PMU_E_GAVE_UP. */
-static int shrink_within(struct p4pmu_plan *plan, struct member **members, unsigned count,
+static int shrink_within(struct p4pmu_plan *plan, struct plan_event **events, unsigned count,
 			 struct subset *best)
 {
 	/* If every subset of one size fits, so does every smaller one. So among a few, only the
 	 * size below the best need be ruled out; among many, a small clash is found sooner from
 	 * below. */
 	bool from_below = count > 8;
-	unsigned fitting = 0;
+	unsigned fitting = 0; /* every subset of this size fits */
 	struct subset trial;
-	bool known_to_clash = false;
 
-	for (unsigned i = 0; i < count; i++)
-		known_to_clash |= members[i] == best->members[0];
-	if (!known_to_clash) {
-		int status = solve_members(&plan->solver, members, count);
+	/* A clash lies within one component, so another that fits as a whole holds none. */
+	if (!contains(events, count, best->events[0])) {
+		int status = solve_events(&plan->solver, events, count);
 
 		if (status != P4PMU_E_CONFLICT)
 			return status;
-		take_blamed(plan, &trial);
+		read_clash(plan, &trial);
 		if (trial.count < best->count)
 			*best = trial;
 	}
@@ -83,28 +88,15 @@ static int shrink_within(struct p4pmu_plan *plan, struct member **members, unsig
 		unsigned size = from_below ? fitting + 1 : best->count - 1;
 
 		trial.count = 0;
-		int status = try_subsets(&plan->solver, &trial, size, members, count);
+		int status = try_subsets(&plan->solver, &trial, size, events, count);
 		if (status == P4PMU_E_GAVE_UP)
 			return status;
 		if (status)
-			take_blamed(plan, best);
+			read_clash(plan, best);
 		else
 			fitting = size;
 	}
 	return 0;
-}
-
-static int shrink(struct p4pmu_plan *plan, unsigned count, struct subset *best)
-{
-	int status = 0;
-
-	for (unsigned i = 0; i < count; i++)
-		p4pmu_measure(&plan->request, plan->queue[i]);
-	for (unsigned done = 0, size; done < count && !status; done += size) {
-		size = p4pmu_gather_component(plan->queue + done, count - done);
-		status = shrink_within(plan, plan->queue + done, size, best);
-	}
-	return status;
 }
 
 static void describe(const struct p4pmu_plan *plan, const struct subset *subset,
@@ -113,22 +105,22 @@ static void describe(const struct p4pmu_plan *plan, const struct subset *subset,
 	enum { NAMES_SHOWN = 7 };
 	const struct p4pmu_pmu *pmu = plan->request.machine.pmu;
 	struct obstacle obstacle = subset->obstacle;
-	const char *name = "", *rule = NULL;
+	const char *name = "", *rule = "there are too few counters for them";
 
 	if (obstacle.kind == COUNTER_TAKEN) {
 		name = pmu->family->placement.counter_name(obstacle.number);
-		rule = "there are too few counters for them";
 	} else if (obstacle.kind == RESOURCE_TAKEN) {
 		name = pmu->family->placement.resource_name(pmu, obstacle.number);
-
 		rule = pmu->family->placement.resource_rule(obstacle.number);
 	}
+	if (obstacle.reserved)
+		rule = "it is reserved or in use";
 	struct text text = p4pmu_error_begin(why, P4PMU_E_CONFLICT);
 
 	for (unsigned i = 0; i < MIN(subset->count, NAMES_SHOWN); i++) {
 		if (i)
 			p4pmu_put(&text, i + 1 == subset->count ? " and " : ", ");
-		p4pmu_format(&subset->members[i]->slots->event, &text);
+		p4pmu_format(&subset->events[i]->slots->event, &text);
 	}
 	if (subset->count > NAMES_SHOWN)
 		p4pmu_print(&text, " and %u more", subset->count - NAMES_SHOWN);
@@ -143,26 +135,30 @@ static void describe(const struct p4pmu_plan *plan, const struct subset *subset,
 			    name);
 	else
 		p4pmu_print(&text, " clash over %s: %s; count them in separate passes", name,
-			    obstacle.reserved ? "it is reserved or in use"
-			    : rule	      ? rule
-					      : "it serves one setting at a time");
+			    rule ? rule : "it serves one setting at a time");
 	p4pmu_error_register(why, name);
 	for (unsigned i = 0; i < subset->count; i++)
-		p4pmu_error_event(why, subset->members[i]->slots->index);
+		p4pmu_error_event(why, subset->events[i]->slots->index);
 }
 
 int p4pmu_explain_conflict(struct p4pmu_plan *plan, unsigned count, struct p4pmu_error *why)
 {
-	if (!why)
+	if (!error_is_wanted(why))
 		return P4PMU_E_CONFLICT;
-	struct subset best = { .count = 0 };
+	struct subset best;
+	int cut_short = 0;
 
-	take_blamed(plan, &best);
+	read_clash(plan, &best);
 	renew_budget(plan);
-	int cut_short = shrink(plan, count, &best);
+	for (unsigned i = 0; i < count; i++)
+		p4pmu_find_reach(&plan->request, plan->queue[i]);
+	for (unsigned done = 0, size; done < count && !cut_short; done += size) {
+		size = p4pmu_gather_component(plan->queue + done, count - done);
+		cut_short = shrink_within(plan, plan->queue + done, size, &best);
+	}
 	if (best.obstacle.kind == NO_OBSTACLE) {
 		renew_budget(plan);
-		solve_members(&plan->solver, best.members, best.count);
+		solve_events(&plan->solver, best.events, best.count);
 		best.obstacle = plan->solver.obstacle;
 	}
 	describe(plan, &best, why);

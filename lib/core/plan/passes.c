@@ -1,124 +1,125 @@
-/* Splitting a set into the fewest passes: first fit, then reordering, then an exact search. */
+/* Splitting a set into the fewest passes. Events that must count together are bundled. The bundles
+ * are packed by first fit, then by first fit in other orders, then by an exact search, until the
+ * number of passes meets a lower bound. */
 #include "core/plan/plan.h"
 
 enum {
-	LOOK_BACK = 16,	  /* passes that first fit tries again for a unit like the last one */
+	LOOK_BACK = 16,	  /* passes that first fit tries again for a bundle like the last one */
 	REORDERINGS = 24, /* of first fit */
-	MAX_IMPROVED_UNITS = 256,
+	MAX_IMPROVED_BUNDLES = 256, /* with more, the first fit stands */
 };
 
-/* The units of one component, and the best split of them so far. */
+/* The bundles of one component, and the best split of them so far. */
 struct packing {
 	struct p4pmu_plan *plan;
-	struct member **units;
+	struct plan_event **bundles;
 	unsigned count, passes;
 };
 
-static void add_unit(struct solver *solver, const struct member *unit)
+static void add_bundle(struct solver *solver, const struct plan_event *bundle)
 {
-	for (; unit && solver->count < SOLVER_SLOTS; unit = unit->next_in_unit)
-		add_member(solver, unit);
+	for (; bundle && solver->count < SOLVER_SLOTS; bundle = bundle->next_in_bundle)
+		p4pmu_solver_add(solver, bundle->slots, bundle->slot_count);
 }
 
-static int solve_units(struct p4pmu_plan *plan, const struct member *pass_head,
-		       const struct member *more)
+/* Solve a list of bundles together with one more. Either may be NULL. */
+static int solve_pass(struct p4pmu_plan *plan, const struct plan_event *list,
+		      const struct plan_event *more)
 {
 	plan->solver.count = 0;
-	for (; pass_head; pass_head = pass_head->next_in_pass)
-		add_unit(&plan->solver, pass_head);
-	add_unit(&plan->solver, more);
+	for (; list; list = list->next_in_pass)
+		add_bundle(&plan->solver, list);
+	add_bundle(&plan->solver, more);
 	return p4pmu_solve(&plan->solver);
 }
 
-static void tie(struct member *a, struct member *b)
+static void merge_bundles(const struct plan_event *a, const struct plan_event *b)
 {
-	struct member *leader = a->leader, *last = b->leader;
+	/* The lower rank stays first, so that the order asked for does not matter. */
+	bool b_first = b->bundle->slots->rank < a->bundle->slots->rank;
+	struct plan_event *first = b_first ? b->bundle : a->bundle;
+	struct plan_event *joining = b_first ? a->bundle : b->bundle, *last = joining;
 
-	if (leader == last)
+	if (first == joining)
 		return;
-	/* The lowest rank leads, whatever the order of the events. */
-	if (last->slots->rank < leader->slots->rank) {
-		leader = last;
-		last = a->leader;
+	for (struct plan_event *event = joining; event; event = event->next_in_bundle) {
+		event->bundle = first;
+		last = event;
 	}
-	struct member *joining = last;
-	for (last->leader = leader; last->next_in_unit; last->leader = leader)
-		last = last->next_in_unit;
-	last->next_in_unit = leader->next_in_unit;
-	leader->next_in_unit = joining;
+	last->next_in_bundle = first->next_in_bundle;
+	first->next_in_bundle = joining;
 }
 
 /* Events that feed each other would count nothing apart. */
-static void tie_dependents(struct p4pmu_plan *plan)
+static void bundle_linked_events(struct p4pmu_plan *plan)
 {
-	const struct family *family = plan->request.machine.pmu->family;
-	struct member *first[32] = { NULL }, *in_scope = NULL;
-	unsigned live = plan->request.sent & plan->request.received;
+	const struct family_feeding *feeding = plan->request.machine.pmu->family->feeding;
+	struct plan_event *on_link[32] = { NULL }, *in_scope = NULL;
+	unsigned connected = plan->request.sent & plan->request.received;
 
-	for (unsigned i = 0; i < plan->member_count; i++) {
+	for (struct plan_event *event = plan->events; event < plan->events + plan->event_count;
+	     event++) {
 		unsigned links = 0;
 
-		if (plan->members[i].slots->awaits)
-			tie(&plan->members[i - 1], &plan->members[i]);
-		if (plan->members[i].provider)
-			tie(plan->members[i].provider, &plan->members[i]);
-		unsigned link_scope = plan->members[i].slots->link_scope;
-
-		if (link_scope && in_scope && in_scope->slots->link_scope == link_scope)
-			tie(in_scope, &plan->members[i]);
-		if (link_scope)
-			in_scope = &plan->members[i];
-		else if (live)
-			family->feeding->links(&plan->members[i].slots->event, &links, &links);
-		for (unsigned bits = links & live; bits; bits &= bits - 1) {
-			struct member **other = &first[lowest_bit(bits)];
-
-			if (*other)
-				tie(*other, &plan->members[i]);
-			*other = &plan->members[i];
+		if (event->slots->awaits)
+			merge_bundles(event - 1, event);
+		if (event->provider)
+			merge_bundles(event->provider, event);
+		if (in_scope && in_scope->slots->link_scope == event->slots->link_scope)
+			merge_bundles(in_scope, event);
+		if (event->slots->link_scope)
+			in_scope = event;
+		else if (connected)
+			feeding->links(&event->slots->event, &links, &links);
+		for (links &= connected; links; links &= links - 1) {
+			if (on_link[lowest_bit(links)])
+				merge_bundles(on_link[lowest_bit(links)], event);
+			on_link[lowest_bit(links)] = event;
 		}
 	}
 }
 
-static void tie_groups(struct p4pmu_plan *plan)
+/* Events in braces become one bundle if they fit in a pass, with all that is bundled with them. */
+static void bundle_braces(struct p4pmu_plan *plan)
 {
-	struct member *members = plan->members;
+	struct plan_event *events = plan->events;
 
-	for (unsigned first = 0, end; first < plan->member_count; first = end) {
+	for (unsigned first = 0, end; first < plan->event_count; first = end) {
 		plan->solver.count = 0;
-		end = group_end(plan, first);
+		end = braces_end(plan, first);
 		for (unsigned i = first; i < MIN(end, first + SOLVER_SLOTS); i++) {
 			bool added = false;
 
 			for (unsigned before = first; before < i; before++)
-				added |= members[before].leader == members[i].leader;
+				added |= events[before].bundle == events[i].bundle;
 			if (!added)
-				add_unit(&plan->solver, members[i].leader);
+				add_bundle(&plan->solver, events[i].bundle);
 		}
 		renew_budget(plan);
 		if (p4pmu_solve(&plan->solver))
 			plan->flags |= P4PMU_PLAN_HAS_SPLIT_GROUP;
 		else
 			for (unsigned i = first + 1; i < end; i++)
-				tie(&members[first], &members[i]);
+				merge_bundles(&events[first], &events[i]);
 	}
 }
 
-/* Make sure that each unit fits alone, and queue them. Returns how many, or a failure. */
-static int queue_units(struct p4pmu_plan *plan, struct p4pmu_error *why)
+/* Make sure that each bundle fits alone, and queue them. Returns how many, or a failure. */
+static int queue_bundles(struct p4pmu_plan *plan, struct p4pmu_error *why)
 {
 	unsigned count = 0;
 
-	for (struct member *unit = plan->members; unit < plan->members + plan->member_count;
-	     unit++) {
-		if (unit->leader != unit)
+	for (struct plan_event *bundle = plan->events; bundle < plan->events + plan->event_count;
+	     bundle++) {
+		if (bundle->bundle != bundle)
 			continue;
 		renew_budget(plan);
-		int status = solve_units(plan, NULL, unit);
+		int status = solve_pass(plan, NULL, bundle);
 		if (status == P4PMU_E_CONFLICT) {
 			count = 0;
-			for (struct member *member = unit; member; member = member->next_in_unit)
-				plan->queue[count++] = member;
+			for (struct plan_event *event = bundle; event;
+			     event = event->next_in_bundle)
+				plan->queue[count++] = event;
 			p4pmu_explain_conflict(plan, count, why);
 			if (count > 1)
 				p4pmu_error_append(
@@ -126,28 +127,23 @@ static int queue_units(struct p4pmu_plan *plan, struct p4pmu_error *why)
 		}
 		if (status)
 			return status;
-		p4pmu_measure(&plan->request, unit);
-		for (struct member *other = unit->next_in_unit; other;
-		     other = other->next_in_unit) {
-			p4pmu_measure(&plan->request, other);
-			merge_registers(&unit->reach, &other->reach);
-			unit->signature = unit->signature * 31 + other->signature;
+		p4pmu_find_reach(&plan->request, bundle);
+		for (struct plan_event *other = bundle->next_in_bundle; other;
+		     other = other->next_in_bundle) {
+			p4pmu_find_reach(&plan->request, other);
+			merge_registers(&bundle->reach, &other->reach);
+			bundle->signature = bundle->signature * 31 + other->signature;
 		}
-		plan->queue[count++] = unit;
+		plan->queue[count++] = bundle;
 	}
 	return (int)count;
 }
 
-static struct member **head_of(const struct packing *packing, unsigned pass)
+static void add_to_pass(const struct p4pmu_plan *plan, struct plan_event *bundle, unsigned pass)
 {
-	return &packing->plan->members[pass].pass_head;
-}
-
-static void enter(const struct packing *packing, struct member *unit, unsigned pass)
-{
-	unit->pass = (uint16_t)pass;
-	unit->next_in_pass = *head_of(packing, pass);
-	*head_of(packing, pass) = unit;
+	bundle->pass = (uint16_t)pass;
+	bundle->next_in_pass = plan->first_in_pass[pass];
+	plan->first_in_pass[pass] = bundle;
 }
 
 static void keep_if_better(struct packing *packing, unsigned passes)
@@ -156,7 +152,7 @@ static void keep_if_better(struct packing *packing, unsigned passes)
 		return;
 	packing->passes = passes;
 	for (unsigned i = 0; i < packing->count; i++)
-		packing->units[i]->best_pass = packing->units[i]->pass;
+		packing->bundles[i]->best_pass = packing->bundles[i]->pass;
 }
 
 static unsigned first_fit(struct packing *packing)
@@ -164,22 +160,23 @@ static unsigned first_fit(struct packing *packing)
 	unsigned passes = 0, pass = 0;
 
 	for (unsigned i = 0; i < packing->count; i++) {
-		struct member *unit = packing->units[i];
-		const struct member *last = i ? packing->units[i - 1] : NULL;
+		struct plan_event *bundle = packing->bundles[i];
+		const struct plan_event *last = i ? packing->bundles[i - 1] : NULL;
 
-		/* The passes that a like unit found full stay so; this keeps the work linear. */
-		if (!last || unit->reach.counters != last->reach.counters)
+		/* Passes that were too full for the last bundle are too full for an equal one,
+		 * and likely so for a similar one. Skipping them keeps the work linear. */
+		if (!last || bundle->reach.counters != last->reach.counters)
 			pass = 0;
-		else if (unit->signature != last->signature)
+		else if (bundle->signature != last->signature)
 			pass -= MIN(pass, LOOK_BACK);
 		for (; pass < passes; pass++) {
 			renew_budget(packing->plan);
-			if (!solve_units(packing->plan, *head_of(packing, pass), unit))
+			if (!solve_pass(packing->plan, packing->plan->first_in_pass[pass], bundle))
 				break;
 		}
 		if (pass == passes)
-			*head_of(packing, passes++) = NULL;
-		enter(packing, unit, pass);
+			packing->plan->first_in_pass[passes++] = NULL;
+		add_to_pass(packing->plan, bundle, pass);
 	}
 	keep_if_better(packing, passes);
 	return passes;
@@ -189,32 +186,33 @@ static unsigned first_fit(struct packing *packing)
 static void promote_last_pass(const struct packing *packing, unsigned passes)
 {
 	for (unsigned i = 0, front = 0; i < packing->count; i++) {
-		struct member *unit = packing->units[i];
+		struct plan_event *bundle = packing->bundles[i];
 
-		if (unit->pass + 1U != passes)
+		if (bundle->pass + 1U != passes)
 			continue;
 		for (unsigned at = i; at > front; at--)
-			packing->units[at] = packing->units[at - 1];
-		packing->units[front++] = unit;
+			packing->bundles[at] = packing->bundles[at - 1];
+		packing->bundles[front++] = bundle;
 	}
 }
 
-/* Put the units from `next` on into fewer passes than the best so far. */
+/* Put the bundles from `next` on into fewer passes than the best so far. `passes` are in use;
+ * empty passes are all alike, so each bundle tries only one of those. */
 static int search(struct packing *packing, unsigned next, unsigned passes)
 {
 	if (next == packing->count) {
 		keep_if_better(packing, passes);
 		return 0;
 	}
-	struct member *unit = packing->units[next];
+	struct plan_event *bundle = packing->bundles[next];
 	for (unsigned pass = 0; pass <= passes && pass + 1 < packing->passes; pass++) {
 		if (pass == passes)
-			*head_of(packing, pass) = NULL;
-		int status = solve_units(packing->plan, *head_of(packing, pass), unit);
+			packing->plan->first_in_pass[pass] = NULL;
+		int status = solve_pass(packing->plan, packing->plan->first_in_pass[pass], bundle);
 		if (!status) {
-			enter(packing, unit, pass);
+			add_to_pass(packing->plan, bundle, pass);
 			status = search(packing, next + 1, MAX(passes, pass + 1));
-			*head_of(packing, pass) = unit->next_in_pass;
+			packing->plan->first_in_pass[pass] = bundle->next_in_pass;
 		}
 		if (status != P4PMU_E_CONFLICT)
 			return status;
@@ -234,7 +232,8 @@ static uint64_t counters_of(const struct request *request, const struct slot *sl
 	return counters;
 }
 
-/* Slots that can use only a set of n counters fill a pass at n. */
+/* A lower bound. If s slots can use only counters from a set of n, they need s / n passes, rounded
+ * up. The sets tried are each slot's own and the union of any two; leaving some out is safe. */
 static unsigned least_passes(const struct p4pmu_plan *plan)
 {
 	enum { MAX_SETS = 48 };
@@ -267,12 +266,12 @@ static unsigned least_passes(const struct p4pmu_plan *plan)
 }
 
 /* Pack one component. `least` is what the whole plan is known to need, and may rise. */
-static unsigned pack(struct packing *packing, unsigned *least)
+static void pack(struct packing *packing, unsigned *least)
 {
 	unsigned passes = first_fit(packing);
 
-	if (packing->count > MAX_IMPROVED_UNITS)
-		return passes;
+	if (packing->count > MAX_IMPROVED_BUNDLES)
+		return;
 	for (unsigned round = 0; round < REORDERINGS && packing->passes > *least; round++) {
 		promote_last_pass(packing, passes);
 		passes = first_fit(packing);
@@ -281,23 +280,24 @@ static unsigned pack(struct packing *packing, unsigned *least)
 	while (packing->passes > *least) {
 		int status = search(packing, 0, 0);
 
+		/* The search is exact, so its failure proves that fewer passes cannot do. */
 		if (status == P4PMU_E_CONFLICT)
 			*least = packing->passes;
 		if (status)
 			break;
 	}
-	return packing->passes;
 }
 
-static int settle(const struct packing *packing)
+/* Solve each pass of the best split once more, to give its slots their counters. */
+static int assign_counters(const struct packing *packing)
 {
 	for (unsigned pass = 0; pass < packing->passes; pass++)
-		*head_of(packing, pass) = NULL;
+		packing->plan->first_in_pass[pass] = NULL;
 	for (unsigned i = 0; i < packing->count; i++)
-		enter(packing, packing->units[i], packing->units[i]->best_pass);
+		add_to_pass(packing->plan, packing->bundles[i], packing->bundles[i]->best_pass);
 	for (unsigned pass = 0; pass < packing->passes; pass++) {
 		renew_budget(packing->plan);
-		int status = solve_units(packing->plan, *head_of(packing, pass), NULL);
+		int status = solve_pass(packing->plan, packing->plan->first_in_pass[pass], NULL);
 		if (status)
 			return status;
 		p4pmu_solver_keep(&packing->plan->solver, pass);
@@ -305,10 +305,11 @@ static int settle(const struct packing *packing)
 	return 0;
 }
 
-/* Number the passes in the order of their first events. */
+/* Number the passes in the order of their first events. There is an event for each pass, and its
+ * `pass` is free by now, so that holds the new number. */
 static void renumber(const struct p4pmu_plan *plan)
 {
-	struct member *by_old_number = plan->members;
+	struct plan_event *by_old_number = plan->events;
 	uint16_t next = 0;
 
 	for (unsigned pass = 0; pass < plan->passes; pass++)
@@ -322,30 +323,29 @@ static void renumber(const struct p4pmu_plan *plan)
 
 int p4pmu_split(struct p4pmu_plan *plan, struct p4pmu_error *why)
 {
-	for (unsigned i = 0; i < plan->member_count; i++) {
-		plan->members[i].leader = &plan->members[i];
-		plan->members[i].next_in_unit = NULL;
+	for (unsigned i = 0; i < plan->event_count; i++) {
+		plan->events[i].bundle = &plan->events[i];
+		plan->events[i].next_in_bundle = NULL;
 	}
-	tie_dependents(plan);
-	tie_groups(plan);
-	int left = queue_units(plan, why);
+	bundle_linked_events(plan);
+	bundle_braces(plan);
+	int left = queue_bundles(plan, why);
 	if (left < 0)
 		return left;
 
 	unsigned least = least_passes(plan);
-	plan->passes = 1;
-	for (struct member **units = plan->queue; left;) {
-		struct packing packing = { plan, units,
-					   p4pmu_gather_component(units, (unsigned)left),
-					   P4PMU_MAX_EVENTS + 1 };
-		unsigned passes = pack(&packing, &least);
-		int status = settle(&packing);
+	/* Components cannot get in each other's way, so they all share the same passes. */
+	for (struct plan_event **bundles = plan->queue; left;) {
+		unsigned count = p4pmu_gather_component(bundles, (unsigned)left);
+		struct packing packing = { plan, bundles, count, P4PMU_MAX_EVENTS + 1 };
 
+		pack(&packing, &least);
+		int status = assign_counters(&packing);
 		if (status)
 			return status;
-		plan->passes = MAX(plan->passes, passes);
-		units += packing.count;
-		left -= (int)packing.count;
+		plan->passes = MAX(plan->passes, packing.passes);
+		bundles += count;
+		left -= (int)count;
 	}
 	renumber(plan);
 	if (plan->passes > least)

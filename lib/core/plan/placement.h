@@ -9,8 +9,8 @@
 
 enum {
 	MAX_RESOURCES = 128, /* a family numbers its own from 0 */
-	FIRST_PRIVATE_RESOURCE =
-		96, /* from here on they link a plan's slots, and are no registers */
+	/* Resources from here on are not registers: they only make a plan's slots agree. */
+	FIRST_PRIVATE_RESOURCE = 96,
 	MAX_CLAIMS = 10,
 	MAX_CHOICES = 64,
 	MAX_CASCADES = 8,
@@ -53,7 +53,7 @@ struct request {
 	uint64_t branch_filter;
 	uint32_t target;	 /* enum p4pmu_target */
 	uint32_t flags;		 /* enum p4pmu_plan_flag */
-	unsigned sent, received; /* the family's links() of all events together */
+	unsigned sent, received; /* the links on which any event sends, and receives */
 };
 
 /* An event or a helper in a plan. With P4PMU_BRANCH_COUNTERS, EVENT_LOGS is already set. */
@@ -65,19 +65,19 @@ struct slot {
 	uint8_t threads; /* mask of the hardware threads to count */
 	uint8_t starts;	 /* 1 + the number of the cascade that its overflow starts, or 0 */
 	uint8_t awaits;	 /* 1 + the number of the cascade that starts it, or 0 */
-	/* 1 + the index of the first event in its braces, if those hold both ends of a signal that
-	 * it has: then the signal is theirs alone. Otherwise 0. */
+	/* Braces that hold both the sender and the receiver of a link keep it to themselves. Both
+	 * slots then have the same number here, unique to those braces. Otherwise it is 0. */
 	uint16_t link_scope;
 	/* The solver's answer. */
 	uint16_t pass;
 	uint8_t choice; /* which placement */
 	uint8_t counter;
-	uint16_t rank; /* its place in an order that does not depend on the order asked for */
+	uint16_t rank; /* its place in the order of solving, whatever the order asked for */
 	bool twin;     /* interchangeable with the slot one rank before */
 };
 
 struct placement {
-	uint64_t counters; /* the solver drops those that are reserved or break a pin */
+	uint64_t counters; /* any one will do; the solver applies reservations and counter= */
 	unsigned claims;
 	uint8_t resource[MAX_CLAIMS]; /* the earlier of two clashing claims is the one reported */
 	uint64_t value[MAX_CLAIMS];
@@ -90,6 +90,7 @@ static inline void claim(struct placement *placement, unsigned resource, uint64_
 	placement->value[placement->claims++] = value;
 }
 
+/* Set in a value that no other slot can share: the bits below hold the slot's id. */
 #define ALONE BITS(63, 16)
 
 static inline void claim_alone(struct placement *placement, unsigned resource,

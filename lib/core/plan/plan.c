@@ -3,9 +3,10 @@
 
 enum { DEFAULT_STEPS = 1000000, SLOTS_PER_EVENT = 1 + P4PMU_MAX_HELPERS };
 
+/* The arrays that divide_memory() puts behind the plan. */
 #define BYTES_PER_EVENT                                                                            \
-	(SLOTS_PER_EVENT * (sizeof(struct slot) + sizeof(void *)) + sizeof(struct member) +        \
-	 sizeof(void *))
+	(SLOTS_PER_EVENT * (sizeof(struct slot) + sizeof(void *)) + sizeof(struct plan_event) +    \
+	 2 * sizeof(void *))
 
 _Static_assert(sizeof(struct p4pmu_plan) <= P4PMU_PLAN_SIZE_MAX(0) &&
 		       BYTES_PER_EVENT <= P4PMU_PLAN_SIZE_MAX(1) - P4PMU_PLAN_SIZE_MAX(0),
@@ -39,7 +40,7 @@ static int read_request(struct p4pmu_plan *plan, const struct p4pmu_machine *mac
 
 	unsigned present = request->machine.flags & P4PMU_MACHINE_HT ? 3 : 1;
 	if (options.target == P4PMU_TARGET_THREAD0 || options.target == P4PMU_TARGET_THREAD1)
-		*threads = options.target;
+		*threads = 1U << (options.target - P4PMU_TARGET_THREAD0);
 	else
 		*threads = options.threads ? options.threads : present;
 	if (*threads & ~present)
@@ -54,19 +55,20 @@ static int read_request(struct p4pmu_plan *plan, const struct p4pmu_machine *mac
 	return 0;
 }
 
-static void lay_out(struct p4pmu_plan *plan, size_t count)
+static void divide_memory(struct p4pmu_plan *plan, size_t count)
 {
 	plan->slots = (struct slot *)(plan + 1);
-	plan->members = (struct member *)(plan->slots + SLOTS_PER_EVENT * count);
-	plan->order = (struct slot **)(plan->members + count);
-	plan->queue = (struct member **)(plan->order + SLOTS_PER_EVENT * count);
-	plan->member_count = (unsigned)count;
+	plan->events = (struct plan_event *)(plan->slots + SLOTS_PER_EVENT * count);
+	plan->order = (struct slot **)(plan->events + count);
+	plan->queue = (struct plan_event **)(plan->order + SLOTS_PER_EVENT * count);
+	plan->first_in_pass = plan->queue + count;
+	plan->event_count = (unsigned)count;
 	plan->slot_count = 0;
 	plan->passes = 1;
 	plan->flags = P4PMU_PLAN_IS_FEWEST;
 	plan->solver.request = &plan->request;
 	plan->solver.steps = plan->solver.count = 0;
-	memset(plan->solver.holder, 0, sizeof plan->solver.holder);
+	memset(plan->solver.claimant, 0, sizeof plan->solver.claimant);
 }
 
 static int assign(struct p4pmu_plan *plan, struct p4pmu_error *why)
@@ -82,7 +84,7 @@ static int assign(struct p4pmu_plan *plan, struct p4pmu_error *why)
 	else if (plan->request.flags & P4PMU_PLAN_SPLIT)
 		status = p4pmu_split(plan, why);
 	else if (status == P4PMU_E_CONFLICT)
-		status = p4pmu_explain_conflict(plan, plan->member_count, why);
+		status = p4pmu_explain_conflict(plan, plan->event_count, why);
 	if (status == P4PMU_E_GAVE_UP)
 		return FAIL(why, P4PMU_E_GAVE_UP,
 			    "the solver gave up after %llu steps; raise max_steps, or plan fewer "
@@ -100,6 +102,7 @@ static bool listed_before(const struct slot *a, const struct slot *b)
 	return !a->helper != !b->helper ? !a->helper : a->id < b->id;
 }
 
+/* Sort the slots as p4pmu_plan_slot() lists them. Solving is over, so `rank` is free for this. */
 static void order_slots(struct p4pmu_plan *plan)
 {
 	const struct family_linux *model = linux_model_of(plan->request.machine.pmu);
@@ -116,24 +119,22 @@ static void order_slots(struct p4pmu_plan *plan)
 void p4pmu_resolve(const struct request *request, const struct slot *slot,
 		   struct p4pmu_slot *resolved)
 {
-	const struct family *family = request->machine.pmu->family;
+	const struct family_placement *family = &request->machine.pmu->family->placement;
 
 	*resolved = (struct p4pmu_slot){ .flags = slot->helper ? P4PMU_SLOT_HELPER : 0,
 					 .pass = slot->pass,
 					 .index = slot->index,
 					 .counter = slot->counter,
-					 .counter_name =
-						 family->placement.counter_name(slot->counter) };
+					 .counter_name = family->counter_name(slot->counter) };
 	event_export(&resolved->event, &slot->event);
-	family->placement.resolve(request, slot, resolved);
+	family->resolve(request, slot, resolved);
 }
 
-/* Linux picks the counters itself, so ask the model of it which. */
-static int follow_linux(const struct request *request, struct slot **slots, unsigned count,
-			struct p4pmu_error *why)
+/* Have a pass judged as one group on every thread. `outcomes` are left as on thread 0. */
+static int judge_pass(const struct request *request, struct slot *const *slots, unsigned count,
+		      struct p4pmu_outcome *outcomes, struct p4pmu_error *why)
 {
 	struct p4pmu_config configs[MAX_PASS_SLOTS];
-	struct p4pmu_outcome outcomes[MAX_PASS_SLOTS];
 	struct p4pmu_slot resolved;
 	bool logs = false;
 	int status;
@@ -144,40 +145,50 @@ static int follow_linux(const struct request *request, struct slot **slots, unsi
 			return status;
 		logs |= configs[i].branch_filter != 0;
 	}
+	/* The leader samples the branch stack, for the whole group. */
 	if (count && (request->branch_filter || logs)) {
 		configs[0].branch_filter |=
 			request->branch_filter ? request->branch_filter & ~P4PMU_BRANCH_COUNTERS
 					       : P4PMU_BRANCH_ANY;
 		configs[0].flags |= P4PMU_CONFIG_SAMPLES;
 	}
-	for (int thread = request->machine.flags & P4PMU_MACHINE_HT; thread >= 0; thread--) {
-		status = p4pmu_linux_group(&request->machine, configs, count, (unsigned)thread,
-					   outcomes, why);
-		if (status)
+	for (int thread = !!(request->machine.flags & P4PMU_MACHINE_HT); thread >= 0; thread--)
+		if ((status = p4pmu_linux_group(&request->machine, configs, count, (unsigned)thread,
+						outcomes, why)))
 			return p4pmu_verdict_code(status);
-	}
-	/* The model starts from idle counters; with some reserved, the solver's are nearer. */
-	for (unsigned i = 0;
-	     i < count && !request->reserved.counters && linux_model_of(request->machine.pmu);
-	     i++) {
-		if (slots[i]->event.pin && slots[i]->counter != outcomes[i].counter)
-			return FAIL(
-				why, P4PMU_E_UNSUPPORTED,
-				"%s: Linux picks the counter itself, and would give it %d; drop "
-				"the pin, or use the msr backend",
-				p4pmu_short_name(&slots[i]->event).text, (int)outcomes[i].counter);
-		slots[i]->counter = (uint8_t)outcomes[i].counter;
-	}
 	return 0;
 }
 
-static unsigned pass_length(const struct p4pmu_plan *plan, unsigned first)
+/* Linux picks the counters itself, so a plan for it shows those that the model of Linux picks. */
+static int use_linux_counters(const struct p4pmu_plan *plan, struct p4pmu_error *why)
 {
-	unsigned end = first + 1;
+	const struct request *request = &plan->request;
+	struct slot **end = plan->order + plan->slot_count;
+	struct p4pmu_outcome outcomes[MAX_PASS_SLOTS];
+	unsigned count;
 
-	while (end < plan->slot_count && plan->order[end]->pass == plan->order[first]->pass)
-		end++;
-	return end - first;
+	for (struct slot **slots = plan->order; slots < end; slots += count) {
+		for (count = 1; slots + count < end && slots[count]->pass == slots[0]->pass;)
+			count++;
+		int status = judge_pass(request, slots, count, outcomes, why);
+		if (status)
+			return status;
+		/* The model starts from idle counters; with some reserved, the solver's are nearer.
+		 */
+		if (request->reserved.counters || !linux_model_of(request->machine.pmu))
+			continue;
+		for (unsigned i = 0; i < count; i++) {
+			if (slots[i]->event.pin && slots[i]->counter != outcomes[i].counter)
+				return FAIL(
+					why, P4PMU_E_UNSUPPORTED,
+					"%s: Linux picks the counter itself, and would give it %d; "
+					"drop the pin, or use the msr backend",
+					p4pmu_short_name(&slots[i]->event).text,
+					(int)outcomes[i].counter);
+			slots[i]->counter = (uint8_t)outcomes[i].counter;
+		}
+	}
+	return 0;
 }
 
 int p4pmu_plan_build(struct p4pmu_plan **result, void *memory, size_t size,
@@ -200,16 +211,12 @@ int p4pmu_plan_build(struct p4pmu_plan **result, void *memory, size_t size,
 	if ((status = p4pmu_check_memory(memory, size, p4pmu_plan_size(count), why)) ||
 	    (status = read_request(plan, machine, options, &threads, why)))
 		return status;
-	lay_out(plan, count);
+	divide_memory(plan, count);
 	if ((status = p4pmu_add_events(plan, events, threads, why)) || (status = assign(plan, why)))
 		return status;
 	order_slots(plan);
-	for (unsigned first = 0;
-	     plan->request.target == P4PMU_TARGET_PERF && first < plan->slot_count;
-	     first += pass_length(plan, first))
-		if ((status = follow_linux(&plan->request, plan->order + first,
-					   pass_length(plan, first), why)))
-			return status;
+	if (plan->request.target == P4PMU_TARGET_PERF && (status = use_linux_counters(plan, why)))
+		return status;
 	*result = plan;
 	return 0;
 }

@@ -5,17 +5,16 @@
 #include "core/plan/solver.h"
 
 /* An event asked for, with its helpers. */
-struct member {
-	struct slot *slots;
+struct plan_event {
+	struct slot *slots; /* its own, then its helpers' */
 	uint8_t slot_count;
-	struct member *provider; /* an event asked for that does its helper's job, or NULL */
-	/* Set by p4pmu_measure(). */
-	struct register_set reach; /* all that any of its placements wants */
-	uint64_t signature;	   /* equal for members with the same placements */
-	/* For passes.c. A unit is the members that must share a pass; its leader stands for it. */
-	struct member *leader, *next_in_unit;
-	struct member *next_in_pass;
-	struct member *pass_head; /* of the pass numbered as this member is */
+	struct plan_event *provider; /* an event asked for that does its helper's job, or NULL */
+	/* Set by p4pmu_find_reach(). */
+	struct register_set reach; /* every register that any of its placements wants */
+	uint64_t signature;	   /* equal for events with the same placements */
+	/* For passes.c. A bundle is a list of events, and the first stands for all of them. */
+	struct plan_event *bundle, *next_in_bundle;
+	struct plan_event *next_in_pass;
 	uint16_t pass, best_pass;
 };
 
@@ -24,11 +23,12 @@ struct p4pmu_plan {
 	struct solver solver;
 	uint64_t max_steps;
 	uint32_t flags; /* enum p4pmu_plan_result */
-	unsigned passes, member_count, slot_count;
+	unsigned passes, event_count, slot_count;
 	struct slot *slots;
 	struct slot **order; /* the slots, pass by pass */
-	struct member *members;
-	struct member **queue; /* scratch: members in some order */
+	struct plan_event *events;
+	struct plan_event **queue;	   /* scratch: events in some order */
+	struct plan_event **first_in_pass; /* scratch: each pass's list of bundles */
 };
 
 /* Give the next search its own work limit. */
@@ -37,19 +37,13 @@ static inline void renew_budget(struct p4pmu_plan *plan)
 	plan->solver.step_limit = plan->solver.steps + plan->max_steps;
 }
 
-static inline void add_member(struct solver *solver, const struct member *member)
+/* The index after the last event that shares braces with this one. */
+static inline unsigned braces_end(const struct p4pmu_plan *plan, unsigned index)
 {
-	for (unsigned i = 0; i < member->slot_count; i++)
-		p4pmu_solver_add(solver, &member->slots[i]);
-}
-
-/* The member after the last that shares braces with this one. */
-static inline unsigned group_end(const struct p4pmu_plan *plan, unsigned member)
-{
-	while (++member < plan->member_count &&
-	       plan->members[member].slots->event.flags & EVENT_GROUPED)
+	while (++index < plan->event_count &&
+	       plan->events[index].slots->event.flags & EVENT_GROUPED)
 		;
-	return member;
+	return index;
 }
 
 /* Shell's sort of an array of pointers: in place, and quick on the few that are usual. */
@@ -66,21 +60,21 @@ static inline unsigned group_end(const struct p4pmu_plan *plan, unsigned member)
 			break;                                                                     \
 	}
 
-/* Fill the members and their slots, which count `threads` unless they are tied. */
+/* Fill the plan's events and slots. Those without :t0 or :t1 count `threads`. */
 int p4pmu_add_events(struct p4pmu_plan *plan, const struct p4pmu_event *events, unsigned threads,
 		     struct p4pmu_error *why);
 
 /* Sort the slots into the order to solve them in, and set each slot's rank and twin. */
 void p4pmu_rank_slots(struct p4pmu_plan *plan);
 
-/* Set a member's reach and signature. */
-void p4pmu_measure(const struct request *request, struct member *member);
+/* Set an event's reach and signature. */
+void p4pmu_find_reach(const struct request *request, struct plan_event *event);
 
-/* Move to the front those members whose reach connects them with the first. Returns how many;
+/* Move to the front those events whose reach connects them with the first. Returns how many;
  * they come with the narrowest choice of counters first, and equal signatures together. */
-unsigned p4pmu_gather_component(struct member **members, unsigned count);
+unsigned p4pmu_gather_component(struct plan_event **events, unsigned count);
 
-/* The solver has just failed on the first `count` members of the queue: say why. */
+/* The solver has just failed on the first `count` events of the queue: say why. */
 int p4pmu_explain_conflict(struct p4pmu_plan *plan, unsigned count, struct p4pmu_error *why);
 
 /* Give every slot a pass and a counter, in as few passes as can be found. */

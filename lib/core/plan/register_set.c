@@ -1,15 +1,16 @@
 /* Sets of registers, by name. */
 #include "core/family.h"
 
-/* Numbers below 64 are counters, and the rest are resources. NULL if there is no such thing. */
+/* Here registers have one numbering: the counters, then the resources that are registers. */
+enum { FIRST_RESOURCE = 64, NUMBERS = FIRST_RESOURCE + FIRST_PRIVATE_RESOURCE };
+
+/* NULL if the PMU has no such register. */
 static const char *name_at(const struct p4pmu_pmu *pmu, unsigned number)
 {
-	if (number >= 64)
-		return pmu->family->placement.resource_name(pmu, number - 64);
+	if (number >= FIRST_RESOURCE)
+		return pmu->family->placement.resource_name(pmu, number - FIRST_RESOURCE);
 	return pmu->counters >> number & 1 ? pmu->family->placement.counter_name(number) : NULL;
 }
-
-enum { NUMBERS = 64 + FIRST_PRIVATE_RESOURCE };
 
 static bool add_counter_by_number(const struct p4pmu_pmu *pmu, struct token name,
 				  struct register_set *set)
@@ -41,10 +42,10 @@ int p4pmu_registers_add(const struct p4pmu_pmu *pmu, struct p4pmu_registers *reg
 		if (!name_at(pmu, number) || !token_is(name, name_at(pmu, number)))
 			continue;
 		found = true;
-		if (number < 64)
+		if (number < FIRST_RESOURCE)
 			set->counters |= BIT(number);
 		else
-			add_resource(set, number - 64);
+			add_resource(set, number - FIRST_RESOURCE);
 	}
 	const struct family_driver *driver = driver_of(pmu);
 	if (found || add_counter_by_number(pmu, name, set) ||
@@ -72,9 +73,11 @@ int p4pmu_registers_format(const struct p4pmu_pmu *pmu, const struct p4pmu_regis
 		return P4PMU_E_ARGUMENT;
 	for (unsigned number = 0; pmu->family && number < NUMBERS; number++) {
 		const char *name = name_at(pmu, number);
+		bool in_set = number < FIRST_RESOURCE ? set->counters >> number & 1
+						      : has_resource(set, number - FIRST_RESOURCE);
 
-		if (!name || token_is(p4pmu_token(last, 64), name) ||
-		    !(number < 64 ? set->counters >> number & 1 : has_resource(set, number - 64)))
+		/* Neighbouring resources may share a name. */
+		if (!name || !in_set || token_is(p4pmu_token(last, 64), name))
 			continue;
 		p4pmu_print(&text, "%s%s", text.length ? ", " : "", name);
 		last = name;

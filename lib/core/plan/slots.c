@@ -1,18 +1,20 @@
 /* From the events asked for to the solver's slots: helpers, links, refusals and their order. */
 #include "core/plan/plan.h"
 
-/* An event asked for that is this helper already: a second copy might not fit beside it. */
-static struct member *find_provider(const struct p4pmu_plan *plan, const struct p4pmu_event *events,
-				    const struct event *helper)
+/* Find an event asked for that can do this helper's job: a second copy might not fit beside it.
+ * A helper with a subtype is its own event's alone, and a long list is not worth the search. */
+static struct plan_event *find_provider(const struct p4pmu_plan *plan,
+					const struct p4pmu_event *events,
+					const struct event *helper)
 {
-	if (helper->subtype || plan->member_count > MAX_PASS_SLOTS)
+	if (helper->subtype || plan->event_count > MAX_PASS_SLOTS)
 		return NULL;
-	for (unsigned i = 0; i < plan->member_count; i++) {
+	for (unsigned i = 0; i < plan->event_count; i++) {
 		const struct event *event = const_event_of(&events[i]);
 
 		if (event->config == helper->config &&
 		    (event->flags & ~EVENT_GROUPED) == helper->flags)
-			return &plan->members[i];
+			return &plan->events[i];
 	}
 	return NULL;
 }
@@ -21,56 +23,56 @@ static void add_slots(struct p4pmu_plan *plan, const struct p4pmu_event *events,
 		      unsigned threads)
 {
 	const struct event *event = const_event_of(&events[index]);
+	const struct family_feeding *feeding = event->pmu->family->feeding;
 	struct event helpers[P4PMU_MAX_HELPERS];
-	struct member *member = plan->queue[index] = &plan->members[index];
+	struct plan_event *added = plan->queue[index] = &plan->events[index];
 	unsigned tied = (unsigned)field_get(event->flags, EVENT_THREAD0 | EVENT_THREAD1);
 	unsigned helper_count = p4pmu_helpers(event, helpers);
 
-	if (event->pmu->family->feeding)
-		event->pmu->family->feeding->links(event, &plan->request.sent,
-						   &plan->request.received);
-	member->provider = helper_count == 1 ? find_provider(plan, events, helpers) : NULL;
-	member->slots = &plan->slots[plan->slot_count];
-	member->slot_count = (uint8_t)(member->provider ? 1 : 1 + helper_count);
-	for (unsigned i = 0; i < member->slot_count; i++) {
-		member->slots[i] = (struct slot){
+	if (feeding)
+		feeding->links(event, &plan->request.sent, &plan->request.received);
+	added->provider = helper_count == 1 ? find_provider(plan, events, helpers) : NULL;
+	added->slots = &plan->slots[plan->slot_count];
+	added->slot_count = (uint8_t)(added->provider ? 1 : 1 + helper_count);
+	for (unsigned i = 0; i < added->slot_count; i++) {
+		added->slots[i] = (struct slot){
 			.event = i ? helpers[i - 1] : *event,
 			.id = (uint16_t)plan->slot_count,
 			.index = (uint16_t)index,
 			.helper = (uint8_t)i,
 			.threads = (uint8_t)(tied ? tied : threads),
 		};
-		plan->order[plan->slot_count++] = &member->slots[i];
+		plan->order[plan->slot_count++] = &added->slots[i];
 	}
 }
 
-/* A provider must keep to the registers that the helper would have used. */
-static void brief_providers(const struct p4pmu_plan *plan)
+/* A provider must keep to the registers that the helper would have used, which `extra` tells. */
+static void restrict_providers(const struct p4pmu_plan *plan)
 {
 	struct event helpers[P4PMU_MAX_HELPERS];
 
-	for (unsigned i = 0; i < plan->member_count; i++)
-		if (plan->members[i].provider &&
-		    p4pmu_helpers(&plan->members[i].slots->event, helpers))
-			plan->members[i].provider->slots->event.extra |= helpers[0].extra;
+	for (unsigned i = 0; i < plan->event_count; i++)
+		if (plan->events[i].provider &&
+		    p4pmu_helpers(&plan->events[i].slots->event, helpers))
+			plan->events[i].provider->slots->event.extra |= helpers[0].extra;
 }
 
 static void find_link_scopes(const struct p4pmu_plan *plan)
 {
 	const struct family *family = plan->request.machine.pmu->family;
 
-	for (unsigned first = 0, end; first < plan->member_count; first = end) {
+	for (unsigned first = 0, end; first < plan->event_count; first = end) {
 		unsigned sent = 0, received = 0;
 
-		end = group_end(plan, first);
+		end = braces_end(plan, first);
 		for (unsigned i = first; i < end; i++)
-			family->feeding->links(&plan->members[i].slots->event, &sent, &received);
+			family->feeding->links(&plan->events[i].slots->event, &sent, &received);
 		for (unsigned i = first; i < end; i++) {
 			unsigned links = 0;
 
-			family->feeding->links(&plan->members[i].slots->event, &links, &links);
+			family->feeding->links(&plan->events[i].slots->event, &links, &links);
 			if (links & sent & received)
-				plan->members[i].slots->link_scope = (uint16_t)(first + 1);
+				plan->events[i].slots->link_scope = (uint16_t)(first + 1);
 		}
 	}
 }
@@ -78,45 +80,46 @@ static void find_link_scopes(const struct p4pmu_plan *plan)
 static int link_cascade(struct p4pmu_plan *plan, unsigned index, unsigned *cascades,
 			struct p4pmu_error *why)
 {
-	if (!index || !plan->members[index - 1].slots->event.period)
+	if (!index || !plan->events[index - 1].slots->event.period)
 		return FAIL(why, P4PMU_E_INVALID,
 			    "it waits for the overflow of the event before it; put one there, with "
 			    "period=N");
 	if (++*cascades > MAX_CASCADES)
 		return FAIL(why, P4PMU_E_LIMIT, "a plan has at most %d cascades; use fewer",
 			    MAX_CASCADES);
-	plan->members[index - 1].slots->starts = (uint8_t)*cascades;
-	plan->members[index].slots->awaits = (uint8_t)*cascades;
+	plan->events[index - 1].slots->starts = (uint8_t)*cascades;
+	plan->events[index].slots->awaits = (uint8_t)*cascades;
 	return 0;
 }
 
-static int admit(const struct request *request, const struct member *member, unsigned threads,
+static int admit(const struct request *request, const struct plan_event *event, unsigned threads,
 		 struct p4pmu_error *why)
 {
 	const struct family *family = request->machine.pmu->family;
 	int status = 0;
 
 	if (request->target == P4PMU_TARGET_PERF) {
-		if ((status = p4pmu_judge_event(&request->machine, &member->slots->event, why)))
+		if ((status = p4pmu_judge_event(&request->machine, &event->slots->event, why)))
 			return p4pmu_verdict_code(status);
-	} else if (request->target != P4PMU_TARGET_CORE && member->slots->threads != threads) {
+	} else if (request->target != P4PMU_TARGET_CORE && event->slots->threads != threads) {
 		return FAIL(why, P4PMU_E_INVALID,
 			    "it is tied to another thread than the target; use the target core");
 	}
-	for (unsigned i = 0; i < member->slot_count && !status; i++)
-		status = family->placement.admit(request, &member->slots[i], why);
+	for (unsigned i = 0; i < event->slot_count && !status; i++)
+		status = family->placement.admit(request, &event->slots[i], why);
 	return status;
 }
 
 int p4pmu_add_events(struct p4pmu_plan *plan, const struct p4pmu_event *events, unsigned threads,
 		     struct p4pmu_error *why)
 {
+	/* P4PMU_BRANCH_COUNTERS logs the events marked :log, or all if none is marked. */
 	bool all_log = plan->request.branch_filter & P4PMU_BRANCH_COUNTERS;
 	unsigned cascades = 0;
 
-	for (unsigned i = 0; all_log && i < plan->member_count; i++)
+	for (unsigned i = 0; all_log && i < plan->event_count; i++)
 		all_log = !(const_event_of(&events[i])->flags & EVENT_LOGS);
-	for (unsigned i = 0; i < plan->member_count; i++) {
+	for (unsigned i = 0; i < plan->event_count; i++) {
 		const struct event *event = const_event_of(&events[i]);
 		int status = 0;
 
@@ -126,12 +129,12 @@ int p4pmu_add_events(struct p4pmu_plan *plan, const struct p4pmu_event *events, 
 		if (event->flags & EVENT_NATIVE) {
 			add_slots(plan, events, i, threads);
 			if (all_log)
-				plan->members[i].slots->event.flags |=
+				plan->events[i].slots->event.flags |=
 					EVENT_LOGS & event->pmu->family->text.event_flags;
 			if (event->flags & EVENT_CASCADE)
 				status = link_cascade(plan, i, &cascades, why);
 			if (!status)
-				status = admit(&plan->request, &plan->members[i], threads, why);
+				status = admit(&plan->request, &plan->events[i], threads, why);
 		} else {
 			status =
 				FAIL(why, P4PMU_E_UNSUPPORTED,
@@ -144,14 +147,14 @@ int p4pmu_add_events(struct p4pmu_plan *plan, const struct p4pmu_event *events, 
 			return status;
 		}
 	}
-	brief_providers(plan);
+	restrict_providers(plan);
 	if (plan->request.sent & plan->request.received)
 		find_link_scopes(plan);
 	return 0;
 }
 
-/* All but the config that tells two slots apart for the solver. */
-static uint64_t traits_of(const struct slot *slot)
+/* The small fields that can tell two slots apart, side by side in one word. */
+static uint64_t packed_fields(const struct slot *slot)
 {
 	const struct event *event = &slot->event;
 
@@ -160,10 +163,11 @@ static uint64_t traits_of(const struct slot *slot)
 	       slot->awaits << 8 | event->precise << 4 | slot->helper << 2 | slot->threads;
 }
 
+/* Order two slots of equal config by all else that a family can see. 0 for twins. */
 static int compare_slots(const struct slot *a, const struct slot *b)
 {
 	const uint64_t pairs[][2] = {
-		{ a->event.config1, b->event.config1 }, { traits_of(a), traits_of(b) },
+		{ a->event.config1, b->event.config1 }, { packed_fields(a), packed_fields(b) },
 		{ a->event.extra, b->event.extra },	{ a->event.row, b->event.row },
 		{ a->event.period, b->event.period },	{ a->link_scope, b->link_scope },
 	};
@@ -174,7 +178,7 @@ static int compare_slots(const struct slot *a, const struct slot *b)
 	return 0;
 }
 
-/* While sorting, `rank` holds the family's. */
+/* During this sort, `rank` holds the family's solve_rank(). */
 static bool solved_before(const struct slot *a, const struct slot *b)
 {
 	if (a->rank != b->rank)
