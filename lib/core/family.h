@@ -12,7 +12,7 @@
 struct term {
 	const char *name; /* NULL ends a table */
 	uint64_t mask;
-	unsigned word; /* 0 for config, 1 for config1 */
+	unsigned word; /* 0 for config, 1 for config1; in the core also config2 and the period */
 };
 
 /* A bit field, for p4pmu_event_field(). */
@@ -72,7 +72,7 @@ struct family_placement {
 		     struct p4pmu_error *why);
 	/* Fill placement number `choice`, best first; its counters and claims start at 0, and no
 	 * counters means "not this one". Returns how many choices there are (1 to MAX_CHOICES).
-	 * This is the solver's hot path. */
+	 * It makes at most MAX_CLAIMS claims. This is the solver's hot path. */
 	unsigned (*place)(const struct request *request, const struct slot *slot, unsigned choice,
 			  struct placement *placement);
 	/* Turn resolved->event, a copy of the slot's, into what its choice programs; set
@@ -84,7 +84,7 @@ struct family_placement {
 	const char *(*resource_name)(const struct p4pmu_pmu *pmu, unsigned resource);
 	/* Why two slots cannot share this resource, in a few words; or NULL. */
 	const char *(*resource_rule)(unsigned resource);
-	/* The solver settles lower ranks first, so they get their best placement. */
+	/* The solver places lower ranks first, so they get their best placement. */
 	unsigned (*solve_rank)(const struct slot *slot);
 };
 
@@ -97,7 +97,8 @@ struct family_feeding {
 	void (*links)(const struct event *event, unsigned *sends, unsigned *receives);
 };
 
-/* Optional: a model of Linux's driver. Without it, only perf_event_paranoid refuses a config. */
+/* Optional: a model of Linux's driver. Without it, only perf_event_paranoid refuses a config, and
+ * a plan for perf shows the solver's counters. */
 struct family_linux {
 	/* The verdict on a generic, cache or raw config as written, opened alone. */
 	int (*open)(const struct p4pmu_machine *machine, const struct p4pmu_config *config,
@@ -178,6 +179,12 @@ struct p4pmu_pmu {
 	uint8_t max_rate; /* most counts in a nanosecond, rounded up */
 	uint8_t traits;	  /* enum pmu_trait */
 };
+
+/* NULL unless the event is in its family's own encoding. */
+static inline const struct family *family_of(const struct event *event)
+{
+	return event->flags & EVENT_NATIVE ? event->pmu->family : NULL;
+}
 
 /* NULL if the PMU has no tables, or its family lacks that part. */
 static inline const struct family_linux *linux_model_of(const struct p4pmu_pmu *pmu)

@@ -30,6 +30,8 @@ const char *p4pmu_strerror(int code)
 
 static void PRINTF_LIKE(2, 0) append(struct p4pmu_error *why, const char *format, va_list arguments)
 {
+	if (!error_is_wanted(why))
+		return;
 	struct text text = { why->message, sizeof why->message,
 			     p4pmu_token(why->message, sizeof why->message - 1).length };
 	size_t start = text.length;
@@ -59,8 +61,7 @@ void p4pmu_error_set(struct p4pmu_error *why, int code, const char *format, ...)
 {
 	va_list arguments;
 
-	if (!p4pmu_error_begin(why, code).size)
-		return;
+	p4pmu_error_begin(why, code);
 	va_start(arguments, format);
 	append(why, format, arguments);
 	va_end(arguments);
@@ -70,8 +71,6 @@ void p4pmu_error_append(struct p4pmu_error *why, const char *format, ...)
 {
 	va_list arguments;
 
-	if (!error_is_wanted(why))
-		return;
 	va_start(arguments, format);
 	append(why, format, arguments);
 	va_end(arguments);
@@ -133,4 +132,19 @@ void p4pmu_error_suggest(struct p4pmu_error *why, const struct nearest *nearest)
 		return;
 	memcpy(why->suggestion, nearest->name, sizeof why->suggestion);
 	p4pmu_error_append(why, " (did you mean %s?)", nearest->name);
+}
+
+void p4pmu_error_choices(struct p4pmu_error *why, struct token typo,
+			 const char *(*name_at)(const void *list, size_t index), const void *list)
+{
+	struct nearest nearest = { .typo = typo };
+	const char *name;
+
+	if (!error_is_wanted(why))
+		return;
+	for (size_t i = 0; (name = name_at(list, i)); i++)
+		p4pmu_nearest_offer(&nearest, name);
+	p4pmu_error_suggest(why, &nearest);
+	for (size_t i = 0; (name = name_at(list, i)); i++)
+		p4pmu_error_append(why, "%s %s", i ? "," : "; choose from", name);
 }

@@ -28,7 +28,11 @@ void p4pmu_error_event(struct p4pmu_error *why, size_t index);
 void p4pmu_error_only_event(struct p4pmu_error *why, size_t index) COLD;
 void p4pmu_error_register(struct p4pmu_error *why, const char *name);
 void p4pmu_error_errno(struct p4pmu_error *why, int os_error) COLD;
-/* Appends "; did you mean NAME?" if a name was near enough. */
+/* Appends " (did you mean NAME?)" if a name was near enough. */
 void p4pmu_error_suggest(struct p4pmu_error *why, const struct nearest *nearest) COLD;
+/* Suggest the nearest of a list of names, then list them all. name_at() is NULL past the last. */
+void p4pmu_error_choices(struct p4pmu_error *why, struct token typo,
+			 const char *(*name_at)(const void *list, size_t index),
+			 const void *list) COLD;
 
 #endif

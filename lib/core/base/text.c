@@ -122,8 +122,7 @@ bool p4pmu_token_skip(struct token *token, const char *prefix)
 	for (; prefix[i]; i++)
 		if (i == token->length || fold_case(token->at[i]) != fold_case(prefix[i]))
 			return false;
-	token->at += i;
-	token->length -= i;
+	*token = token_from(*token, token->at + i);
 	return true;
 }
 
@@ -149,7 +148,7 @@ bool p4pmu_token_number(struct token token, unsigned base, uint64_t *value)
 	return token.length != 0;
 }
 
-/* Levenshtein's distance, blind to letter case. The name fits struct nearest. */
+/* Levenshtein's distance, in any letter case, one row at a time. The name fits struct nearest. */
 static size_t edit_distance(struct token typo, struct token name)
 {
 	uint8_t row[sizeof((struct nearest *)0)->name];
@@ -176,6 +175,7 @@ void p4pmu_nearest_offer(struct nearest *nearest, const char *name)
 	if (MAX(offer.length, nearest->typo.length) >= sizeof nearest->name)
 		return;
 	size_t distance = edit_distance(nearest->typo, offer);
+	/* Near enough means that at most half of the letters change. */
 	if (distance * 2 > MAX(offer.length, nearest->typo.length) ||
 	    (nearest->name[0] && distance >= nearest->distance))
 		return;

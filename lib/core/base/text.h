@@ -30,6 +30,19 @@ struct token {
 	size_t length;
 };
 
+#define NO_TOKEN ((struct token){ NULL, 0 })
+
+static inline struct token token_between(const char *start, const char *end)
+{
+	return (struct token){ start, (size_t)(end - start) };
+}
+
+/* What is left of a token from `start` on. */
+static inline struct token token_from(struct token token, const char *start)
+{
+	return token_between(start, token.at + token.length);
+}
+
 /* The arguments for "%.*s", cut short so that a long token leaves room for the cure. */
 #define SHOW(token) (int)MIN((token).length, 80), (token).at
 
@@ -75,15 +88,11 @@ struct token p4pmu_token(const char *string, size_t limit);
  * be empty, rest->at is NULL. */
 static inline struct token p4pmu_token_cut(struct token *rest, char separator)
 {
-	struct token piece = *rest;
-	const char *end = piece.length ? memchr(piece.at, separator, piece.length) : NULL;
+	struct token all = *rest;
+	const char *end = all.length ? memchr(all.at, separator, all.length) : NULL;
 
-	*rest = (struct token){ NULL, 0 };
-	if (end) {
-		*rest = (struct token){ end + 1, piece.length - (size_t)(end + 1 - piece.at) };
-		piece.length = (size_t)(end - piece.at);
-	}
-	return token_trim(piece);
+	*rest = end ? token_from(all, end + 1) : NO_TOKEN;
+	return token_trim(end ? token_between(all.at, end) : all);
 }
 
 /* Take a prefix off, in any letter case, if it is there. */

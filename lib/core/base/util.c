@@ -15,7 +15,8 @@ uint64_t p4pmu_mul_div(uint64_t value, uint64_t times, uint64_t over)
 	if (!__builtin_mul_overflow(value, times, &product))
 		return product / over;
 
-	/* Long multiplication, reduced as it goes: i386 has no 128-bit type. */
+	/* i386 has no 128-bit type. So multiply value % over by `times` bit by bit, keeping the
+	 * product as a quotient and a remainder below `over`. */
 	uint64_t part = value % over;
 	for (int bit = 63; bit >= 0; bit--) {
 		bool carry = remainder >= over - remainder;

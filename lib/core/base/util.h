@@ -1,4 +1,4 @@
-/* Bit fields, the mem* functions and size-led structs: what every pure file leans on. */
+/* Bit fields, the mem* functions and structs that lead with their size. */
 #ifndef P4PMU_CORE_BASE_UTIL_H
 #define P4PMU_CORE_BASE_UTIL_H
 
@@ -23,6 +23,7 @@ int memcmp(const void *a, const void *b, size_t size);
 #define MIN(a, b) ((a) < (b) ? (a) : (b))
 #define MAX(a, b) ((a) > (b) ? (a) : (b))
 
+#define BIG_ENDIAN_MACHINE (__BYTE_ORDER__ == __ORDER_BIG_ENDIAN__)
 #define PRINTF_LIKE(string, first) __attribute__((format(printf, string, first)))
 #define ALWAYS_INLINE inline __attribute__((always_inline))
 #define NOINLINE __attribute__((noinline))

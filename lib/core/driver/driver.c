@@ -95,10 +95,10 @@ static int program_counter(struct p4pmu_driver *driver, unsigned index)
 static int program(struct p4pmu_driver *driver, unsigned number)
 {
 	const struct p4pmu_write *write;
+	int count = p4pmu_load_pass(driver->plan, number, &driver->pass, driver->writes,
+				    driver->port.why);
 	int status = 0;
 
-	p4pmu_plan_pass(driver->plan, number, &driver->pass);
-	int count = p4pmu_pass_writes(&driver->pass, driver->writes, driver->port.why);
 	if (count < 0)
 		return count;
 	driver->write_count = (unsigned)count;
@@ -185,7 +185,7 @@ static int read_options(struct p4pmu_driver *driver, const struct p4pmu_driver_o
 	driver->pass.interrupts = options.flags & P4PMU_DRIVER_INTERRUPTS;
 	driver->pass.ds_area = options.ds_area;
 	driver->pass.thread = driver->port.raw.thread;
-	/* Count the port's own thread. One above 1 becomes a bit that the plan refuses. */
+	/* Count the port's own thread. The plan refuses bit 2, which stands for any above 1. */
 	if (!plan->threads && driver->pmu->traits & PMU_SHARED_COUNTERS)
 		plan->threads = 1U << MIN(driver->pass.thread, 2);
 	return 0;

@@ -7,26 +7,17 @@
 static const char *const names[] = {
 	"u",	    "k",	 "hv",	      "any",	  "any_call", "any_ret", "ind_call",
 	"abort_tx", "in_tx",	 "no_tx",     "cond",	  "stack",    "ind_jmp", "call",
-	"no_flags", "no_cycles", "save_type", "hw_index", "priv",     "counter",
+	"no_flags", "no_cycles", "save_type", "hw_index", "priv",     "counter", NULL,
 };
 
-static int unknown_filter(struct token name, const char *text, struct p4pmu_error *why)
+static const char *name_at(const void *list, size_t index)
 {
-	struct nearest nearest = { .typo = name };
-
-	p4pmu_error_set(why, P4PMU_E_NAME, "unknown branch filter '%.*s'", SHOW(name));
-	p4pmu_error_span(why, (size_t)(name.at - text), MAX(name.length, 1));
-	for (size_t i = 0; i < ARRAY_SIZE(names); i++)
-		p4pmu_nearest_offer(&nearest, names[i]);
-	p4pmu_error_suggest(why, &nearest);
-	for (size_t i = 0; i < ARRAY_SIZE(names); i++)
-		p4pmu_error_append(why, "%s %s", i ? "," : "; choose from", names[i]);
-	return P4PMU_E_NAME;
+	return ((const char *const *)list)[index];
 }
 
 int p4pmu_branch_filter_parse(const char *text, uint64_t *filter, struct p4pmu_error *why)
 {
-	const uint64_t kinds = BITS(13, 3);
+	const uint64_t kinds = BITS(13, 3); /* "any" to "call" */
 	uint64_t bits = 0;
 
 	if (!text || !filter)
@@ -39,10 +30,15 @@ int p4pmu_branch_filter_parse(const char *text, uint64_t *filter, struct p4pmu_e
 		struct token name = p4pmu_token_cut(&rest, ',');
 		size_t bit = 0;
 
-		while (bit < ARRAY_SIZE(names) && !token_is(name, names[bit]))
+		while (names[bit] && !token_is(name, names[bit]))
 			bit++;
-		if (bit == ARRAY_SIZE(names))
-			return unknown_filter(name, text, why);
+		if (!names[bit]) {
+			p4pmu_error_set(why, P4PMU_E_NAME, "unknown branch filter '%.*s'",
+					SHOW(name));
+			p4pmu_error_span(why, (size_t)(name.at - text), MAX(name.length, 1));
+			p4pmu_error_choices(why, name, name_at, names);
+			return P4PMU_E_NAME;
+		}
 		bits |= BIT(bit);
 	}
 	*filter = bits & kinds ? bits : bits | P4PMU_BRANCH_ANY;

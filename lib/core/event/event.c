@@ -1,36 +1,20 @@
 /* What a parsed event can tell: its name, its config and its facts. */
+#include "core/base/perf_attr.h"
 #include "core/event/generic.h"
 #include "core/family.h"
 
-/* Offsets in struct perf_event_attr, which Linux never changes. */
-enum {
-	ATTR_SIZE = 4,
-	ATTR_CONFIG = 8,
-	ATTR_PERIOD = 16,
-	ATTR_FLAGS = 40,
-	ATTR_CONFIG1 = 56,
-	ATTR_CONFIG2 = 64,
-	ATTR_BRANCH_FILTER = 72,
-	ATTR_LEAST = 80,
-	ATTR_MOST = 4096,
-};
-
+/* NULL for an event that is missing or zeroed. */
 static const struct event *valid(const struct p4pmu_event *event)
 {
 	return event && const_event_of(event)->pmu ? const_event_of(event) : NULL;
 }
 
-static const struct family *family_of(const struct event *event)
-{
-	return event->flags & EVENT_NATIVE ? event->pmu->family : NULL;
-}
-
 static void format_name(const struct event *event, struct text *text)
 {
 	if (event->flags & EVENT_LABELLED)
-		p4pmu_print(text, "%s", ((const struct host_event *)event)->label);
+		p4pmu_put(text, ((const struct host_event *)event)->label);
 	else if (event->generic)
-		p4pmu_generic_format(event->generic, text);
+		p4pmu_put(text, p4pmu_generic_name(event->generic).text);
 	else if (family_of(event))
 		family_of(event)->text.format(event, text);
 	else if (event->config1 || event->config2)
@@ -143,44 +127,39 @@ int p4pmu_event_encode(const struct p4pmu_event *event, struct p4pmu_config *con
 	return p4pmu_encode(valid(event), config, why);
 }
 
-/* The flags are C bit-fields, which a big-endian compiler lays out from the top. */
-static uint64_t attr_flag(unsigned first, unsigned width, uint64_t value)
-{
-	return value << (__BYTE_ORDER__ == __ORDER_BIG_ENDIAN__ ? 64 - first - width : first);
-}
-
 void p4pmu_config_to_attr(const struct p4pmu_config *config, void *attr, size_t size)
 {
-	uint32_t stated = (uint32_t)size;
-	uint64_t flags = attr_flag(4, 1, !!(config->flags & P4PMU_EXCLUDE_USER)) |
-			 attr_flag(5, 1, !!(config->flags & P4PMU_EXCLUDE_KERNEL)) |
-			 attr_flag(6, 1, !!(config->flags & P4PMU_EXCLUDE_HV)) |
-			 attr_flag(15, 2, config->precise & 3);
-	char *bytes = memset(attr, 0, size);
+	struct perf_attr ours = { .type = config->type,
+				  .size = (uint32_t)size,
+				  .config = config->config,
+				  .config1 = config->config1,
+				  .config2 = config->config2,
+				  .branch_sample_type = config->branch_filter };
 
-	memcpy(bytes, &config->type, sizeof config->type);
-	memcpy(bytes + ATTR_SIZE, &stated, sizeof stated);
-	memcpy(bytes + ATTR_CONFIG, &config->config, sizeof config->config);
-	memcpy(bytes + ATTR_FLAGS, &flags, sizeof flags);
-	memcpy(bytes + ATTR_CONFIG1, &config->config1, sizeof config->config1);
-	memcpy(bytes + ATTR_CONFIG2, &config->config2, sizeof config->config2);
-	memcpy(bytes + ATTR_BRANCH_FILTER, &config->branch_filter, sizeof config->branch_filter);
+	ours.flags = field_set(0, ATTR_EXCLUDE_USER, !!(config->flags & P4PMU_EXCLUDE_USER)) |
+		     field_set(0, ATTR_EXCLUDE_KERNEL, !!(config->flags & P4PMU_EXCLUDE_KERNEL)) |
+		     field_set(0, ATTR_EXCLUDE_HV, !!(config->flags & P4PMU_EXCLUDE_HV)) |
+		     field_set(0, ATTR_PRECISE_IP, config->precise);
+	memset(attr, 0, size);
+	memcpy(attr, &ours, sizeof ours);
 }
 
 int p4pmu_event_to_attr(const struct p4pmu_event *event, void *attr, size_t size,
 			struct p4pmu_error *why)
 {
+	enum { LEAST = sizeof(struct perf_attr), MOST = 4096 };
 	struct p4pmu_config config;
 
-	if (!attr || size < ATTR_LEAST || size > ATTR_MOST)
+	if (!attr || size < LEAST || size > MOST)
 		return FAIL(why, P4PMU_E_SPACE,
 			    "a perf_event_attr has %d to %d bytes; pass its address and its sizeof",
-			    ATTR_LEAST, ATTR_MOST);
+			    LEAST, MOST);
 	int status = p4pmu_event_encode(event, &config, why);
 	if (status)
 		return status;
 	p4pmu_config_to_attr(&config, attr, size);
-	memcpy((char *)attr + ATTR_PERIOD, &valid(event)->period, sizeof(uint64_t));
+	memcpy((char *)attr + offsetof(struct perf_attr, sample_period), &valid(event)->period,
+	       sizeof(uint64_t));
 	return 0;
 }
 

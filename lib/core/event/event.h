@@ -37,10 +37,10 @@ struct MAY_ALIAS event {
 	uint32_t type;
 	uint16_t flags;
 	uint16_t row;	 /* the family's own: usually its table row */
-	uint8_t generic; /* 1 + row of the perf name that it was spelled with, or 0 */
+	uint8_t generic; /* id of the perf name that it was spelled with, or 0; see generic.h */
 	uint8_t precise;
 	uint8_t pin;	 /* 1 + the counter that it must use, or 0 */
-	uint8_t subtype; /* the family's own */
+	uint8_t subtype; /* the family's own: 0, or which named variant of its row it is */
 	uint32_t extra;	 /* the family's own */
 };
 

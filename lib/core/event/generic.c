@@ -122,15 +122,19 @@ void p4pmu_generic_config(unsigned id, uint32_t *type, uint64_t *config)
 	}
 }
 
-void p4pmu_generic_format(unsigned id, struct text *text)
+struct short_name p4pmu_generic_name(unsigned id)
 {
-	if (id <= NAMED) {
-		p4pmu_print(text, "%s", named[id - 1].name);
-		return;
-	}
+	struct short_name name = { "" };
+	struct text text = p4pmu_text(name.text, sizeof name.text);
 	unsigned row = id - 1 - NAMED, misses = row % RESULTS;
-	p4pmu_print(text, "%s-%s%s", caches[row / RESULTS / OPERATIONS][0],
-		    operations[row / RESULTS % OPERATIONS][misses], misses ? "-misses" : "");
+
+	if (id <= NAMED)
+		p4pmu_put(&text, named[id - 1].name);
+	else
+		p4pmu_print(&text, "%s-%s%s", caches[row / RESULTS / OPERATIONS][0],
+			    operations[row / RESULTS % OPERATIONS][misses],
+			    misses ? "-misses" : "");
+	return name;
 }
 
 const char *p4pmu_generic_description(unsigned id)

@@ -9,7 +9,7 @@ enum { GENERIC_CYCLES = 1, GENERIC_INSTRUCTIONS = 2, GENERIC_LAST = 64 };
 unsigned p4pmu_generic_by_name(struct token name);
 unsigned p4pmu_generic_by_config(uint32_t type, uint64_t config);
 void p4pmu_generic_config(unsigned id, uint32_t *type, uint64_t *config);
-void p4pmu_generic_format(unsigned id, struct text *text);
+struct short_name p4pmu_generic_name(unsigned id);
 const char *p4pmu_generic_description(unsigned id);
 
 /* Make `event`, whose pmu is set, this event. False if the PMU has no such thing. */

@@ -3,14 +3,15 @@
 
 enum { MAX_LIST_TEXT = 1 << 20 };
 
-/* The first of `stops` at or after `at` that is not inside pmu/terms/; or the end. */
+/* The first of `stops` at or after `at` that is not inside pmu/terms/; or the end. In an event that
+ * starts with a digit, a slash only parts two register values, and opens no terms. */
 static const char *find_stop(const char *at, const char *end, const char stops[2])
 {
 	bool in_terms = false, numeric = false, starting = true;
 
 	for (; at < end && (in_terms || (*at != stops[0] && *at != stops[1])); at++) {
 		if (starting && !is_space(*at)) {
-			numeric = is_digit(*at); /* perfex's CCCR/ESCR has a lone slash */
+			numeric = is_digit(*at);
 			starting = false;
 		}
 		in_terms ^= *at == '/' && !numeric;
@@ -25,19 +26,20 @@ struct list {
 	size_t capacity, count;
 };
 
-static int add_event(struct list *list, struct token text, struct token more, bool grouped)
+/* `shared` holds the modifiers behind the event's braces. */
+static int add_event(struct list *list, struct token text, struct token shared, bool grouped)
 {
 	struct parser *parser = &list->parser;
 	struct p4pmu_event event = { 0 };
 
 	parser->whole = token_trim(text);
 	if (list->count == P4PMU_MAX_EVENTS || parser->whole.length > P4PMU_MAX_EVENT_TEXT ||
-	    more.length > P4PMU_MAX_EVENT_TEXT)
+	    shared.length > P4PMU_MAX_EVENT_TEXT)
 		return PARSE_FAIL(parser, text, P4PMU_E_LIMIT,
 				  "a list holds at most %d events of %d bytes each; shorten it",
 				  P4PMU_MAX_EVENTS, P4PMU_MAX_EVENT_TEXT);
 	parser->event = event_of(&event);
-	int status = p4pmu_parse_event(parser, more);
+	int status = p4pmu_parse_event(parser, shared);
 	if (status) {
 		p4pmu_error_event(parser->why, list->count);
 		return status;
@@ -58,16 +60,15 @@ static int add_group(struct list *list, const char **at, const char *end)
 		return PARSE_FAIL(&list->parser, ((struct token){ open, 1 }), P4PMU_E_SYNTAX,
 				  "this group is not closed; end it with '}', and do not nest it");
 	*at = find_stop(close + 1, end, ",,");
-	struct token more = token_trim((struct token){ close + 1, (size_t)(*at - close - 1) });
-	if (!more.length)
-		more.at = NULL;
-	else if (!p4pmu_token_skip(&more, ":"))
-		return PARSE_FAIL(&list->parser, more, P4PMU_E_SYNTAX,
+	struct token shared = token_trim(token_between(close + 1, *at));
+	if (!shared.length)
+		shared.at = NULL;
+	else if (!p4pmu_token_skip(&shared, ":"))
+		return PARSE_FAIL(&list->parser, shared, P4PMU_E_SYNTAX,
 				  "stray text after a group; put ',' or ':' behind the '}'");
 	for (const char *start = open + 1; start <= close;) {
 		const char *stop = find_stop(start, close, ",,");
-		int status = add_event(list, (struct token){ start, (size_t)(stop - start) }, more,
-				       start != open + 1);
+		int status = add_event(list, token_between(start, stop), shared, start != open + 1);
 
 		if (status)
 			return status;
@@ -88,15 +89,14 @@ int p4pmu_parse_list(const struct p4pmu_machine *machine, const char *text,
 		return status;
 	list.parser.resolver = resolver;
 	for (const char *at = list.parser.whole.at, *end = at + list.parser.whole.length;; at++) {
-		const char *start = token_trim((struct token){ at, (size_t)(end - at) }).at;
+		const char *start = token_trim(token_between(at, end)).at;
 
 		if (start < end && *start == '{') {
 			at = start;
 			status = add_group(&list, &at, end);
 		} else {
 			at = find_stop(start, end, ",,");
-			status = add_event(&list, (struct token){ start, (size_t)(at - start) },
-					   (struct token){ NULL, 0 }, false);
+			status = add_event(&list, token_between(start, at), NO_TOKEN, false);
 		}
 		if (status)
 			return status;

@@ -13,22 +13,25 @@ const struct p4pmu_metric *p4pmu_metric_at(const struct p4pmu_pmu *pmu, size_t i
 	return NULL;
 }
 
-const struct p4pmu_metric *p4pmu_metric_find(const struct p4pmu_pmu *pmu, const char *name,
+static const char *name_at(const void *pmu, size_t index)
+{
+	const struct p4pmu_metric *metric = p4pmu_metric_at(pmu, index);
+
+	return metric ? metric->name : NULL;
+}
+
+const struct p4pmu_metric *p4pmu_metric_find(const struct p4pmu_pmu *pmu, const char *text,
 					     struct p4pmu_error *why)
 {
-	struct nearest nearest = { .typo = token_trim(p4pmu_token(name ? name : "", 128)) };
+	struct token name = token_trim(p4pmu_token(text ? text : "", 128));
 	const struct p4pmu_metric *metric;
 
-	for (size_t i = 0; (metric = p4pmu_metric_at(pmu, i)); i++) {
-		if (token_is(nearest.typo, metric->name))
-			return metric;
-		p4pmu_nearest_offer(&nearest, metric->name);
-	}
-	p4pmu_error_set(why, P4PMU_E_NAME, "the %s PMU has no metric '%.*s'", p4pmu_pmu_name(pmu),
-			SHOW(nearest.typo));
-	p4pmu_error_suggest(why, &nearest);
 	for (size_t i = 0; (metric = p4pmu_metric_at(pmu, i)); i++)
-		p4pmu_error_append(why, "%s %s", i ? "," : "; choose from", metric->name);
+		if (token_is(name, metric->name))
+			return metric;
+	p4pmu_error_set(why, P4PMU_E_NAME, "the %s PMU has no metric '%.*s'", p4pmu_pmu_name(pmu),
+			SHOW(name));
+	p4pmu_error_choices(why, name, name_at, pmu);
 	return NULL;
 }
 
@@ -139,26 +142,22 @@ int p4pmu_metric_events(const struct p4pmu_machine *machine, const struct p4pmu_
 {
 	struct formula formula = { 0 };
 	struct p4pmu_machine ours;
-	struct token more = modifiers ? p4pmu_token(modifiers, P4PMU_MAX_EVENT_TEXT)
-				      : (struct token){ NULL, 0 };
+	struct token shared = modifiers ? p4pmu_token(modifiers, P4PMU_MAX_EVENT_TEXT) : NO_TOKEN;
+	struct parser parser;
 	double unused;
 	int status;
 
 	if (!events)
 		return FAIL(why, P4PMU_E_ARGUMENT, "give a place for the events");
-	if ((status = p4pmu_machine_import(&ours, machine, why)) ||
-	    (status = evaluate(&formula, metric, &unused, why)))
+	if ((status = evaluate(&formula, metric, &unused, why)) ||
+	    (status = p4pmu_parser_start(&parser, &ours, machine, metric->formula,
+					 P4PMU_MAX_EVENT_TEXT, why)))
 		return status;
 	for (unsigned i = 0; i < formula.count; i++) {
-		struct parser parser = { .machine = &ours,
-					 .event = event_of(&events[i]),
-					 .origin = metric->formula,
-					 .end = formula.rest.at,
-					 .whole = formula.names[i],
-					 .why = why };
-
 		events[i] = (struct p4pmu_event){ 0 };
-		if ((status = p4pmu_parse_event(&parser, more)))
+		parser.event = event_of(&events[i]);
+		parser.whole = formula.names[i];
+		if ((status = p4pmu_parse_event(&parser, shared)))
 			return status;
 		parser.event->flags |= i ? EVENT_GROUPED : 0;
 	}

@@ -37,7 +37,8 @@ static int apply_letters(struct parser *parser, const struct modifier *modifier)
 	}
 	if (modifier->value.at && p4pmu_modifier_value(parser, modifier, 1, &on))
 		return P4PMU_E_INVALID;
-	*(on ? &parser->levels_on : &parser->levels_off) |= (uint8_t)levels;
+	parser->levels_on |= on ? levels : 0;
+	parser->levels_off |= on ? 0 : levels;
 	if (parser->levels_on & parser->levels_off)
 		return PARSE_FAIL(parser, modifier->whole, P4PMU_E_INVALID,
 				  "'%.*s' contradicts an earlier modifier; drop one of them",
@@ -95,24 +96,20 @@ static int apply_common(struct parser *parser, const struct modifier *modifier)
 	return p4pmu_modifier_value(parser, modifier, INT64_MAX, &parser->event->period);
 }
 
+/* A modifier ends at ':', or at a '.' that is not in its value. */
 static struct modifier next_modifier(struct token *rest)
 {
 	const char *at = rest->at, *end = at + rest->length, *equals = NULL, *stop = at;
-	struct modifier modifier;
 
 	for (; stop < end && *stop != ':' && (*stop != '.' || equals); stop++)
 		if (*stop == '=' && !equals)
 			equals = stop;
-	modifier.key = modifier.whole = token_trim((struct token){ at, (size_t)(stop - at) });
-	modifier.value = (struct token){ NULL, 0 };
-	if (equals) {
-		modifier.key = token_trim((struct token){ at, (size_t)(equals - at) });
-		modifier.value =
-			token_trim((struct token){ equals + 1, (size_t)(stop - equals - 1) });
-	}
-	*rest = stop < end ? (struct token){ stop + 1, (size_t)(end - stop - 1) }
-			   : (struct token){ NULL, 0 };
-	return modifier;
+	*rest = stop < end ? token_between(stop + 1, end) : NO_TOKEN;
+	struct token whole = token_trim(token_between(at, stop));
+	if (!equals)
+		return (struct modifier){ whole, whole, NO_TOKEN };
+	return (struct modifier){ whole, token_trim(token_between(at, equals)),
+				  token_trim(token_between(equals + 1, stop)) };
 }
 
 /* Which of two values would win is a guess, so neither does. */
@@ -156,7 +153,7 @@ int p4pmu_parse_modifiers(struct parser *parser, struct token modifiers)
 	return 0;
 }
 
-void p4pmu_settle_levels(struct parser *parser)
+void p4pmu_apply_levels(struct parser *parser)
 {
 	enum { USER_AND_KERNEL = P4PMU_EXCLUDE_USER | P4PMU_EXCLUDE_KERNEL };
 	unsigned excludes =

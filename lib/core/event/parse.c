@@ -15,7 +15,7 @@ void p4pmu_parser_blame(const struct parser *parser, struct token token)
 
 int p4pmu_parser_expand(struct parser *parser, const char *text)
 {
-	struct token users = parser->rest;
+	struct token typed = parser->rest;
 
 	parser->rest = p4pmu_token(text, P4PMU_MAX_EVENT_TEXT);
 	struct token name = p4pmu_token_cut(&parser->rest, ':');
@@ -25,21 +25,17 @@ int p4pmu_parser_expand(struct parser *parser, const char *text)
 		status = p4pmu_parse_modifiers(parser, parser->rest);
 	else if (!status)
 		status = p4pmu_unknown_name(parser, name);
-	parser->rest = users;
+	parser->rest = typed;
 	return status < 0 ? status : 1;
 }
 
 static int use_generic(struct parser *parser, unsigned id, struct token name)
 {
-	char canonical[32];
-
 	if (p4pmu_generic_event(id, parser->event))
 		return 0;
-	struct text text = p4pmu_text(canonical, sizeof canonical);
-	p4pmu_generic_format(id, &text);
 	return PARSE_FAIL(parser, name, P4PMU_E_UNSUPPORTED,
 			  "the %s PMU has no event for %s; choose one of its own",
-			  parser->event->pmu->name, canonical);
+			  parser->event->pmu->name, p4pmu_generic_name(id).text);
 }
 
 int p4pmu_decode_config(struct parser *parser, const struct p4pmu_config *config)
@@ -67,7 +63,7 @@ int p4pmu_decode_config(struct parser *parser, const struct p4pmu_config *config
 	return MIN(status, 0);
 }
 
-/* What follows a name that ended before `rest`: perf lets the ':' go after a '/'. */
+/* What follows a name that ended before `rest`: as in perf, the ':' is optional after a '/'. */
 static struct token modifiers_in(struct token rest)
 {
 	rest = token_trim(rest);
@@ -78,21 +74,21 @@ static struct token modifiers_in(struct token rest)
 
 static int ask_resolver(struct parser *parser, struct token *text)
 {
+	struct p4pmu_error *why = parser->why;
 	int status = parser->resolver->resolve(parser->resolver->context, *text,
-					       (struct host_event *)parser->event, parser->why);
+					       (struct host_event *)parser->event, why);
 
 	if (status > 0)
-		*text = (struct token){ text->at + status, text->length - (size_t)status };
-	else if (status < 0 && parser->why && parser->why->size >= sizeof *parser->why)
-		p4pmu_parser_blame(parser, parser->why->length
-						   ? (struct token){ text->at + parser->why->offset,
-								     parser->why->length }
-						   : *text);
+		*text = token_from(*text, text->at + status);
+	/* The resolver's span counts from this event, and the caller's from the whole text. */
+	if (status < 0 && error_is_wanted(why))
+		p4pmu_parser_blame(
+			parser, why->length ? (struct token){ text->at + why->offset, why->length }
+					    : *text);
 	return status;
 }
 
-/* A term or an event of cpu/.../ that only sysfs knows still gives a config that the tables judge.
- */
+/* A name in cpu/.../ that only sysfs knows still gives a config, which the tables then judge. */
 static bool ask_sysfs(struct parser *parser, struct token *text, struct p4pmu_config *config)
 {
 	struct host_event host = { .event.pmu = parser->event->pmu };
@@ -100,7 +96,7 @@ static bool ask_sysfs(struct parser *parser, struct token *text, struct p4pmu_co
 
 	if (length <= 0)
 		return false;
-	*text = (struct token){ text->at + length, text->length - (size_t)length };
+	*text = token_from(*text, text->at + length);
 	parser->event->period = host.event.period;
 	return !p4pmu_encode(&host.event, config, NULL);
 }
@@ -145,13 +141,14 @@ static int read_name(struct parser *parser)
 	struct token text = parser->rest = parser->whole;
 	struct token name = p4pmu_token_cut(&parser->rest, ':');
 
+	/* Step over a `pmu::` prefix. */
 	if (parser->rest.length && parser->rest.at[0] == ':' && !p4pmu_generic_by_name(name)) {
 		if (!p4pmu_pmu_is_called(event->pmu, name) && !token_is(name, "perf"))
 			return PARSE_FAIL(parser, name, P4PMU_E_NAME,
 					  "'%.*s::' is not this machine's PMU, %s; drop it, or "
 					  "choose that PMU",
 					  SHOW(name), event->pmu->name);
-		parser->rest = (struct token){ parser->rest.at + 1, parser->rest.length - 1 };
+		parser->rest = token_from(parser->rest, parser->rest.at + 1);
 		text = token_trim(parser->rest);
 		name = p4pmu_token_cut(&parser->rest, ':');
 	}
@@ -173,7 +170,7 @@ int p4pmu_parser_finish(struct parser *parser)
 {
 	struct event *event = parser->event;
 
-	p4pmu_settle_levels(parser);
+	p4pmu_apply_levels(parser);
 	if (!(event->flags & EVENT_NATIVE))
 		return 0;
 	if (event->flags & EVENT_THREAD1 && !(parser->machine->flags & P4PMU_MACHINE_HT))
@@ -184,7 +181,7 @@ int p4pmu_parser_finish(struct parser *parser)
 	return MIN(status, 0);
 }
 
-int p4pmu_parse_event(struct parser *parser, struct token more)
+int p4pmu_parse_event(struct parser *parser, struct token shared)
 {
 	int status;
 
@@ -192,7 +189,7 @@ int p4pmu_parse_event(struct parser *parser, struct token more)
 	parser->seen = parser->levels_on = parser->levels_off = 0;
 	if ((status = read_name(parser)) ||
 	    (parser->rest.at && (status = p4pmu_parse_modifiers(parser, parser->rest))) ||
-	    (more.at && (status = p4pmu_parse_modifiers(parser, more))))
+	    (shared.at && (status = p4pmu_parse_modifiers(parser, shared))))
 		return status;
 	return p4pmu_parser_finish(parser);
 }
@@ -211,7 +208,7 @@ int p4pmu_parser_start(struct parser *parser, struct p4pmu_machine *ours,
 		return FAIL(why, P4PMU_E_LIMIT, "the text is longer than %zu bytes; shorten it",
 			    limit);
 	parser->end = text + parser->whole.length;
-	if (text[0] == '\xef')
+	if (text[0] == '\xef') /* UTF-8's byte order mark */
 		p4pmu_token_skip(&parser->whole, "\xef\xbb\xbf");
 	parser->whole = token_trim(parser->whole);
 	return 0;
@@ -238,7 +235,7 @@ int p4pmu_event_parse(const struct p4pmu_machine *machine, const char *text,
 	if (status)
 		return status;
 	parser.event = event_of(event);
-	return keep_if_valid(p4pmu_parse_event(&parser, (struct token){ NULL, 0 }), event);
+	return keep_if_valid(p4pmu_parse_event(&parser, NO_TOKEN), event);
 }
 
 int p4pmu_event_decode(const struct p4pmu_machine *machine, const struct p4pmu_config *config,
@@ -281,7 +278,7 @@ int p4pmu_config_parse(const struct p4pmu_machine *machine, const char *text,
 				  "this is no config; write rHEX, 0xHEX or cpu/term=value/");
 	if (status < 0 || (status = p4pmu_parse_modifiers(&parser, modifiers_in(rest))))
 		return status;
-	p4pmu_settle_levels(&parser);
+	p4pmu_apply_levels(&parser);
 	config->flags = modified.flags & EVENT_EXCLUDES;
 	config->precise = modified.precise;
 	return 0;

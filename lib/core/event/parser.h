@@ -46,19 +46,19 @@ int p4pmu_parse_numbers(struct parser *parser, struct token *text,
 /* Fill parser->event from a config, unchecked. */
 int p4pmu_decode_config(struct parser *parser, const struct p4pmu_config *config);
 
-/* Apply modifiers, which ':' or '.' part. */
+/* Apply modifiers, with ':' or '.' between them. There are none if .at is NULL. */
 int p4pmu_parse_modifiers(struct parser *parser, struct token modifiers);
 
 /* Turn the levels that the modifiers named into the event's exclude bits. */
-void p4pmu_settle_levels(struct parser *parser);
+void p4pmu_apply_levels(struct parser *parser);
 
 /* Set a parser up for the caller's text, which is checked against `limit`. */
 int p4pmu_parser_start(struct parser *parser, struct p4pmu_machine *ours,
 		       const struct p4pmu_machine *theirs, const char *text, size_t limit,
 		       struct p4pmu_error *why);
 
-/* Parse parser->whole into parser->event, then apply `more` modifiers (.at may be NULL). */
-int p4pmu_parse_event(struct parser *parser, struct token more);
+/* Parse parser->whole into parser->event, then apply the `shared` modifiers, or NO_TOKEN. */
+int p4pmu_parse_event(struct parser *parser, struct token shared);
 
 /* The checks that end both parsing and decoding. */
 int p4pmu_parser_finish(struct parser *parser);

@@ -47,11 +47,11 @@ int p4pmu_machine_import(struct p4pmu_machine *ours, const struct p4pmu_machine 
 	if (!ours->pmu)
 		return FAIL(why, P4PMU_E_ARGUMENT,
 			    "the machine has no PMU, as for a model without tables; set its pmu "
-			    "member, or fill "
-			    "it with p4pmu_host_machine()");
+			    "member, or fill it with p4pmu_host_machine()");
 	return 0;
 }
 
+/* Fill `entry` if *index is among perf's names for this PMU; otherwise step *index past them. */
 static bool generic_entry(const struct p4pmu_pmu *pmu, size_t *index, struct p4pmu_entry *entry)
 {
 	for (unsigned id = 1; id <= GENERIC_LAST; id++) {
@@ -60,7 +60,7 @@ static bool generic_entry(const struct p4pmu_pmu *pmu, size_t *index, struct p4p
 		if (!p4pmu_generic_event(id, &event) || (*index)--)
 			continue;
 		struct text name = p4pmu_text(entry->name, sizeof entry->name);
-		p4pmu_generic_format(id, &name);
+		p4pmu_put(&name, p4pmu_generic_name(id).text);
 		entry->kind =
 			event.type == TYPE_SOFTWARE ? P4PMU_ENTRY_SOFTWARE : P4PMU_ENTRY_GENERIC;
 		entry->description = p4pmu_generic_description(id);

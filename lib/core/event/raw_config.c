@@ -1,12 +1,13 @@
 /* Events spelled as numbers: rHEX, 0xHEX and cpu/term=value/. */
 #include "core/family.h"
 
+enum { WORD_CONFIG, WORD_CONFIG1, WORD_CONFIG2, WORD_PERIOD, WORDS };
+
 static const struct term common_terms[] = {
-	{ "config", UINT64_MAX, 0 },
-	{ "config1", UINT64_MAX, 1 },
-	{ "config2", UINT64_MAX, 2 },
-	{ "period", INT64_MAX, 3 },
-	{ NULL, 0, 0 },
+	{ "config", UINT64_MAX, WORD_CONFIG },
+	{ "config1", UINT64_MAX, WORD_CONFIG1 },
+	{ "config2", UINT64_MAX, WORD_CONFIG2 },
+	{ "period", INT64_MAX, WORD_PERIOD },
 };
 
 static bool all_hex(struct token digits)
@@ -37,29 +38,34 @@ static int read_raw(const struct parser *parser, struct token word, uint64_t *co
 	return 1;
 }
 
+/* The family's terms, then the core's. NULL past the last. */
+static const struct term *term_at(const struct family *family, size_t index)
+{
+	for (const struct term *term = family ? family->text.terms : NULL; term && term->name;
+	     term++)
+		if (!index--)
+			return term;
+	return index < ARRAY_SIZE(common_terms) ? &common_terms[index] : NULL;
+}
+
+static const char *name_at(const void *family, size_t index)
+{
+	return term_at(family, index) ? term_at(family, index)->name : NULL;
+}
+
 static int find_term(const struct parser *parser, struct token name, const struct term **found)
 {
 	const struct family *family = parser->machine->pmu->family;
-	const struct term *tables[] = { family ? family->text.terms : NULL, common_terms };
-	struct nearest nearest = { .typo = name };
 
-	for (size_t i = 0; i < ARRAY_SIZE(tables); i++) {
-		for (*found = tables[i]; *found && (*found)->name; ++*found) {
-			if (token_is(name, (*found)->name))
-				return 0;
-			p4pmu_nearest_offer(&nearest, (*found)->name);
-		}
-	}
+	for (size_t i = 0; (*found = term_at(family, i)); i++)
+		if (token_is(name, (*found)->name))
+			return 0;
 	(void)PARSE_FAIL(parser, name, P4PMU_E_NAME, "unknown term '%.*s'", SHOW(name));
-	p4pmu_error_suggest(parser->why, &nearest);
-	p4pmu_error_append(parser->why, "; choose from");
-	for (size_t i = 0; i < ARRAY_SIZE(tables); i++)
-		for (const struct term *term = tables[i]; term && term->name; term++)
-			p4pmu_error_append(parser->why, " %s", term->name);
+	p4pmu_error_choices(parser->why, name, name_at, family);
 	return P4PMU_E_NAME;
 }
 
-static int read_terms(const struct parser *parser, struct token terms, uint64_t words[4])
+static int read_terms(const struct parser *parser, struct token terms, uint64_t words[WORDS])
 {
 	while (terms.at) {
 		struct modifier modifier = { .whole = p4pmu_token_cut(&terms, ',') };
@@ -76,7 +82,7 @@ static int read_terms(const struct parser *parser, struct token terms, uint64_t 
 		if (!modifier.value.at && (status = read_raw(parser, modifier.key, &value))) {
 			if (status < 0)
 				return status;
-			words[0] |= value;
+			words[WORD_CONFIG] |= value;
 			continue;
 		}
 		if ((status = find_term(parser, modifier.key, &term)) ||
@@ -96,7 +102,7 @@ static int read_terms(const struct parser *parser, struct token terms, uint64_t 
 int p4pmu_parse_numbers(struct parser *parser, struct token *text, struct p4pmu_config *config)
 {
 	struct token rest = *text;
-	uint64_t words[4] = { 0 };
+	uint64_t words[WORDS] = { 0 };
 	int status;
 
 	if (token_is(p4pmu_token_cut(&rest, '/'), "cpu") && rest.at) {
@@ -110,16 +116,16 @@ int p4pmu_parse_numbers(struct parser *parser, struct token *text, struct p4pmu_
 		rest = *text;
 		struct token word = p4pmu_token_cut(&rest, ':');
 
-		rest = (struct token){ word.at + word.length,
-				       text->length - (size_t)(word.at + word.length - text->at) };
-		status = read_raw(parser, word, &words[0]);
+		rest = token_from(*text, word.at + word.length);
+		status = read_raw(parser, word, &words[WORD_CONFIG]);
 	}
 	if (status <= 0)
 		return status;
-	*config = (struct p4pmu_config){
-		.type = TYPE_RAW, .config = words[0], .config1 = words[1], .config2 = words[2]
-	};
-	parser->event->period = words[3];
+	*config = (struct p4pmu_config){ .type = TYPE_RAW,
+					 .config = words[WORD_CONFIG],
+					 .config1 = words[WORD_CONFIG1],
+					 .config2 = words[WORD_CONFIG2] };
+	parser->event->period = words[WORD_PERIOD];
 	*text = rest;
 	return 1;
 }

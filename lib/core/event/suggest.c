@@ -10,14 +10,10 @@ int p4pmu_unknown_name(const struct parser *parser, struct token name)
 
 	(void)PARSE_FAIL(parser, name, P4PMU_E_NAME, "the %s PMU has no event '%.*s'", pmu->name,
 			 SHOW(name));
-	if (!parser->why)
+	if (!error_is_wanted(parser->why))
 		return P4PMU_E_NAME;
-	for (unsigned id = 1; id <= GENERIC_LAST; id++) {
-		struct text text = p4pmu_text(entry.name, sizeof entry.name);
-
-		p4pmu_generic_format(id, &text);
-		p4pmu_nearest_offer(&nearest, entry.name);
-	}
+	for (unsigned id = 1; id <= GENERIC_LAST; id++)
+		p4pmu_nearest_offer(&nearest, p4pmu_generic_name(id).text);
 	for (size_t i = 0; pmu->family && pmu->family->text.entry(pmu, i, &entry); i++) {
 		p4pmu_nearest_offer(&nearest, entry.name);
 		entry = (struct p4pmu_entry){ 0 };
@@ -29,10 +25,10 @@ int p4pmu_unknown_name(const struct parser *parser, struct token name)
 }
 
 /* The masks and modifiers of an event: the family's, then the core's. NULL past the last. */
-static const char *choice_at(const struct event *event, size_t index)
+static const char *choice_at(const void *event, size_t index)
 {
 	static const char *const common[] = { "u", "k", "p", "period=" };
-	const struct family *family = event->flags & EVENT_NATIVE ? event->pmu->family : NULL;
+	const struct family *family = family_of(event);
 	const char *name;
 
 	if (family) {
@@ -50,17 +46,8 @@ static const char *choice_at(const struct event *event, size_t index)
 
 int p4pmu_unknown_modifier(const struct parser *parser, struct token key)
 {
-	struct nearest nearest = { .typo = key };
-	const char *name;
-
 	(void)PARSE_FAIL(parser, key, P4PMU_E_NAME, "this event has no mask or modifier '%.*s'",
 			 SHOW(key));
-	if (!parser->why)
-		return P4PMU_E_NAME;
-	for (size_t i = 0; (name = choice_at(parser->event, i)); i++)
-		p4pmu_nearest_offer(&nearest, name);
-	p4pmu_error_suggest(parser->why, &nearest);
-	for (size_t i = 0; (name = choice_at(parser->event, i)); i++)
-		p4pmu_error_append(parser->why, "%s %s", i ? "," : "; choose from", name);
+	p4pmu_error_choices(parser->why, key, choice_at, parser->event);
 	return P4PMU_E_NAME;
 }

@@ -21,7 +21,8 @@ static bool opens(int verdict)
 	return verdict == P4PMU_LINUX_OK || verdict == P4PMU_LINUX_MISCOUNTS;
 }
 
-static bool takes_counter(const struct p4pmu_machine *machine, const struct p4pmu_config *config)
+/* Whether the config takes a counter, of a PMU for which there is a model of Linux. */
+static bool is_modelled(const struct p4pmu_machine *machine, const struct p4pmu_config *config)
 {
 	return linux_model_of(machine->pmu) &&
 	       (config->type == TYPE_HARDWARE || config->type == TYPE_CACHE ||
@@ -43,20 +44,21 @@ static int open_alone(const struct p4pmu_machine *machine, const struct p4pmu_co
 			       "perf_event_paranoid is %d, which forbids counting kernel mode; add "
 			       ":u, run as root, or set kernel.perf_event_paranoid to 1",
 			       level);
-	if (!takes_counter(machine, config))
+	if (!is_modelled(machine, config))
 		return P4PMU_LINUX_OK;
-	return machine->pmu->family->linux_model->open(machine, config, thread, why);
+	return linux_model_of(machine->pmu)->open(machine, config, thread, why);
 }
 
 /* The members that hold a counter so far. */
 struct group {
 	struct p4pmu_config configs[P4PMU_MAX_GROUP];
 	struct p4pmu_outcome outcomes[P4PMU_MAX_GROUP];
-	uint8_t place[P4PMU_MAX_GROUP]; /* among the caller's configs */
+	uint8_t index[P4PMU_MAX_GROUP]; /* among the caller's configs */
 	size_t count;
-	bool has_leader, leads;
+	bool has_leader, leader_has_counter;
 };
 
+/* Open one more member. Returns its refusal, or else the worst verdict in the group. */
 static int join(struct group *group, const struct p4pmu_machine *machine,
 		const struct p4pmu_config *config, unsigned thread, struct p4pmu_error *why)
 {
@@ -66,20 +68,21 @@ static int join(struct group *group, const struct p4pmu_machine *machine,
 
 	if (!opens(verdict))
 		return verdict;
-	if (takes_counter(machine, config)) {
+	if (is_modelled(machine, config)) {
 		group->configs[group->count] = *config;
 		memcpy(trial, group->outcomes, group->count * sizeof trial[0]);
 		trial[group->count] = (struct p4pmu_outcome){ verdict, -1 };
-		int together = machine->pmu->family->linux_model->group(
-			machine, group->configs, count, group->leads || !group->has_leader, thread,
-			trial, why);
+		bool leads = group->leader_has_counter || !group->has_leader;
+		int together =
+			linux_model_of(machine->pmu)
+				->group(machine, group->configs, count, leads, thread, trial, why);
 		if (!opens(together))
 			return together;
 		memcpy(group->outcomes, trial, count * sizeof trial[0]);
 		group->count = count;
-		group->leads |= !group->has_leader;
+		group->leader_has_counter = leads;
 		for (size_t i = 0; i < count; i++)
-			verdict |= trial[i].verdict;
+			verdict = MAX(verdict, trial[i].verdict);
 	}
 	group->has_leader = true;
 	return verdict;
@@ -101,9 +104,9 @@ int p4pmu_linux_group(const struct p4pmu_machine *machine, const struct p4pmu_co
 		return FAIL(why, P4PMU_E_LIMIT, "a group has at most %d members; split it",
 			    P4PMU_MAX_GROUP);
 	group.count = 0;
-	group.has_leader = group.leads = false;
+	group.has_leader = group.leader_has_counter = false;
 	for (size_t i = 0; i < count; i++) {
-		group.place[group.count] = (uint8_t)i;
+		group.index[group.count] = (uint8_t)i;
 		int verdict = join(&group, &ours, &configs[i], thread, first ? NULL : why);
 
 		if (outcomes)
@@ -114,7 +117,7 @@ int p4pmu_linux_group(const struct p4pmu_machine *machine, const struct p4pmu_co
 		}
 	}
 	for (size_t i = 0; outcomes && i < group.count; i++)
-		outcomes[group.place[i]] = group.outcomes[i];
+		outcomes[group.index[i]] = group.outcomes[i];
 	return first;
 }
 
@@ -131,10 +134,9 @@ int p4pmu_judge_event(const struct p4pmu_machine *machine, const struct event *e
 			return P4PMU_LINUX_INEXPRESSIBLE;
 	if (event->flags & EVENT_CASCADE ||
 	    (threads && event->flags & (EVENT_THREAD0 | EVENT_THREAD1)))
-		return VERDICT(
-			why, P4PMU_LINUX_INEXPRESSIBLE,
-			"perf can neither cascade counters nor tie one to a hardware thread; "
-			"use the msr backend");
+		return VERDICT(why, P4PMU_LINUX_INEXPRESSIBLE,
+			       "perf can neither cascade counters nor tie one to a hardware "
+			       "thread; use the msr backend");
 	/* Alone, a logging event leads its group. */
 	if (event->flags & EVENT_LOGS) {
 		configs[0].branch_filter |= P4PMU_BRANCH_ANY;

@@ -220,18 +220,6 @@ static int search(struct packing *packing, unsigned next, unsigned passes)
 	return P4PMU_E_CONFLICT;
 }
 
-static uint64_t counters_of(const struct request *request, const struct slot *slot)
-{
-	struct placement placement;
-	uint64_t counters = 0;
-
-	for (unsigned choice = 0, choices = 1; choice < choices; choice++) {
-		choices = p4pmu_place(request, slot, choice, &placement);
-		counters |= placement.counters;
-	}
-	return counters;
-}
-
 /* A lower bound. If s slots can use only counters from a set of n, they need s / n passes, rounded
  * up. The sets tried are each slot's own and the union of any two; leaving some out is safe. */
 static unsigned least_passes(const struct p4pmu_plan *plan)
@@ -241,13 +229,14 @@ static unsigned least_passes(const struct p4pmu_plan *plan)
 	unsigned slots[MAX_SETS] = { 0 }, count = 0, least = 1;
 
 	for (unsigned i = 0; i < plan->slot_count; i++) {
-		uint64_t counters = counters_of(&plan->request, &plan->slots[i]);
+		struct plan_event alone = { .slots = &plan->slots[i], .slot_count = 1 };
 		unsigned set = 0;
 
-		while (set < count && sets[set] != counters)
+		p4pmu_find_reach(&plan->request, &alone);
+		while (set < count && sets[set] != alone.reach.counters)
 			set++;
 		if (set < MAX_SETS) {
-			sets[set] = counters;
+			sets[set] = alone.reach.counters;
 			slots[set]++;
 			count = MAX(count, set + 1);
 		}

@@ -80,12 +80,9 @@ int p4pmu_explain_conflict(struct p4pmu_plan *plan, unsigned count, struct p4pmu
 /* Give every slot a pass and a counter, in as few passes as can be found. */
 int p4pmu_split(struct p4pmu_plan *plan, struct p4pmu_error *why) COLD;
 
-/* Collect the slots of one pass. */
-void p4pmu_plan_pass(const struct p4pmu_plan *plan, unsigned number, struct pass *pass);
-
-/* List the register writes of a pass. Returns how many, or P4PMU_E_LIMIT. */
-int p4pmu_pass_writes(const struct pass *pass, struct p4pmu_write list[P4PMU_MAX_WRITES],
-		      struct p4pmu_error *why);
+/* Collect the slots of one pass and list its writes. Returns how many, or P4PMU_E_LIMIT. */
+int p4pmu_load_pass(const struct p4pmu_plan *plan, unsigned number, struct pass *pass,
+		    struct p4pmu_write list[P4PMU_MAX_WRITES], struct p4pmu_error *why);
 
 /* Fill the caller's view of a slot. */
 void p4pmu_resolve(const struct request *request, const struct slot *slot,

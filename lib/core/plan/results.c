@@ -35,26 +35,21 @@ int p4pmu_plan_slot(const struct p4pmu_plan *plan, size_t index, struct p4pmu_sl
 	return p4pmu_copy_out(resolved, &ours, sizeof ours) ? P4PMU_E_ARGUMENT : 1;
 }
 
-void p4pmu_plan_pass(const struct p4pmu_plan *plan, unsigned number, struct pass *pass)
+int p4pmu_load_pass(const struct p4pmu_plan *plan, unsigned number, struct pass *pass,
+		    struct p4pmu_write list[P4PMU_MAX_WRITES], struct p4pmu_error *why)
 {
+	struct writes writes = { list, 0 };
+
 	pass->request = &plan->request;
 	pass->count = 0;
 	for (unsigned i = 0; i < plan->slot_count && plan->order[i]->pass <= number; i++)
 		if (plan->order[i]->pass == number)
 			pass->slots[pass->count++] = plan->order[i];
-}
-
-int p4pmu_pass_writes(const struct pass *pass, struct p4pmu_write list[P4PMU_MAX_WRITES],
-		      struct p4pmu_error *why)
-{
-	struct writes writes = { list, 0 };
-
-	driver_of(pass->request->machine.pmu)->list_writes(pass, &writes);
+	driver_of(plan->request.machine.pmu)->list_writes(pass, &writes);
 	if (writes.count > P4PMU_MAX_WRITES)
-		return FAIL(
-			why, P4PMU_E_LIMIT,
-			"the pass needs more than %d register writes; count fewer events at once",
-			P4PMU_MAX_WRITES);
+		return FAIL(why, P4PMU_E_LIMIT,
+			    "the pass needs more than %d register writes; count fewer events",
+			    P4PMU_MAX_WRITES);
 	return (int)writes.count;
 }
 
@@ -66,6 +61,5 @@ int p4pmu_plan_writes(const struct p4pmu_plan *plan, unsigned number,
 	if (!driver_of(plan->request.machine.pmu))
 		return P4PMU_E_UNSUPPORTED;
 	struct pass pass = { .thread = plan->request.target == P4PMU_TARGET_THREAD1 };
-	p4pmu_plan_pass(plan, number, &pass);
-	return p4pmu_pass_writes(&pass, list, NULL);
+	return p4pmu_load_pass(plan, number, &pass, list, NULL);
 }

@@ -136,10 +136,9 @@ int p4pmu_add_events(struct p4pmu_plan *plan, const struct p4pmu_event *events, 
 			if (!status)
 				status = admit(&plan->request, &plan->events[i], threads, why);
 		} else {
-			status =
-				FAIL(why, P4PMU_E_UNSUPPORTED,
-				     "it takes no counter of this PMU; leave it out of a plan, and "
-				     "count it with the perf backend");
+			status = FAIL(why, P4PMU_E_UNSUPPORTED,
+				      "it takes no counter of this PMU; leave it out of a plan, "
+				      "and count it with the perf backend");
 		}
 		if (status) {
 			p4pmu_error_prepend(why, p4pmu_short_name(event).text);

@@ -58,7 +58,8 @@ static struct p4pmu_block *find_or_add(struct p4pmu_blocks *blocks, uint32_t spa
 {
 	const uint64_t golden = UINT64_C(0x9e3779b97f4a7c15);
 	uint64_t hash = ((start * golden + end) * golden + space) * golden;
-	uint32_t limit = 2 * blocks->capacity, at = (uint32_t)((hash >> 32) * limit >> 32);
+	uint32_t limit = 2 * blocks->capacity;
+	uint32_t at = (uint32_t)((hash >> 32) * limit >> 32); /* below limit, without a division */
 	bucket *buckets = buckets_of(blocks);
 
 	for (; buckets[at]; at = at + 1 == limit ? 0 : at + 1) {

@@ -3,53 +3,49 @@
 #include "core/sample/record.h"
 
 #include "core/base/error.h"
+#include "core/base/perf_attr.h"
 
-/* Words of a perf_event_attr, and bits of its flags. */
-enum { ATTR_PERIOD = 2, ATTR_PARTS, ATTR_READ_PARTS, ATTR_FLAGS, ATTR_BRANCH_FILTER = 9 };
-enum { FLAG_FREQUENCY = 10, FLAG_TRAILER = 18, FLAG_BACKWARD = 27 };
 enum { SMALLEST_ATTR = 64, BRANCH_WORDS = 3, DEFAULT_LOG_WIDTH = 2 };
 
-/* Linux declares these words with bit-fields, which big-endian machines fill from the top. */
-static unsigned bit_field(uint64_t word, unsigned first, unsigned width)
-{
-	if (BIG_ENDIAN_MACHINE)
-		first = 64 - first - width;
-	return (unsigned)(word >> first & (BIT(width) - 1));
-}
+/* The last word of a struct perf_branch_entry. */
+#define ENTRY_MISPREDICTED BIT_FIELD(0, 1)
+#define ENTRY_PREDICTED BIT_FIELD(1, 1)
+#define ENTRY_CYCLES BIT_FIELD(4, 16)
+#define ENTRY_TYPE BIT_FIELD(20, 4)
 
 int p4pmu_layout_init(struct layout *layout, const struct p4pmu_ring_source *source,
 		      struct p4pmu_error *why)
 {
-	uint64_t attr[ATTR_BRANCH_FILTER + 1] = { 0 };
+	struct perf_attr attr = { 0 };
 
 	if (!source->attr || source->attr_size < SMALLEST_ATTR)
 		return FAIL(why, P4PMU_E_ARGUMENT,
 			    "the ring has no perf_event_attr; give the one that opened the event, "
 			    "with its size");
-	memcpy(attr, source->attr, MIN(sizeof attr, source->attr_size));
+	memcpy(&attr, source->attr, MIN(sizeof attr, source->attr_size));
 
-	uint32_t parts = attr[ATTR_PARTS] & (FIXED_PARTS | VARIABLE_PARTS);
+	uint32_t parts = attr.sample_type & (FIXED_PARTS | VARIABLE_PARTS);
 	uint32_t width = source->log_width ? source->log_width : DEFAULT_LOG_WIDTH;
-	bool logs = attr[ATTR_BRANCH_FILTER] & P4PMU_BRANCH_COUNTERS;
+	bool logs = attr.branch_sample_type & P4PMU_BRANCH_COUNTERS;
 
 	if (source->logged > P4PMU_MAX_LOGGED || width > 8)
 		return FAIL(why, P4PMU_E_UNSUPPORTED,
 			    "a branch holds at most %d counts of 8 bits; log fewer events",
 			    P4PMU_MAX_LOGGED);
-	if (parts & PART_VALUES && attr[ATTR_READ_PARTS] & ~(uint64_t)READ_PARTS)
+	if (parts & PART_VALUES && attr.read_format & ~(uint64_t)READ_PARTS)
 		return FAIL(why, P4PMU_E_UNSUPPORTED,
 			    "read_format has bits that this release does not know; clear them");
-	if (bit_field(attr[ATTR_FLAGS], FLAG_BACKWARD, 1))
+	if (attr.flags & ATTR_WRITE_BACKWARD)
 		return FAIL(why, P4PMU_E_UNSUPPORTED,
 			    "the ring is written backward; clear write_backward");
 
 	*layout = (struct layout){
-		.period = bit_field(attr[ATTR_FLAGS], FLAG_FREQUENCY, 1) ? 0 : attr[ATTR_PERIOD],
+		.period = attr.flags & ATTR_FREQ ? 0 : attr.sample_period,
 		.parts = parts,
-		.trailer = bit_field(attr[ATTR_FLAGS], FLAG_TRAILER, 1) ? parts & TRAILER_PARTS : 0,
+		.trailer = attr.flags & ATTR_SAMPLE_ID_ALL ? parts & TRAILER_PARTS : 0,
 		.fixed_words = 1 + bit_count(parts & FIXED_PARTS),
-		.read_parts = attr[ATTR_READ_PARTS] & READ_PARTS,
-		.has_top = attr[ATTR_BRANCH_FILTER] & P4PMU_BRANCH_HW_INDEX,
+		.read_parts = attr.read_format & READ_PARTS,
+		.has_top = attr.branch_sample_type & P4PMU_BRANCH_HW_INDEX,
 		.logged = (uint8_t)(source->logged ? source->logged : logs),
 		.log_width = (uint8_t)width,
 	};
@@ -63,7 +59,7 @@ struct cursor {
 };
 
 struct list {
-	const record_word *slots;
+	const record_word *entries;
 	size_t count;
 };
 
@@ -82,7 +78,7 @@ static bool skip(struct cursor *cursor, size_t words)
 	return true;
 }
 
-/* A count, `gap` other words, then that many slots of `width` words. */
+/* A count, `gap` other words, then that many entries of `width` words. */
 static inline bool take_list(struct cursor *cursor, size_t gap, size_t width, struct list *list)
 {
 	if (!cursor->left || *cursor->at > cursor->left)
@@ -90,7 +86,7 @@ static inline bool take_list(struct cursor *cursor, size_t gap, size_t width, st
 	list->count = (size_t)*cursor->at;
 	if (!skip(cursor, 1 + gap))
 		return false;
-	list->slots = cursor->at;
+	list->entries = cursor->at;
 	return skip(cursor, list->count * width);
 }
 
@@ -149,28 +145,13 @@ static ALWAYS_INLINE bool locate(const struct layout *layout, const record_word 
 	       (!(layout->parts & PART_BRANCHES) || take_branches(layout, &cursor, found));
 }
 
-bool p4pmu_sample_fits(const struct layout *layout, const record_word *words, size_t length)
-{
-	struct variable_parts found;
-
-	return locate(layout, words, length, &found);
-}
-
-/* The words that we read behind the header of a record that is no sample. */
-static size_t body_words(uint32_t type)
-{
-	switch (type) {
-	case P4PMU_RECORD_LOST_SAMPLES:
-		return 1;
-	case P4PMU_RECORD_LOST:
-		return 2;
-	case P4PMU_RECORD_THROTTLE:
-	case P4PMU_RECORD_UNTHROTTLE:
-		return 3;
-	default:
-		return 0;
-	}
-}
+/* The words that we read behind the header of a record that is not a sample. */
+static const uint8_t body_words[] = {
+	[P4PMU_RECORD_LOST] = 2,
+	[P4PMU_RECORD_THROTTLE] = 3,
+	[P4PMU_RECORD_UNTHROTTLE] = 3,
+	[P4PMU_RECORD_LOST_SAMPLES] = 1,
+};
 
 bool p4pmu_record_decode(const struct layout *layout, const record_word *words,
 			 struct p4pmu_record *record)
@@ -179,21 +160,24 @@ bool p4pmu_record_decode(const struct layout *layout, const record_word *words,
 	size_t count = header.length / 8, trailer = bit_count(layout->trailer);
 
 	if (header.type == P4PMU_RECORD_SAMPLE) {
-		if (!p4pmu_sample_fits(layout, words, header.length))
+		struct variable_parts found;
+
+		if (!locate(layout, words, header.length, &found))
 			return false;
-		decode_fixed(stamp_of(layout), layout->parts, words, words + 1, record);
+		decode_fixed(layout, layout->period, layout->event, layout->parts, words, words + 1,
+			     record);
 		return true;
 	}
 
-	if (count < 1 + body_words(header.type) + trailer)
+	size_t body = header.type < ARRAY_SIZE(body_words) ? body_words[header.type] : 0;
+	if (count < 1 + body + trailer)
 		return false;
 	/* A trailer has the order of a sample, but for the identifier, which comes last. */
-	decode_fixed(stamp_of(layout), layout->trailer & ~PART_IDENTIFIER, words,
-		     words + count - trailer, record);
+	decode_fixed(layout, layout->period, layout->event, layout->trailer & ~PART_IDENTIFIER,
+		     words, words + count - trailer, record);
 	if (layout->trailer & PART_IDENTIFIER)
 		record->id = words[count - 1];
 	record->period = 0;
-
 	if (header.type == P4PMU_RECORD_LOST_SAMPLES) {
 		record->period = words[1];
 	} else if (header.type == P4PMU_RECORD_LOST) {
@@ -219,7 +203,7 @@ int p4pmu_record_chain(const struct p4pmu_record *record, const uint64_t **chain
 	if (!locate_in(record, &found))
 		found.chain = (struct list){ 0 };
 	if (chain)
-		*chain = found.chain.slots;
+		*chain = found.chain.entries;
 	return (int)found.chain.count;
 }
 
@@ -234,24 +218,24 @@ int p4pmu_record_values(const struct p4pmu_record *record, struct p4pmu_count *v
 	const struct layout *layout = record->layout;
 	size_t count = layout->value_slot ? layout->values : found.values.count;
 	const record_word *time = found.times;
-	struct p4pmu_count total = { 0 };
+	struct p4pmu_count value = { 0 };
 
 	if (layout->read_parts & READ_ENABLED)
-		total.enabled_ns = *time++;
+		value.enabled_ns = *time++;
 	if (layout->read_parts & READ_RUNNING)
-		total.running_ns = *time;
+		value.running_ns = *time;
 	/* Without both times nothing can be scaled, and the value stands as it is. */
 	bool timed = layout->read_parts & READ_ENABLED && layout->read_parts & READ_RUNNING;
 
 	for (size_t i = 0; values && i < MIN(count, capacity); i++) {
-		size_t slot = layout->value_slot ? layout->value_slot[i] : i;
+		size_t at = layout->value_slot ? layout->value_slot[i] : i;
 
-		if (slot >= found.values.count)
+		if (at >= found.values.count)
 			return 0;
-		total.count = total.raw = found.values.slots[slot * value_words(layout)];
-		values[i] = total;
+		value.count = value.raw = found.values.entries[at * value_words(layout)];
+		values[i] = value;
 		if (timed)
-			p4pmu_count_interval(NULL, &total, &values[i]);
+			p4pmu_count_interval(NULL, &value, &values[i]);
 	}
 	return (int)count;
 }
@@ -280,7 +264,7 @@ int p4pmu_record_branches(const struct p4pmu_record *record, struct p4pmu_branch
 		*top = *found.top;
 
 	const struct layout *layout = record->layout;
-	const record_word *entry = found.branches.slots;
+	const record_word *entry = found.branches.entries;
 	const record_word *logs = entry + found.branches.count * BRANCH_WORDS;
 	size_t count = branches ? MIN(found.branches.count, capacity) : 0;
 
@@ -288,10 +272,11 @@ int p4pmu_record_branches(const struct p4pmu_record *record, struct p4pmu_branch
 		branches[i] = (struct p4pmu_branch){
 			.from = entry[0],
 			.to = entry[1],
-			.flags = bit_field(entry[2], 0, 1) * P4PMU_BRANCH_WAS_MISPREDICTED |
-				 bit_field(entry[2], 1, 1) * P4PMU_BRANCH_WAS_PREDICTED,
-			.cycles = bit_field(entry[2], 4, 16),
-			.type = bit_field(entry[2], 20, 4),
+			.flags = (entry[2] & ENTRY_MISPREDICTED ? P4PMU_BRANCH_WAS_MISPREDICTED
+								: 0) |
+				 (entry[2] & ENTRY_PREDICTED ? P4PMU_BRANCH_WAS_PREDICTED : 0),
+			.cycles = field_get(entry[2], ENTRY_CYCLES),
+			.type = field_get(entry[2], ENTRY_TYPE),
 		};
 		if (layout->logged)
 			decode_log(layout, logs[i], &branches[i]);

@@ -6,7 +6,6 @@
 
 #include "core/base/util.h"
 
-#define BIG_ENDIAN_MACHINE (__BYTE_ORDER__ == __ORDER_BIG_ENDIAN__)
 /* Records are made of aligned 64-bit words, in memory of any declared type. */
 typedef uint64_t MAY_ALIAS record_word;
 
@@ -25,7 +24,7 @@ enum sample_part {
 	PART_BRANCHES = 1 << 11,
 	PART_IDENTIFIER = 1 << 16,
 
-	/* One word each. Other records end with the first set, if the event asks for it. */
+	/* One word each. Other records end with the TRAILER_PARTS, if the event asks for it. */
 	TRAILER_PARTS = PART_TID | PART_TIME | PART_ID | PART_STREAM | PART_CPU | PART_IDENTIFIER,
 	FIXED_PARTS = TRAILER_PARTS | PART_IP | PART_ADDRESS | PART_PERIOD,
 	VARIABLE_PARTS = PART_VALUES | PART_CHAIN | PART_RAW | PART_BRANCHES,
@@ -50,10 +49,10 @@ struct MAY_ALIAS layout {
 	uint32_t parts;	      /* enum sample_part; what follows the branches is not decoded */
 	uint32_t trailer;     /* the parts at the end of other records */
 	uint32_t fixed_words; /* of a sample, with its header */
-	uint32_t read_parts;
-	uint32_t event;
-	bool has_top;
-	uint8_t logged, log_width;
+	uint32_t read_parts;  /* enum read_part */
+	uint32_t event;	      /* for p4pmu_record::event */
+	bool has_top; /* a branch stack comes with the hardware's index of its newest entry */
+	uint8_t logged, log_width; /* how many counts each branch has, and the bits of each */
 	/* Where Linux puts each of the `values` values that the caller asked for, or NULL. */
 	const uint16_t *value_slot;
 	uint32_t values;
@@ -66,9 +65,6 @@ int p4pmu_layout_init(struct layout *layout, const struct p4pmu_ring_source *sou
 bool p4pmu_record_decode(const struct layout *layout, const record_word *words,
 			 struct p4pmu_record *record);
 
-/* Whether the parts behind the fixed ones fit in a sample of `length` bytes. */
-bool p4pmu_sample_fits(const struct layout *layout, const record_word *words, size_t length);
-
 static inline struct record_header header_of(const record_word *words)
 {
 	struct record_header header;
@@ -77,51 +73,45 @@ static inline struct record_header header_of(const record_word *words)
 	return header;
 }
 
-/* Stores are what decoding costs, so they go two words at a time where the machine can. */
+/* Decoding is mostly stores, so the first 64 bytes of a p4pmu_record are filled in four of 16. */
 typedef uint64_t __attribute__((vector_size(16), aligned(_Alignof(uint64_t)))) MAY_ALIAS word_pair;
 
-_Static_assert(offsetof(struct p4pmu_record, bytes) == 4 * sizeof(word_pair), "four pairs");
-
-/* What records get from their layout, as a value that can stay in registers. */
-struct stamp {
-	const struct layout *layout;
-	uint64_t period;
-	uint64_t event; /* in the reserved half of the CPU's word */
+struct MAY_ALIAS record_pairs {
+	word_pair header_and_id, ip_and_thread, time_and_cpu, period_and_address;
 };
 
-static inline struct stamp stamp_of(const struct layout *layout)
-{
-	return (struct stamp){ layout, layout->period,
-			       (uint64_t)layout->event << (BIG_ENDIAN_MACHINE ? 0 : 32) };
-}
+_Static_assert(offsetof(struct p4pmu_record, bytes) == sizeof(struct record_pairs), "the same");
 
 /* Fill all of `record`, with the one-word `parts` taken from `at`. For constant `parts` this comes
- * down to a few moves, since the struct has the order of the usual sample. */
-static ALWAYS_INLINE void decode_fixed(struct stamp stamp, uint32_t parts, const record_word *words,
+ * down to a few moves, since the struct has the order of the usual sample. The layout's period and
+ * event come as values, because the compiler would load them again after each store. */
+static ALWAYS_INLINE void decode_fixed(const struct layout *layout, uint64_t period, uint64_t event,
+				       uint32_t parts, const record_word *words,
 				       const record_word *at, struct p4pmu_record *record)
 {
-	const word_pair kept = { UINT64_MAX, BIG_ENDIAN_MACHINE ? BITS(63, 32) : BITS(31, 0) };
-	word_pair *pairs = (word_pair *)record;
+	/* Linux's CPU number fills half of its word, and our `event` takes the other half. */
+	const word_pair keep_cpu = { UINT64_MAX, BIG_ENDIAN_MACHINE ? BITS(63, 32) : BITS(31, 0) };
+	const word_pair add_event = { 0, BIG_ENDIAN_MACHINE ? event : event << 32 };
+	bool id_follows_header = parts & PART_IDENTIFIER && !(parts & PART_ID);
+	struct record_pairs *pairs = (struct record_pairs *)record;
 
 	uint64_t id = parts & PART_IDENTIFIER ? *at++ : 0;
 	uint64_t ip = parts & PART_IP ? *at++ : 0;
 	uint64_t thread = parts & PART_TID ? *at++ : 0;
 	uint64_t time = parts & PART_TIME ? *at++ : 0;
 	uint64_t address = parts & PART_ADDRESS ? *at++ : 0;
-
 	id = parts & PART_ID ? *at++ : id;
 	at += !!(parts & PART_STREAM);
-
 	uint64_t cpu = parts & PART_CPU ? *at++ : 0;
-	uint64_t period = parts & PART_PERIOD ? *at : stamp.period;
+	period = parts & PART_PERIOD ? *at : period;
 
-	pairs[0] = parts & PART_IDENTIFIER && !(parts & PART_ID) ? *(const word_pair *)words
-								 : (word_pair){ *words, id };
-	pairs[1] = (word_pair){ ip, thread };
-	pairs[2] = ((word_pair){ time, cpu } & kept) | (word_pair){ 0, stamp.event };
-	pairs[3] = (word_pair){ period, address };
+	pairs->header_and_id =
+		id_follows_header ? *(const word_pair *)words : (word_pair){ *words, id };
+	pairs->ip_and_thread = (word_pair){ ip, thread };
+	pairs->time_and_cpu = ((word_pair){ time, cpu } & keep_cpu) | add_event;
+	pairs->period_and_address = (word_pair){ period, address };
 	record->bytes = words;
-	record->layout = stamp.layout;
+	record->layout = layout;
 }
 
 #endif

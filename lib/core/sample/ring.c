@@ -60,21 +60,18 @@ int p4pmu_ring_attach(struct p4pmu_ring **ring, void *memory, size_t size,
 {
 	struct attached_ring *attached = memory;
 	struct p4pmu_ring_source ours;
+	int status;
 
 	if (!ring)
 		return FAIL(why, P4PMU_E_ARGUMENT,
 			    "there is nowhere to put the ring; give a pointer");
 	*ring = NULL;
-
-	int status = p4pmu_check_memory(memory, size, sizeof *attached, why);
-
-	if (status == 0)
-		status = p4pmu_copy_in(&ours, sizeof ours, source, "p4pmu_ring_source", why);
-	if (status == 0)
-		status = p4pmu_ring_init(&attached->ring, &ours, attached->joined, why);
-	if (status == 0)
-		*ring = &attached->ring;
-	return status;
+	if ((status = p4pmu_check_memory(memory, size, sizeof *attached, why)) ||
+	    (status = p4pmu_copy_in(&ours, sizeof ours, source, "p4pmu_ring_source", why)) ||
+	    (status = p4pmu_ring_init(&attached->ring, &ours, attached->joined, why)))
+		return status;
+	*ring = &attached->ring;
+	return 0;
 }
 
 /* The fast path: decode plain samples for as long as they follow each other within `bytes`. Their
@@ -84,17 +81,18 @@ static ALWAYS_INLINE size_t decode_run(const struct layout *layout, uint32_t par
 				       struct p4pmu_record *records, size_t capacity)
 {
 	const size_t stride = 1 + bit_count(parts);
-	const struct stamp stamp = stamp_of(layout);
+	const uint64_t period = layout->period, event = layout->event;
 	const struct record_header wanted = { P4PMU_RECORD_SAMPLE, 0, (uint16_t)(stride * 8) };
 	const struct record_header checked = { UINT32_MAX, 0, UINT16_MAX };
 	const struct p4pmu_record *end = records + MIN(capacity, bytes / (stride * 8));
 	struct p4pmu_record *record = records;
 	uint64_t header, mask;
 
+	/* One comparison checks a header's type and length, and ignores its misc bits. */
 	memcpy(&header, &wanted, sizeof header);
 	memcpy(&mask, &checked, sizeof mask);
 	for (; record < end && (*words & mask) == header; record++, words += stride)
-		decode_fixed(stamp, parts, words, words + 1, record);
+		decode_fixed(layout, period, event, parts, words, words + 1, record);
 	return (size_t)(record - records);
 }
 
@@ -141,11 +139,10 @@ static bool decode_next(struct p4pmu_ring *ring, size_t unread, struct p4pmu_rec
 
 static int corrupt(const struct p4pmu_ring *ring, const char *what, struct p4pmu_error *why)
 {
-	return FAIL(
-		why, P4PMU_E_CORRUPT,
-		"the ring buffer has %s at byte %zu; check that it has one reader and one record "
-		"layout, and open the event again",
-		what, (size_t)(ring->tail & (ring->size - 1)));
+	return FAIL(why, P4PMU_E_CORRUPT,
+		    "the ring buffer has %s at byte %zu; check that it has one reader and one "
+		    "record layout, and open the event again",
+		    what, (size_t)(ring->tail & (ring->size - 1)));
 }
 
 int p4pmu_ring_read(struct p4pmu_ring *ring, struct p4pmu_record *records, size_t capacity,
@@ -154,6 +151,7 @@ int p4pmu_ring_read(struct p4pmu_ring *ring, struct p4pmu_record *records, size_
 	if (!ring || (!records && capacity))
 		return FAIL(why, P4PMU_E_ARGUMENT, "the ring or the array of records is NULL");
 
+	/* The last call's records were the caller's until now. */
 	__atomic_store_n(ring->shared_tail, ring->tail, __ATOMIC_RELEASE);
 	const ring_position head = __atomic_load_n(ring->shared_head, __ATOMIC_ACQUIRE);
 	size_t count = 0;
