@@ -8,6 +8,7 @@
  * - A function that writes text works like snprintf(): it terminates the text whenever the buffer
  *   is not empty, and returns the length needed without the terminator.
  * - The P4PMU_MAX_ limits and the _SIZE_MAX ceilings hold for every release.
+ * - A @e pure function makes no system call and allocates nothing.
  * - There is no global state. Const objects may be shared between threads; any other object
  *   belongs to one thread at a time.
  */

@@ -33,7 +33,7 @@ P4PMU_API int p4pmu_branch_filter_parse(const char *text, uint64_t *filter,
 /** What p4pmu_branch::flags may hold. With neither, the prediction is unknown. */
 enum p4pmu_branch_flag {
 	P4PMU_BRANCH_WAS_MISPREDICTED = 1, /**< The prediction was wrong. */
-	P4PMU_BRANCH_WAS_PREDICTED = 2,	   /**< The prediction was right. */
+	P4PMU_BRANCH_WAS_PREDICTED = 2,	   /**< The prediction was correct. */
 };
 
 /** Most events whose counts a branch carries. */

@@ -9,7 +9,7 @@
 /** How a count came about. */
 enum p4pmu_count_state {
 	P4PMU_COUNT_EXACT = 0,	    /**< It was counted all the time. */
-	P4PMU_COUNT_SCALED = 1,	    /**< It was counted part of the time; an estimate. */
+	P4PMU_COUNT_SCALED = 1,	    /**< It was multiplexed, so the count is an estimate. */
 	P4PMU_COUNT_NEVER_RAN = 2,  /**< It never had a counter; there is no count. */
 	P4PMU_COUNT_UNRELIABLE = 3, /**< A wrap may be lost, or someone else wrote its registers. */
 };
@@ -17,7 +17,7 @@ enum p4pmu_count_state {
 /** What p4pmu_count::flags may hold. */
 enum p4pmu_count_flag {
 	P4PMU_COUNT_IS_THREAD_SHARED = 1, /**< It includes the other threads of the core. */
-	P4PMU_COUNT_IS_SWAPPED = 2,	  /**< Another event stood in for the one asked for. */
+	P4PMU_COUNT_IS_SWAPPED = 2,	  /**< The event was swapped for its alias. */
 	P4PMU_COUNT_IS_SIMULATED = 4,	  /**< It comes from a simulator. */
 	/** By an erratum its counter cannot interrupt: call p4pmu_driver_interrupt() from a timer.
 	 */
@@ -28,15 +28,15 @@ enum p4pmu_count_flag {
 struct p4pmu_count {
 	uint64_t count;	     /**< @c raw, scaled up to the time enabled; saturates. */
 	uint64_t raw;	     /**< What was really counted. */
-	uint64_t enabled_ns; /**< How long it was wanted. */
+	uint64_t enabled_ns; /**< How long it was enabled. */
 	uint64_t running_ns; /**< How long it had a counter. */
 	uint32_t state;	     /**< A ::p4pmu_count_state. */
 	uint32_t flags;	     /**< ::p4pmu_count_flag bits. */
 };
 
 /** Set @p interval to what happened between two reads, judged by the change alone. It is
- * unreliable if @p now is, or if the totals went down. @p before may be NULL for the start, and @p
- * interval may be either. */
+ * unreliable if @p now is, or if the totals went down. @p before may be NULL for the start, and
+ * @p interval may be the same object as either. */
 P4PMU_API void p4pmu_count_interval(const struct p4pmu_count *before, const struct p4pmu_count *now,
 				    struct p4pmu_count *interval);
 

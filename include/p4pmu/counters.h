@@ -19,7 +19,7 @@ enum p4pmu_backend {
 
 /** What p4pmu_counters_options::flags may hold. */
 enum p4pmu_counters_flag {
-	/** Count one pass at a time, even where Linux could share the counters out by itself. */
+	/** Count one pass at a time, even where Linux could multiplex the events itself. */
 	P4PMU_COUNTERS_BY_PASS = 1,
 	/** Always read through the system call, never with RDPMC. */
 	P4PMU_COUNTERS_NO_RDPMC = 2,
@@ -104,7 +104,7 @@ P4PMU_API const struct p4pmu_event *p4pmu_counters_event(const struct p4pmu_coun
  * other backends. */
 P4PMU_API struct p4pmu_sim *p4pmu_counters_sim(struct p4pmu_counters *counters);
 
-/** Write what a person should know, one line for each finding: odd events, stand-ins, split groups
+/** Write what a person should know, one line for each finding: odd events, aliases, split groups
  * and simulation. Given the @p counts of all events (NULL: none), also why some are not exact.
  * @return The length; 0 if there is nothing to say. */
 P4PMU_API int p4pmu_counters_notes(const struct p4pmu_counters *counters,

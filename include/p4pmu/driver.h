@@ -52,7 +52,8 @@ P4PMU_API size_t p4pmu_driver_size(size_t events);
 
 /** Plan around the busy counters, save the registers and program the first pass, stopped. An event
  * with `period=N` is preset to overflow every N counts. On failure every register is as it was.
- * @return 0, a failure of p4pmu_plan_build(), or the port's. */
+ * @return 0, a failure of p4pmu_plan_build(), or the port's. ::P4PMU_E_UNSUPPORTED if the PMU's
+ * registers are not described, or ::P4PMU_E_LIMIT if the pass needs over ::P4PMU_MAX_WRITES. */
 P4PMU_API int p4pmu_driver_open(struct p4pmu_driver **driver, void *memory, size_t size,
 				const struct p4pmu_machine *machine, const struct p4pmu_port *port,
 				const struct p4pmu_event *events, size_t count,
@@ -77,7 +78,8 @@ P4PMU_API int p4pmu_driver_read(struct p4pmu_driver *driver, struct p4pmu_count 
 P4PMU_API int p4pmu_driver_reset(struct p4pmu_driver *driver, struct p4pmu_error *why);
 
 /** Hand the counters to pass @p pass, running if they were. Counts are scaled by the port's clock.
- * @return 0, ::P4PMU_E_ARGUMENT, or the port's failure, which leaves no pass programmed. */
+ * @return 0, ::P4PMU_E_ARGUMENT, ::P4PMU_E_LIMIT as for p4pmu_driver_open(), or the port's
+ * failure. The last two leave no pass programmed. */
 P4PMU_API int p4pmu_driver_select(struct p4pmu_driver *driver, unsigned pass,
 				  struct p4pmu_error *why);
 

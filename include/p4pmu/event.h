@@ -56,7 +56,7 @@ P4PMU_API int p4pmu_event_warnings(const struct p4pmu_machine *machine,
 				   const struct p4pmu_event *event, char *text, size_t size);
 
 /** Give the perf config of @p event, without its helpers. p4pmu_linux_verdict() says whether Linux
- * counts it rightly. @return 0, or ::P4PMU_E_UNSUPPORTED if no config expresses the event: then
+ * counts it correctly. @return 0, or ::P4PMU_E_UNSUPPORTED if no config expresses the event: then
  * only the flags and the precision hold. */
 P4PMU_API int p4pmu_event_encode(const struct p4pmu_event *event, struct p4pmu_config *config,
 				 struct p4pmu_error *why);

@@ -1,9 +1,10 @@
 /** @file
  * The Intel event-select family: Knights Landing and Knights Mill, Sierra Forest and Grand Ridge.
  *
- * Events go through the common verbs, offcore response included: text composes it, and
- * p4pmu_event_format() names it again. The decoders here are for those who read the branch stack
- * (LBR) themselves; p4pmu_driver_branches() does that for the driver's users. All is pure.
+ * Events use the functions of event.h. That includes offcore response, which is composed in an
+ * event's text and named again by p4pmu_event_format(). The decoders here are for those who read
+ * the branch stack (LBR) themselves; p4pmu_driver_branches() does that for the driver's users.
+ * Everything here is pure.
  */
 #ifndef P4PMU_INTEL_H
 #define P4PMU_INTEL_H

@@ -28,7 +28,7 @@ struct p4pmu_machine {
 	uint32_t lbr_log_counters;   /**< Mask of the counters that can log into it. */
 };
 
-/** @return The stand-in for a PMU without tables: perf's generic events and raw configs pass
+/** @return The model to use for a PMU without tables: perf's generic events and raw configs pass
  * through to Linux, and nothing can be planned. */
 P4PMU_API const struct p4pmu_pmu *p4pmu_generic(void);
 

@@ -12,7 +12,7 @@ enum p4pmu_netburst_sim_erratum {
 	/** A counter that interrupts leaves its OVF flag clear. */
 	P4PMU_NETBURST_SIM_UNFLAGGED_OVERFLOW = 1,
 	/** O8: a counter ends up 2^32 too high if it is written while its CCCR, enabled or not,
-	 * compares or selects an ESCR with an event. A second write straight after is right. */
+	 * compares or selects an ESCR with an event. A second write straight after works. */
 	P4PMU_NETBURST_SIM_LIVE_WRITE = 2,
 	/** O9: stopping a counter whose last increment carried out of bit 31 loses 2^32. */
 	P4PMU_NETBURST_SIM_LOST_CARRY = 4,

@@ -1,5 +1,5 @@
 /** @file
- * Counter assignment. The solver is exact, deterministic, and blind to the order of the events.
+ * Counter assignment. The solver is exact, deterministic, and independent of the events' order.
  */
 #ifndef P4PMU_PLAN_H
 #define P4PMU_PLAN_H
@@ -25,14 +25,14 @@ enum p4pmu_target {
 	P4PMU_TARGET_CORE = 0,	  /**< The owner of every register. */
 	P4PMU_TARGET_THREAD0 = 1, /**< On NetBurst, the even ESCRs with their counters. */
 	P4PMU_TARGET_THREAD1 = 2, /**< On NetBurst, the odd ones. */
-	P4PMU_TARGET_PERF = 3,	  /**< Linux: a pass is a group that is right on every thread. */
+	P4PMU_TARGET_PERF = 3,	  /**< Linux: a pass is a group that is correct on any thread. */
 };
 
 /** What p4pmu_plan_options::flags may hold. */
 enum p4pmu_plan_flag {
 	P4PMU_PLAN_SPLIT = 1,	       /**< Use as few passes as will hold the events. */
 	P4PMU_PLAN_ALLOW_COUNTER1 = 2, /**< Use NetBurst's counter 1, which Linux calls broken. */
-	P4PMU_PLAN_NO_ALIAS = 4,       /**< Never stand in for `cycles` with another event. */
+	P4PMU_PLAN_NO_ALIAS = 4,       /**< Never swap an event for its alias. */
 };
 
 /** How to plan. NULL stands for all defaults: one pass, on a core that is free. */
@@ -69,9 +69,8 @@ P4PMU_API int p4pmu_plan_build(struct p4pmu_plan **plan, void *memory, size_t si
 
 /** What p4pmu_plan_info::flags may hold. */
 enum p4pmu_plan_result {
-	P4PMU_PLAN_IS_FEWEST = 1, /**< It is proven that fewer passes cannot do. */
-	P4PMU_PLAN_HAS_SPLIT_GROUP =
-		2, /**< Events in braces did not fit together and were parted. */
+	P4PMU_PLAN_IS_FEWEST = 1,	/**< It is proven that fewer passes are not enough. */
+	P4PMU_PLAN_HAS_SPLIT_GROUP = 2, /**< Events in braces did not fit in one pass. */
 };
 
 /** A plan as a whole. */
@@ -90,7 +89,7 @@ P4PMU_API int p4pmu_plan_describe(const struct p4pmu_plan *plan, struct p4pmu_pl
 /** What p4pmu_slot::flags may hold. */
 enum p4pmu_slot_flag {
 	P4PMU_SLOT_HELPER = 1,	/**< It only feeds the event at @c index. */
-	P4PMU_SLOT_SWAPPED = 2, /**< @c event stands in for the one asked for. */
+	P4PMU_SLOT_SWAPPED = 2, /**< @c event is an alias of the one asked for. */
 };
 
 /** One counter's job in one pass. */
@@ -131,7 +130,9 @@ struct p4pmu_write {
 
 /** Give the control register values of one pass, in the order to write them, with interrupts off.
  * The driver does this and the rest for you.
- * @return How many, or ::P4PMU_E_ARGUMENT for a pass that is not there or a plan for Linux. */
+ * @return How many. ::P4PMU_E_ARGUMENT for a pass that is not there or a plan for Linux,
+ * ::P4PMU_E_UNSUPPORTED if the PMU's registers are not described, or ::P4PMU_E_LIMIT if the pass
+ * needs more than ::P4PMU_MAX_WRITES. */
 P4PMU_API int p4pmu_plan_writes(const struct p4pmu_plan *plan, unsigned pass,
 				struct p4pmu_write writes[P4PMU_MAX_WRITES]);
 

@@ -15,7 +15,7 @@ struct p4pmu_port {
 	int (*read)(void *context, uint32_t address, uint64_t *value);
 	/** Write a register. Returns 0 or a negative ::p4pmu_status. */
 	int (*write)(void *context, uint32_t address, uint64_t value);
-	/** Monotonic nanoseconds. Optional, but without it the driver can neither rotate passes
+	/** Monotonic nanoseconds. Optional, but without it the driver can neither multiplex
 	 * nor tell that reads came too far apart. */
 	uint64_t (*clock)(void *context);
 };

@@ -62,18 +62,18 @@ P4PMU_API int p4pmu_sampler_open(struct p4pmu_sampler **sampler, const char *eve
 P4PMU_API int p4pmu_sampler_start(struct p4pmu_sampler *sampler, struct p4pmu_error *why);
 
 /** Stop sampling. Call it even if the target has ended, then read until there is nothing: samples
- * that were lost at the very end are reported only so.
+ * that were lost at the very end are reported only then.
  * @return 0 or a failure; it can be tried again. */
 P4PMU_API int p4pmu_sampler_stop(struct p4pmu_sampler *sampler, struct p4pmu_error *why);
 
 /** @return A descriptor to poll(), which the handle owns. It is readable when a buffer is half
- * full, and for good once the target has ended. Or ::P4PMU_E_ARGUMENT. */
+ * full, and stays readable once the target has ended. Or ::P4PMU_E_ARGUMENT. */
 P4PMU_API int p4pmu_sampler_fd(const struct p4pmu_sampler *sampler);
 
 /** Decode up to @p capacity records, without waiting or allocating. They are in order for one event
  * on one CPU; sort the rest by time. Every loss comes as a ::P4PMU_RECORD_LOST or
  * ::P4PMU_RECORD_LOST_SAMPLES.
- * @return How many. 0 once every buffer has had its turn, however fast they fill; the next call
+ * @return How many. 0 once every buffer has been read, however fast they fill; the next call
  * starts over. Or ::P4PMU_E_ARGUMENT or ::P4PMU_E_CORRUPT. */
 P4PMU_API int p4pmu_sampler_read(struct p4pmu_sampler *sampler, struct p4pmu_record *records,
 				 size_t capacity, struct p4pmu_error *why);
@@ -101,8 +101,9 @@ enum p4pmu_stream_flag {
 	P4PMU_STREAM_HELPER = 8,  /**< It only feeds @c event. */
 };
 
-/** One @c perf_event_attr as it was opened: what a writer of perf.data needs. An event has several
- * if it brings helpers or the host is hybrid. The pointers last until the handle is closed. */
+/** One member of a group, with its @c perf_event_attr as it was opened: what a writer of perf.data
+ * needs. An event has several if it brings helpers or the host is hybrid. The pointers last until
+ * the handle is closed. */
 struct p4pmu_stream {
 	uint32_t size;	     /**< sizeof this struct. */
 	uint32_t flags;	     /**< ::p4pmu_stream_flag bits. */

@@ -8,9 +8,9 @@
 
 /** Linux's answer. */
 enum p4pmu_verdict {
-	P4PMU_LINUX_OK = 0,	       /**< It opens and counts rightly. */
-	P4PMU_LINUX_MISCOUNTS = 1,     /**< It opens, and is wrong on some thread. */
-	P4PMU_LINUX_INEXPRESSIBLE = 2, /**< No perf config says it. */
+	P4PMU_LINUX_OK = 0,	       /**< It opens and counts correctly. */
+	P4PMU_LINUX_MISCOUNTS = 1,     /**< It opens, but miscounts on some thread. */
+	P4PMU_LINUX_INEXPRESSIBLE = 2, /**< No perf config expresses it. */
 	P4PMU_LINUX_EINVAL = 3,	       /**< perf_event_open() fails with EINVAL. */
 	P4PMU_LINUX_EACCES = 4,	       /**< It fails with EACCES. */
 	P4PMU_LINUX_ENOENT = 5,	       /**< It fails with ENOENT. */
