@@ -11,7 +11,7 @@ enum {
 	MAX_RESOURCES = 128, /* a family numbers its own from 0 */
 	/* Resources from here on are not registers: they only make a plan's slots agree. */
 	FIRST_PRIVATE_RESOURCE = 96,
-	MAX_CLAIMS = 10,
+	MAX_CLAIMS = 12, /* the most that any model makes; tests/core/test_family.c checks it */
 	MAX_CHOICES = 64,
 	MAX_CASCADES = 8,
 	MAX_PASS_SLOTS = 18, /* no PMU has more counters */

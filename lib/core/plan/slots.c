@@ -101,6 +101,9 @@ static int admit(const struct request *request, const struct plan_event *event, 
 	if (request->target == P4PMU_TARGET_PERF) {
 		if ((status = p4pmu_judge_event(&request->machine, &event->slots->event, why)))
 			return p4pmu_verdict_code(status);
+		if (event->slots->event.pin && !family->linux_model)
+			return FAIL(why, P4PMU_E_UNSUPPORTED,
+				    "Linux picks the counter itself; drop counter=");
 	} else if (request->target != P4PMU_TARGET_CORE && event->slots->threads != threads) {
 		return FAIL(why, P4PMU_E_INVALID,
 			    "it is tied to another thread than the target; use the target core");
