@@ -20,13 +20,11 @@ int p4pmu_write_counter(const struct p4pmu_driver *driver, uint32_t address, uin
 	return p4pmu_write_register(&driver->port, address, value);
 }
 
-static int read_flag(const struct p4pmu_driver *driver, const struct counter_location *location,
+static int read_flag(const struct checked_port *port, const struct counter_location *location,
 		     bool *set)
 {
 	uint64_t value = 0;
-	int status = location->flag
-			     ? p4pmu_read_register(&driver->port, location->flag_address, &value)
-			     : 0;
+	int status = location->flag ? p4pmu_read_register(port, location->flag_address, &value) : 0;
 
 	*set = value & location->flag;
 	return status;
@@ -71,7 +69,7 @@ int p4pmu_counter_overflowed(const struct p4pmu_driver *driver, const struct cou
 	/* The flag of a cascade's source is what keeps its destination running. */
 	if (!counter->period || counter->slot->starts || counter->location.reloads_itself)
 		return 0;
-	if ((status = read_flag(driver, &counter->location, &flagged)) ||
+	if ((status = read_flag(&driver->port, &counter->location, &flagged)) ||
 	    (status = p4pmu_read_register(&driver->port, counter->location.read_address, &value)))
 		return status;
 	/* Some PMUs interrupt with the flag clear; then the counter's value tells. */
@@ -117,7 +115,7 @@ static int read_counter(const struct p4pmu_driver *driver, struct counter *count
 		return 0;
 	}
 	/* The flag comes first, so that a wrap that it shows is in the value too. */
-	if ((owns_flag && (status = read_flag(driver, location, &flagged))) ||
+	if ((owns_flag && (status = read_flag(&driver->port, location, &flagged))) ||
 	    (status = p4pmu_read_register(&driver->port, location->read_address, &value)) ||
 	    (just_stopped && (status = restore_carry(driver, counter, &value))))
 		return status;

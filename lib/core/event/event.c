@@ -127,23 +127,6 @@ int p4pmu_event_encode(const struct p4pmu_event *event, struct p4pmu_config *con
 	return p4pmu_encode(valid(event), config, why);
 }
 
-void p4pmu_config_to_attr(const struct p4pmu_config *config, void *attr, size_t size)
-{
-	struct perf_attr ours = { .type = config->type,
-				  .size = (uint32_t)size,
-				  .config = config->config,
-				  .config1 = config->config1,
-				  .config2 = config->config2,
-				  .branch_sample_type = config->branch_filter };
-
-	ours.flags = field_set(0, ATTR_EXCLUDE_USER, !!(config->flags & P4PMU_EXCLUDE_USER)) |
-		     field_set(0, ATTR_EXCLUDE_KERNEL, !!(config->flags & P4PMU_EXCLUDE_KERNEL)) |
-		     field_set(0, ATTR_EXCLUDE_HV, !!(config->flags & P4PMU_EXCLUDE_HV)) |
-		     field_set(0, ATTR_PRECISE_IP, config->precise);
-	memset(attr, 0, size);
-	memcpy(attr, &ours, sizeof ours);
-}
-
 int p4pmu_event_to_attr(const struct p4pmu_event *event, void *attr, size_t size,
 			struct p4pmu_error *why)
 {
@@ -157,9 +140,21 @@ int p4pmu_event_to_attr(const struct p4pmu_event *event, void *attr, size_t size
 	int status = p4pmu_event_encode(event, &config, why);
 	if (status)
 		return status;
-	p4pmu_config_to_attr(&config, attr, size);
-	memcpy((char *)attr + offsetof(struct perf_attr, sample_period), &valid(event)->period,
-	       sizeof(uint64_t));
+	struct perf_attr ours = {
+		.type = config.type,
+		.size = (uint32_t)size,
+		.config = config.config,
+		.sample_period = valid(event)->period,
+		.flags = (config.flags & P4PMU_EXCLUDE_USER ? ATTR_EXCLUDE_USER : 0) |
+			 (config.flags & P4PMU_EXCLUDE_KERNEL ? ATTR_EXCLUDE_KERNEL : 0) |
+			 (config.flags & P4PMU_EXCLUDE_HV ? ATTR_EXCLUDE_HV : 0) |
+			 field_set(0, ATTR_PRECISE_IP, config.precise),
+		.config1 = config.config1,
+		.config2 = config.config2,
+		.branch_sample_type = config.branch_filter,
+	};
+	memset(attr, 0, size);
+	memcpy(attr, &ours, sizeof ours);
 	return 0;
 }
 

@@ -104,9 +104,6 @@ struct short_name {
 
 struct short_name p4pmu_short_name(const struct event *event) COLD;
 
-/* Write a config into a perf_event_attr of at least 80 bytes, clearing the rest. */
-void p4pmu_config_to_attr(const struct p4pmu_config *config, void *attr, size_t size);
-
 /* Copy a caller's machine in and check it. */
 int p4pmu_machine_import(struct p4pmu_machine *ours, const struct p4pmu_machine *theirs,
 			 struct p4pmu_error *why);

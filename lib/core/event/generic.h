@@ -4,7 +4,7 @@
 
 #include "core/event/event.h"
 
-enum { GENERIC_CYCLES = 1, GENERIC_INSTRUCTIONS = 2, GENERIC_LAST = 64 };
+enum { GENERIC_CYCLES = 1, GENERIC_LAST = 64 };
 
 unsigned p4pmu_generic_by_name(struct token name);
 unsigned p4pmu_generic_by_config(uint32_t type, uint64_t config);

@@ -55,7 +55,7 @@ static int apply_flag(struct parser *parser, const struct modifier *modifier, un
 	struct event *event = parser->event;
 	uint64_t on;
 
-	if (!(event->flags & EVENT_NATIVE && event->pmu->family->text.event_flags & flag))
+	if (!family_of(event) || !(family_of(event)->text.event_flags & flag))
 		return PARSE_FAIL(parser, modifier->key, P4PMU_E_UNSUPPORTED,
 				  "this event has no modifier '%.*s' on the %s PMU; drop it",
 				  SHOW(modifier->key), event->pmu->name);

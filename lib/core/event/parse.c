@@ -38,7 +38,8 @@ static int use_generic(struct parser *parser, unsigned id, struct token name)
 			  parser->event->pmu->name, p4pmu_generic_name(id).text);
 }
 
-int p4pmu_decode_config(struct parser *parser, const struct p4pmu_config *config)
+/* Fill parser->event from a config, unchecked. */
+static int decode_config(struct parser *parser, const struct p4pmu_config *config)
 {
 	struct event *event = parser->event;
 	unsigned id = p4pmu_generic_by_config(config->type, config->config);
@@ -110,7 +111,7 @@ static int read_numbers(struct parser *parser, struct token *text)
 		status = 1;
 	if (status <= 0)
 		return status;
-	status = p4pmu_decode_config(parser, &config);
+	status = decode_config(parser, &config);
 	return status ? status : 1;
 }
 
@@ -251,7 +252,7 @@ int p4pmu_event_decode(const struct p4pmu_machine *machine, const struct p4pmu_c
 	if (p4pmu_machine_import(&ours, machine, why))
 		return P4PMU_E_ARGUMENT;
 	parser.event->pmu = ours.pmu;
-	int status = p4pmu_decode_config(&parser, config);
+	int status = decode_config(&parser, config);
 	if (!status && config->branch_filter & P4PMU_BRANCH_COUNTERS)
 		status = p4pmu_parse_modifiers(&parser, p4pmu_token("log", 3));
 	return keep_if_valid(status ? status : p4pmu_parser_finish(&parser), event);

@@ -43,9 +43,6 @@ int p4pmu_parser_expand(struct parser *parser, const char *text) COLD;
 int p4pmu_parse_numbers(struct parser *parser, struct token *text,
 			struct p4pmu_config *config) COLD;
 
-/* Fill parser->event from a config, unchecked. */
-int p4pmu_decode_config(struct parser *parser, const struct p4pmu_config *config);
-
 /* Apply modifiers, with ':' or '.' between them. There are none if .at is NULL. */
 int p4pmu_parse_modifiers(struct parser *parser, struct token modifiers);
 

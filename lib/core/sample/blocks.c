@@ -40,10 +40,8 @@ int p4pmu_blocks_init(struct p4pmu_blocks **blocks, void *memory, size_t size, s
 	if (capacity > P4PMU_MAX_BLOCKS)
 		return FAIL(why, P4PMU_E_LIMIT, "%zu blocks are too many; ask for at most %d",
 			    capacity, P4PMU_MAX_BLOCKS);
-
 	int status = p4pmu_check_memory(memory, size, p4pmu_blocks_size(capacity), why);
-
-	if (status < 0)
+	if (status)
 		return status;
 	*blocks = memory;
 	(*blocks)->capacity = (uint32_t)capacity;
