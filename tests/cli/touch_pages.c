@@ -5,14 +5,14 @@
 #include <stdio.h>
 #include <sys/wait.h>
 
-#include "support/touch.h"
+#include "support/faults.h"
 
 static pthread_barrier_t go;
 
 static void *touch_when_told(void *pages)
 {
 	pthread_barrier_wait(&go);
-	return touch_in_thread(pages);
+	return take_faults_in_thread(pages);
 }
 
 int main(int argc, char **argv)
@@ -29,7 +29,7 @@ int main(int argc, char **argv)
 	pthread_join(thread, NULL);
 
 	pid_t child = fork();
-	touch_pages(pages);
+	take_faults(pages);
 	if (!child)
 		_exit(0);
 	return wait(NULL) != child;

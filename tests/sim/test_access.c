@@ -5,8 +5,8 @@ TEST(a_port_needs_a_thread_that_exists)
 {
 	struct p4pmu_port port = { .size = sizeof port };
 
-	boot(.model = 4);
-	assert_int_equal(p4pmu_sim_port(sim, 1, &port), P4PMU_E_ARGUMENT);
+	power_on_pentium4(.model = 4);
+	assert_int_equal(p4pmu_sim_port(rig.sim, 1, &port), P4PMU_E_ARGUMENT);
 	assert_false(interrupted(1));
 }
 
@@ -20,18 +20,18 @@ TEST(the_log_shows_each_access_and_an_injected_fault_comes_once)
 	};
 	struct p4pmu_access log[LENGTH(expected)];
 
-	boot(.model = 4, .threads = 2);
-	put(COUNTER, 1);
-	p4pmu_sim_log(sim, log, LENGTH(log));
-	p4pmu_sim_fail_access(sim, 2);
+	power_on_pentium4(.model = 4, .threads = 2);
+	poke(COUNTER, 1);
+	p4pmu_sim_log(rig.sim, log, LENGTH(log));
+	p4pmu_sim_fail_access(rig.sim, 2);
 	assert_true(takes_on(1, COUNTER, 7));
 	assert_false(takes(COUNTER, 8));
-	assert_int_equal(get(COUNTER), 7);
+	assert_int_equal(peek(COUNTER), 7);
 	assert_false(exists(0x3bf));
-	put(COUNTER, 9);
-	assert_int_equal(p4pmu_sim_access_count(sim), 5);
+	poke(COUNTER, 9);
+	assert_int_equal(p4pmu_sim_access_count(rig.sim), 5);
 	assert_memory_equal(log, expected, sizeof log);
-	p4pmu_sim_log(sim, NULL, 0);
+	p4pmu_sim_log(rig.sim, NULL, 0);
 }
 
 int main(void)

@@ -37,4 +37,20 @@ static __attribute__((noinline, no_sanitize("address", "thread"))) void touch_pa
 	}
 }
 
+/* The same in an area of its own, so that threads and children can each call it. */
+static inline void take_faults(size_t faults)
+{
+	char *area = new_fault_area();
+
+	touch_pages(area, faults);
+	munmap(area, fault_area_size());
+}
+
+/* For pthread_create(), given a pointer to the number. */
+static inline void *take_faults_in_thread(void *faults)
+{
+	take_faults(*(const size_t *)faults);
+	return NULL;
+}
+
 #endif

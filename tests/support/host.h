@@ -2,8 +2,8 @@
 #ifndef P4PMU_TEST_REAL_H
 #define P4PMU_TEST_REAL_H
 
+#include "faults.h"
 #include "test.h"
-#include "touch.h"
 
 #include <p4pmu/counters.h>
 

@@ -98,8 +98,7 @@ struct fake {
 	/* Memory. */
 	bool offers_rdpmc;
 	size_t lockable, locked; /* bytes of rings; a `lockable` of 0 is any number */
-	unsigned mappings;	 /* of events, now */
-	unsigned map_calls;	 /* of any kind, ever */
+	unsigned mappings;	 /* of events */
 	struct fake_memory {
 		void *at;
 		size_t size;

@@ -5,7 +5,7 @@
 #include "pmu/evtsel/evtsel_test.h"
 
 /* Each pass sees 1000 cycles of steady activity, so a scaled count is the true one too. */
-static void check(const struct p4pmu_machine *machine, const char *events, unsigned passes,
+static void check(struct p4pmu_machine machine, const char *events, unsigned passes,
 		  const uint64_t *rates)
 {
 	static const struct p4pmu_intel_activity activities[] = { { 0, 0x00c0, 2 },
@@ -15,7 +15,7 @@ static void check(const struct p4pmu_machine *machine, const char *events, unsig
 								  { 0x80200002, 0x01b7, 11 } };
 	struct p4pmu_counters_options options = { .size = sizeof options,
 						  .backend = P4PMU_BACKEND_MOCK,
-						  .machine = machine };
+						  .machine = &machine };
 	struct p4pmu_counters_info info = { .size = sizeof info };
 	struct p4pmu_error why = NEW_ERROR;
 	struct p4pmu_count counts[MOST_EVENTS];

@@ -1,16 +1,14 @@
 /* The msr backend on a scripted Linux whose devices are the threads of one simulated core. */
-#include "pmu/netburst/rig.h"
+#include "pmu/netburst/netburst_test.h"
 #include "support/handles.h"
 
-static struct rig *core;
 static struct fake *fake;
 
-static struct rig *boot(void)
+static void boot(void)
 {
-	core = power_on(OPTIONS(netburst_sim, .model = 4, .threads = 2));
+	power_on_pentium4(.model = 4, .threads = 2);
 	fake = fake_new(PRESCOTT);
-	fake_msr_devices(fake, core->sim);
-	return core;
+	fake_msr_devices(fake, rig.sim);
 }
 
 static int open_on(struct p4pmu_counters **counters, const char *cpus, const char *list)
@@ -32,9 +30,9 @@ static void assert_left_clean(void)
 {
 	uint64_t value;
 
-	p4pmu_sim_fail_access(core->sim, 0);
+	p4pmu_sim_fail_access(rig.sim, 0);
 	for (uint32_t address = 0x300; address <= 0x3f2; address++)
-		if (!core->port.read(core->port.context, address, &value))
+		if (!rig.port.read(rig.port.context, address, &value))
 			assert_int_equal(value, 0);
 	fake_assert_idle(fake);
 }
@@ -72,20 +70,19 @@ TEST(a_processor_without_tables_is_never_touched)
 	struct p4pmu_counters *counters;
 
 	for (size_t i = 0; i < LENGTH(signatures); i++) {
-		struct rig *rig = boot();
-
+		boot();
 		fake->leaves[1][0] = signatures[i];
 		assert_int_equal(open_on(&counters, "0", "cycles"), P4PMU_E_UNSUPPORTED);
-		assert_int_equal(p4pmu_sim_access_count(rig->sim), 0);
+		assert_int_equal(p4pmu_sim_access_count(rig.sim), 0);
 	}
 }
 
 TEST(users_on_sibling_cpus_keep_out_of_each_other_even_while_stopped)
 {
 	struct p4pmu_counters *first, *second, *third;
-	struct rig *rig = boot();
 	char notes[256];
 
+	boot();
 	assert_int_equal(open_on(&first, "1", "instructions:counter=12"), 0);
 	assert_int_equal(open_on(&second, "0", "instructions"), 0);
 	assert_int_equal(open_on(&third, "0", "branch-misses"), P4PMU_E_CONFLICT);
@@ -93,12 +90,12 @@ TEST(users_on_sibling_cpus_keep_out_of_each_other_even_while_stopped)
 	p4pmu_counters_notes(second, NULL, notes, sizeof notes);
 	assert_contains(notes, "left alone: IQ_COUNTER0");
 	assert_int_equal(p4pmu_counters_start(first, NULL) | p4pmu_counters_start(second, NULL), 0);
-	work_on(rig, 0, 10);
-	work_on(rig, 1, 200);
+	work_on(0, 10);
+	work_on(1, 200);
 	assert_int_equal(first_count(first).count, 600);
 	assert_int_equal(p4pmu_counters_close(first, NULL), 0);
 	assert_int_equal(open_on(&third, "0", "branch-misses"), 0);
-	work_on(rig, 0, 10);
+	work_on(0, 10);
 	assert_int_equal(first_count(second).count, 60);
 	assert_int_equal(first_count(second).state, P4PMU_COUNT_EXACT);
 	assert_int_equal(p4pmu_counters_close(second, NULL) | p4pmu_counters_close(third, NULL), 0);
@@ -173,8 +170,8 @@ TEST(both_threads_of_a_core_share_one_plan)
 {
 	struct p4pmu_counters_info info = { .size = sizeof info };
 	struct p4pmu_counters *counters;
-	struct rig *rig = boot();
 
+	boot();
 	assert_int_equal(
 		open_on(&counters, NULL,
 			"instructions,cycles,branches,branch-misses,cache-references,cache-misses"),
@@ -182,8 +179,8 @@ TEST(both_threads_of_a_core_share_one_plan)
 	p4pmu_counters_describe(counters, &info);
 	assert_int_equal(info.passes, 1);
 	assert_int_equal(p4pmu_counters_start(counters, NULL), 0);
-	work_on(rig, 0, 10);
-	work_on(rig, 1, 200);
+	work_on(0, 10);
+	work_on(1, 200);
 	assert_int_equal(first_count(counters).count, 630);
 	assert_int_equal(p4pmu_counters_close(counters, NULL), 0);
 	assert_left_clean();
@@ -206,14 +203,14 @@ static int count_in_two_passes(struct p4pmu_error *why)
 
 TEST(whichever_access_or_lock_fails_nothing_is_left_behind)
 {
-	struct rig *rig = boot();
 	unsigned reported = 0;
 
+	boot();
 	assert_int_equal(count_in_two_passes(&fake->why), 0);
-	uint64_t accesses = p4pmu_sim_access_count(rig->sim);
+	uint64_t accesses = p4pmu_sim_access_count(rig.sim);
 	for (uint64_t failing = 1; failing <= accesses; failing++) {
-		rig = boot();
-		p4pmu_sim_fail_access(rig->sim, failing);
+		boot();
+		p4pmu_sim_fail_access(rig.sim, failing);
 		if (count_in_two_passes(&fake->why)) {
 			assert_int_equal(fake->why.os_error, EIO);
 			assert_contains(fake->why.message, "CPU 1: ");

@@ -3,7 +3,7 @@
 
 #include "support/fixtures.h"
 
-#define ANY ((struct p4pmu_machine){ .size = sizeof(struct p4pmu_machine), .pmu = p4pmu_generic() })
+#define ANY MACHINE(p4pmu_generic())
 #define P4 pentium4(2, 0)
 
 TEST(perf_s_names_have_linux_s_numbers)

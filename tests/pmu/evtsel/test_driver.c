@@ -1,73 +1,17 @@
 /* The driver on the simulator. */
-#include <p4pmu/driver.h>
-#include <p4pmu/intel_sim.h>
-
 #include "evtsel_test.h"
+#include "support/rig.h"
 
 enum { EVTSEL = 0x186, FIXED_CTRL = 0x38d, STATUS = 0x38e, GLOBAL_CTRL = 0x38f, DEBUGCTL = 0x1d9 };
 enum { LOGGING = P4PMU_BRANCH_ANY | P4PMU_BRANCH_COUNTERS };
 
-struct rig {
-	uint64_t sim_memory[P4PMU_SIM_SIZE_MAX / sizeof(uint64_t)];
-	uint64_t driver_memory[P4PMU_DRIVER_SIZE_MAX(MOST_EVENTS) / sizeof(uint64_t)];
-	struct p4pmu_machine machine;
-	struct p4pmu_sim *sim;
-	struct p4pmu_port port;
-	struct p4pmu_driver *driver;
-	struct p4pmu_error why;
-	size_t count;
-};
-
-static struct rig rig;
+#define DRIVE(driver_flags, filter)                                                                \
+	OPTIONS(driver, .flags = (driver_flags),                                                   \
+		.plan = &OPTIONS(plan, .flags = P4PMU_PLAN_SPLIT, .branch_filter = (filter)))
 
 static void power_on(const struct p4pmu_pmu *pmu, uint32_t flags)
 {
-	struct p4pmu_intel_sim_options options = { sizeof options, pmu == p4pmu_knl() ? 0x57 : 0xaf,
-						   flags };
-
-	rig.machine = *MACHINE(pmu);
-	rig.why = NEW_ERROR;
-	rig.port.size = sizeof rig.port;
-	assert_ok(p4pmu_intel_sim_init(&rig.sim, rig.sim_memory, sizeof rig.sim_memory, &options,
-				       &rig.why),
-		  rig.why);
-	assert_int_equal(p4pmu_sim_port(rig.sim, 0, &rig.port), 0);
-}
-
-static uint64_t peek(uint32_t address)
-{
-	uint64_t value = 0;
-
-	assert_int_equal(rig.port.read(rig.port.context, address, &value), 0);
-	return value;
-}
-
-static void poke(uint32_t address, uint64_t value)
-{
-	assert_int_equal(rig.port.write(rig.port.context, address, value), 0);
-}
-
-static int open_driver(const char *list, uint32_t flags, uint64_t filter)
-{
-	struct p4pmu_plan_options plan = { .size = sizeof plan,
-					   .flags = P4PMU_PLAN_SPLIT,
-					   .branch_filter = filter };
-	struct p4pmu_driver_options options = { .size = sizeof options,
-						.flags = flags,
-						.plan = &plan };
-	struct p4pmu_event events[MOST_EVENTS];
-	int count = p4pmu_event_parse_list(&rig.machine, list, events, MOST_EVENTS, &rig.why);
-
-	assert_ok(count, rig.why);
-	rig.count = (size_t)count;
-	return p4pmu_driver_open(&rig.driver, rig.driver_memory, sizeof rig.driver_memory,
-				 &rig.machine, &rig.port, events, rig.count, &options, &rig.why);
-}
-
-static void start(const char *list, uint32_t flags, uint64_t filter)
-{
-	assert_ok(open_driver(list, flags, filter), rig.why);
-	assert_ok(p4pmu_driver_start(rig.driver, &rig.why), rig.why);
+	power_on_intel(pmu, pmu == p4pmu_knl() ? 0x57 : 0xaf, flags);
 }
 
 static void run(uint64_t cycles, unsigned state)
@@ -83,19 +27,6 @@ static void run(uint64_t cycles, unsigned state)
 	assert_int_equal(
 		p4pmu_intel_sim_advance(rig.sim, activities, LENGTH(activities), cycles, state), 0);
 }
-
-static void expect(const uint64_t *expected)
-{
-	struct p4pmu_count counts[MOST_EVENTS];
-
-	assert_ok(p4pmu_driver_read(rig.driver, counts, rig.count, &rig.why), rig.why);
-	for (size_t i = 0; i < rig.count; i++) {
-		assert_int_equal(counts[i].count, expected[i]);
-		assert_int_equal(counts[i].state, P4PMU_COUNT_EXACT);
-	}
-}
-
-#define EXPECT(...) expect((const uint64_t[MOST_EVENTS]){ __VA_ARGS__ })
 
 /* Every register but the contents of the branch stack; an absent one reads as 0. */
 struct snapshot {
@@ -118,41 +49,41 @@ static void assert_restored(const struct snapshot *before)
 	struct snapshot after;
 
 	take(&after);
-	after.values[STATUS] &= ~(ONE << 58); /* frozen by an interrupt that was never served */
+	after.values[STATUS] &= ~ONE(58); /* frozen by an interrupt that was never served */
 	assert_memory_equal(&after, before, sizeof after);
 }
 
 TEST(knights_landing_counts_on_all_five_counters)
 {
 	power_on(p4pmu_knl(), 0);
-	start("OFFCORE_RESPONSE.ANY_RFO.MCDRAM:k,OFFCORE_RESPONSE.DEMAND_DATA_RD.OUTSTANDING:u,"
+	begin("OFFCORE_RESPONSE.ANY_RFO.MCDRAM:k,OFFCORE_RESPONSE.DEMAND_DATA_RD.OUTSTANDING:u,"
 	      "cycles:u:any,instructions:k,ref-cycles",
-	      0, 0);
+	      DRIVE(0, 0));
 	assert_int_equal(peek(FIXED_CTRL), 0x361);
 	run(1000, 0);
 	run(10, P4PMU_INTEL_SIM_KERNEL);
-	EXPECT(110, 40000, 1000, 20, 3030);
+	assert_counts(110, 40000, 1000, 20, 3030);
 }
 
 TEST(sierra_forest_counts_through_its_extra_registers)
 {
 	power_on(p4pmu_srf(), 0);
-	start("OCR.DEMAND_RFO,OCR.DEMAND_RFO:k,OCR:0x800001,MEM_UOPS_RETIRED.LOAD_LATENCY_GT_16,"
+	begin("OCR.DEMAND_RFO,OCR.DEMAND_RFO:k,OCR:0x800001,MEM_UOPS_RETIRED.LOAD_LATENCY_GT_16,"
 	      "r127:snoop_rsp=0x10,r227:snoop_rsp=1,ICACHE.MISSES:c=5,ICACHE.MISSES:c=6:i:e,cycles,"
 	      "instructions,ref-cycles",
-	      0, 0);
+	      DRIVE(0, 0));
 	run(1000, 0);
-	EXPECT(11000, 0, 7000, 13000, 17000, 0, 1000, 1, 1000, 2000, 3000);
+	assert_counts(11000, 0, 7000, 13000, 17000, 0, 1000, 1, 1000, 2000, 3000);
 }
 
 TEST(counts_are_widened_across_wraps)
 {
 	for (unsigned width = 40; width <= 48; width += 8) {
 		power_on(width == 40 ? p4pmu_knl() : p4pmu_srf(), 0);
-		start("ICACHE.MISSES,instructions", 0, 0);
-		for (uint64_t step = ONE << (width - 9), i = 1; i <= 600; i++) {
+		begin("ICACHE.MISSES,instructions", DRIVE(0, 0));
+		for (uint64_t step = ONE(width - 9), i = 1; i <= 600; i++) {
 			run(step, 0);
-			EXPECT(5 * step * i, 2 * step * i);
+			assert_counts(5 * step * i, 2 * step * i);
 		}
 	}
 }
@@ -175,17 +106,17 @@ TEST(other_users_keep_their_counters_and_their_bits)
 	assert_ok(p4pmu_port_survey(&rig.machine, &rig.port, &busy, &rig.why), rig.why);
 	p4pmu_registers_format(rig.machine.pmu, &busy, names, sizeof names);
 	assert_string_equal(names, "PMC0, PMC2, FIXED_CTR1, OFFCORE_RSP_0, LBR_CTL");
-	assert_int_equal(open_driver("branches", 0, P4PMU_BRANCH_ANY), P4PMU_E_CONFLICT);
-	assert_int_equal(open_driver("branches:log", 0, 0), P4PMU_E_CONFLICT);
+	assert_int_equal(try_open("branches", DRIVE(0, P4PMU_BRANCH_ANY)), P4PMU_E_CONFLICT);
+	assert_int_equal(try_open("branches:log", DRIVE(0, 0)), P4PMU_E_CONFLICT);
 
-	start("cycles,instructions,OCR:0x800001", 0, 0);
+	begin("cycles,instructions,OCR:0x800001", DRIVE(0, 0));
 	assert_int_equal(peek(FIXED_CTRL), 0xb3);
 	assert_int_equal(peek(GLOBAL_CTRL), FIXED(0) | FIXED(1) | 0xb);
 	assert_int_equal(peek(0x1a7), 0x800001);
 	assert_ok(p4pmu_driver_close(rig.driver, &rig.why), rig.why);
 	assert_restored(&before);
 
-	run(ONE << 48, 0);
+	run(ONE(48), 0);
 	assert_int_not_equal(peek(STATUS), 0);
 	assert_ok(p4pmu_port_reset(&rig.machine, &rig.port, &rig.why), rig.why);
 	assert_ok(p4pmu_port_survey(&rig.machine, &rig.port, &busy, &rig.why), rig.why);
@@ -199,14 +130,14 @@ TEST(linux_rewriting_the_global_control_starts_nothing)
 	struct p4pmu_count count;
 
 	power_on(p4pmu_knl(), 0);
-	start("instructions,branches", P4PMU_DRIVER_VERIFY, 0);
+	begin("instructions,branches", DRIVE(P4PMU_DRIVER_VERIFY, 0));
 	run(100, 0);
 	assert_ok(p4pmu_driver_stop(rig.driver, &rig.why), rig.why);
 	poke(GLOBAL_CTRL, 0x700000003);
 	run(7777, 0);
 	assert_ok(p4pmu_driver_start(rig.driver, &rig.why), rig.why);
 	run(100, 0);
-	EXPECT(400, 200);
+	assert_counts(400, 200);
 
 	poke(FIXED_CTRL, 0xb0); /* Linux's own view of the register, without our counter */
 	assert_ok(p4pmu_driver_read(rig.driver, &count, 1, &rig.why), rig.why);
@@ -220,7 +151,8 @@ TEST(an_overflow_is_served_with_or_without_full_width_writes)
 
 		power_on(i % 2 ? p4pmu_knl() : p4pmu_srf(),
 			 i / 2 ? P4PMU_INTEL_SIM_NARROW_WRITES : 0);
-		start("instructions:period=3000,branches:period=1000", P4PMU_DRIVER_INTERRUPTS, 0);
+		begin("instructions:period=3000,branches:period=1000",
+		      DRIVE(P4PMU_DRIVER_INTERRUPTS, 0));
 		run(999, 0);
 		assert_int_equal(p4pmu_driver_interrupt(rig.driver, events, &rig.why), 0);
 		run(1, 0);
@@ -232,7 +164,7 @@ TEST(an_overflow_is_served_with_or_without_full_width_writes)
 		assert_int_equal(p4pmu_driver_interrupt(rig.driver, events, &rig.why), 1);
 		assert_int_equal(events[0], 0);
 		assert_int_equal(peek(STATUS), 0);
-		EXPECT(3000, 1500);
+		assert_counts(3000, 1500);
 	}
 }
 
@@ -250,7 +182,7 @@ TEST(the_ring_gives_the_newest_eight_that_pass_the_filter)
 		poke(0x680 + i, 0xdead);
 		poke(0x6c0 + i, 0xdead);
 	}
-	start("cycles:u", 0, P4PMU_BRANCH_COND);
+	begin("cycles:u", DRIVE(0, P4PMU_BRANCH_COND));
 	for (uint32_t i = 0; i < 8; i++)
 		assert_int_equal(peek(0x680 + i) | peek(0x6c0 + i), 0);
 	assert_int_equal(p4pmu_driver_branches(rig.driver, branches, 64, &rig.why), 0);
@@ -276,7 +208,7 @@ TEST(recording_pauses_while_the_stack_is_read)
 	struct p4pmu_branch branch;
 
 	power_on(p4pmu_srf(), 0);
-	start("cycles", 0, P4PMU_BRANCH_ANY);
+	begin("cycles", DRIVE(0, P4PMU_BRANCH_ANY));
 	p4pmu_sim_log(rig.sim, log, LENGTH(log));
 	assert_int_equal(p4pmu_driver_branches(rig.driver, &branch, 1, &rig.why), 0);
 	p4pmu_sim_log(rig.sim, NULL, 0);
@@ -295,7 +227,7 @@ TEST(each_fixed_counter_leaves_the_others_alone)
 
 		power_on(p4pmu_knl(), 0);
 		poke(FIXED_CTRL, others | 0xcU << 4 * n); /* ours has stale bits, and is off */
-		start(events[n], 0, 0);
+		begin(events[n], DRIVE(0, 0));
 		assert_int_equal(peek(FIXED_CTRL), others | 1U << 4 * n);
 	}
 }
@@ -305,8 +237,8 @@ TEST(logged_counts_come_in_the_order_of_the_events)
 	struct p4pmu_branch branches[P4PMU_MAX_BRANCHES];
 
 	power_on(p4pmu_srf(), 0);
-	start("instructions:log:counter=3,ref-cycles,ICACHE.MISSES:log:counter=0,branches:log", 0,
-	      LOGGING);
+	begin("instructions:log:counter=3,ref-cycles,ICACHE.MISSES:log:counter=0,branches:log",
+	      DRIVE(0, LOGGING));
 	for (unsigned i = 1; i <= 40; i++) {
 		run(1, 0);
 		jump(i, P4PMU_INTEL_SIM_RETURN, 0);
@@ -329,7 +261,7 @@ TEST(the_stack_is_flushed_when_a_logging_counter_changes_hands)
 
 	power_on(p4pmu_srf(), 0);
 	poke(0x1500, 0xdead);
-	start("branches:counter=0,instructions:counter=0", 0, LOGGING);
+	begin("branches:counter=0,instructions:counter=0", DRIVE(0, LOGGING));
 	for (unsigned pass = 0; pass < 2; pass++) {
 		assert_ok(p4pmu_driver_select(rig.driver, pass, &rig.why), rig.why);
 		assert_int_equal(p4pmu_driver_branches(rig.driver, branches, 64, &rig.why), 0);
@@ -341,7 +273,7 @@ TEST(the_stack_is_flushed_when_a_logging_counter_changes_hands)
 	assert_int_equal(peek(0x1500), 0);
 
 	poke(0x1500, 0xdead);
-	start("branches:log", 0, 0);
+	begin("branches:log", DRIVE(0, 0));
 	assert_int_equal(peek(0x1500), 0);
 
 	struct p4pmu_plan_info info = { .size = sizeof info };
@@ -357,7 +289,7 @@ TEST(an_interrupt_freezes_the_stack_until_it_is_served)
 		struct p4pmu_branch branch;
 
 		power_on(i ? p4pmu_knl() : p4pmu_srf(), 0);
-		start("branches:period=10", P4PMU_DRIVER_INTERRUPTS, P4PMU_BRANCH_ANY);
+		begin("branches:period=10", DRIVE(P4PMU_DRIVER_INTERRUPTS, P4PMU_BRANCH_ANY));
 		jump(1, P4PMU_INTEL_SIM_JUMP, 0);
 		run(10, 0);
 		jump(2, P4PMU_INTEL_SIM_FAR, P4PMU_INTEL_SIM_KERNEL);
@@ -369,10 +301,10 @@ TEST(an_interrupt_freezes_the_stack_until_it_is_served)
 		assert_int_equal(branch.from, 3);
 	}
 	power_on(p4pmu_srf(), 0);
-	start("branches:period=10", P4PMU_DRIVER_INTERRUPTS, P4PMU_BRANCH_ANY);
+	begin("branches:period=10", DRIVE(P4PMU_DRIVER_INTERRUPTS, P4PMU_BRANCH_ANY));
 	run(10, 0);
 	assert_ok(p4pmu_driver_close(rig.driver, &rig.why), rig.why);
-	start("branches:period=10", P4PMU_DRIVER_INTERRUPTS, P4PMU_BRANCH_CALL_STACK);
+	begin("branches:period=10", DRIVE(P4PMU_DRIVER_INTERRUPTS, P4PMU_BRANCH_CALL_STACK));
 	assert_int_equal(peek(STATUS), 0);
 	assert_int_equal(peek(DEBUGCTL), 0);
 }
@@ -381,8 +313,8 @@ TEST(an_interrupt_freezes_the_stack_until_it_is_served)
 static int whole_session(uint64_t filter)
 {
 	struct p4pmu_branch branches[4];
-	int status = open_driver("LLC-loads,branches:period=50,cycles,instructions:u",
-				 P4PMU_DRIVER_INTERRUPTS, filter);
+	int status = try_open("LLC-loads,branches:period=50,cycles,instructions:u",
+			      DRIVE(P4PMU_DRIVER_INTERRUPTS, filter));
 
 	if (status < 0)
 		return status;

@@ -57,8 +57,8 @@ TEST(real_logged_records_decode_on_any_counters)
 	for (uint8_t first = 0; first < 4; first++) {
 		const uint8_t counters[] = { first, (uint8_t)((first + 3) % 4) };
 		const struct p4pmu_arch_lbr_entry entries[] = {
-			{ 0x401781, 0x401766, ONE << 60 | ONE << (32 + 2 * first) | 1 },
-			{ 0x401774, 0x40177a, ONE << 60 | ONE << (33 + 2 * first) | 5 },
+			{ 0x401781, 0x401766, ONE(60) | ONE(32 + 2 * first) | 1 },
+			{ 0x401774, 0x40177a, ONE(60) | ONE(33 + 2 * first) | 5 },
 			{ 0, 0, 0 },
 		};
 		const struct p4pmu_branch expected[] = {
@@ -74,7 +74,7 @@ TEST(real_logged_records_decode_on_any_counters)
 
 TEST(counts_go_from_counter_order_to_event_order)
 {
-	const struct p4pmu_arch_lbr_entry entry = { 1, 2, ONE << 63 | UINT64_C(0xe1) << 32 | 77 };
+	const struct p4pmu_arch_lbr_entry entry = { 1, 2, ONE(63) | UINT64_C(0xe1) << 32 | 77 };
 	const uint8_t counters[] = { 2, 0, 3, 1 }, beyond[] = { 4 };
 	struct p4pmu_branch branch;
 
@@ -96,7 +96,7 @@ TEST(branch_types_get_perf_s_numbers)
 	};
 
 	for (uint64_t type = 0; type < 16; type++) {
-		const struct p4pmu_arch_lbr_entry entry = { 1, 2, ONE << 60 | type << 56 | 0xffff };
+		const struct p4pmu_arch_lbr_entry entry = { 1, 2, ONE(60) | type << 56 | 0xffff };
 		struct p4pmu_branch branch;
 
 		assert_int_equal(p4pmu_arch_lbr_decode(&entry, 1, NULL, 0, &branch), 1);
@@ -113,7 +113,7 @@ TEST(cpuid_gives_the_depth_and_the_logging_counters)
 		{ 0x3, 0x50007, 16, 0x5 },	  { 0x80, 0x10000, 64, 0x1 },
 		{ 0x1, 0x80000, 8, 0x8 },	  { 0, 0xf0007, 0, 0 }
 	};
-	struct p4pmu_machine machine = *SRF;
+	struct p4pmu_machine machine = SRF;
 
 	for (size_t i = 0; i < LENGTH(cases); i++) {
 		assert_int_equal(p4pmu_arch_lbr_enumerate(&machine, cases[i][0], cases[i][1]), 0);
@@ -121,7 +121,7 @@ TEST(cpuid_gives_the_depth_and_the_logging_counters)
 		assert_int_equal(machine.lbr_depth, cases[i][2]);
 		assert_int_equal(machine.lbr_log_counters, cases[i][3]);
 		if (cases[i][3])
-			assert_int_equal(counters_of(&machine, "cycles:log"), cases[i][3]);
+			assert_int_equal(counters_of(machine, "cycles:log"), cases[i][3]);
 	}
 	machine.size = 8;
 	assert_int_equal(p4pmu_arch_lbr_enumerate(&machine, 1, 0), P4PMU_E_ARGUMENT);
@@ -147,22 +147,22 @@ TEST(filters_suppress_on_one_model_and_select_on_the_other)
 		{ "cycles:u", "call", 0x1f5, 0x080005 },
 	};
 	struct p4pmu_plan_options options = { 0 };
-	struct planned plan;
+	const struct attempt *tried;
 
 	for (size_t i = 0; i < LENGTH(cases); i++) {
 		assert_int_equal(
 			p4pmu_branch_filter_parse(cases[i].filter, &options.branch_filter, NULL),
 			0);
-		plan_list(&plan, KNL, cases[i].event, options);
-		assert_int_equal(written(&plan, 0x1c8), cases[i].lbr_select);
-		assert_int_equal(written(&plan, 0x1d9), 1);
-		plan_list(&plan, SRF, cases[i].event, options);
-		assert_int_equal(written(&plan, 0x14ce), cases[i].lbr_ctl);
-		assert_int_equal(written(&plan, 0x14cf), 32);
+		tried = try_plan(KNL, cases[i].event, options);
+		assert_int_equal(written(tried->plan, 0x1c8), cases[i].lbr_select);
+		assert_int_equal(written(tried->plan, 0x1d9), 1);
+		tried = try_plan(SRF, cases[i].event, options);
+		assert_int_equal(written(tried->plan, 0x14ce), cases[i].lbr_ctl);
+		assert_int_equal(written(tried->plan, 0x14cf), 32);
 	}
 	options.branch_filter = P4PMU_BRANCH_CALL_STACK;
-	plan_list(&plan, GRR, "cycles:u", options);
-	assert_int_equal(written(&plan, 0x14ce), 0x38000d);
+	tried = try_plan(GRR, "cycles:u", options);
+	assert_int_equal(written(tried->plan, 0x14ce), 0x38000d);
 }
 
 int main(void)

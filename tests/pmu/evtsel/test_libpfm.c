@@ -53,9 +53,9 @@ static struct encoding ours(const char *text)
 {
 	struct p4pmu_event event;
 
-	if (p4pmu_event_parse(KNL, text, &event, NULL) < 0)
+	if (p4pmu_event_parse(&KNL, text, &event, NULL) < 0)
 		return (struct encoding){ 0 };
-	struct p4pmu_config config = config_of(&event);
+	struct p4pmu_config config = config_of(event);
 	return (struct encoding){ true, config.config | (uint64_t)(~config.flags & 3) << 16,
 				  config.config1 };
 }
@@ -79,7 +79,7 @@ static enum difference explain(const char *text, struct encoding our, struct enc
 	if (our.valid != their.valid)
 		return their.value & 0x4900 && their.value >> 38 ? NO_REGISTER : UNEXPLAINED;
 	if (strstr(text, "DDR_FAR") && our.value != their.value) {
-		their.value = (their.value | ONE << 32) & ~(~our.value & ONE << 31);
+		their.value = (their.value | ONE(32)) & ~(~our.value & ONE(31));
 		found = DDR_FAR;
 	}
 	if ((their.select & 0xffff) == 0x1b7 && their.value & 0x4900) {

@@ -27,7 +27,7 @@ static size_t read_group(const char *text, struct p4pmu_config *configs)
 
 static void check_group(const struct p4pmu_pmu *pmu, const struct row *row)
 {
-	struct p4pmu_machine machine = *MACHINE(pmu);
+	struct p4pmu_machine machine = MACHINE(pmu);
 	struct p4pmu_config configs[P4PMU_MAX_GROUP];
 	struct p4pmu_outcome outcomes[P4PMU_MAX_GROUP];
 	struct p4pmu_error why = NEW_ERROR;
@@ -46,7 +46,7 @@ static void check_group(const struct p4pmu_pmu *pmu, const struct row *row)
 		snprintf(ours + strlen(ours), sizeof ours - strlen(ours), " %s",
 			 p4pmu_verdict_name(verdict));
 		if (outcomes[i].counter >= 0 && outcomes[i].counter < 35)
-			counters |= ONE << outcomes[i].counter;
+			counters |= ONE(outcomes[i].counter);
 	}
 	if (strcmp(ours + 1, row->cell[2]) != 0 || counters != cell_number(row, 3))
 		FAIL_TEST("%s: we say%s on %#llx, Linux %s on %s", row->cell[1], ours,
@@ -75,7 +75,7 @@ TEST(sierra_forest_groups_go_as_in_the_kernel)
 	check_groups(p4pmu_srf(), "pmu/evtsel/data/srf_groups.tsv");
 }
 
-static int verdict_of(const struct p4pmu_machine *machine, uint64_t config, unsigned precise,
+static int verdict_of(struct p4pmu_machine machine, uint64_t config, unsigned precise,
 		      unsigned flags)
 {
 	struct p4pmu_config raw = { .type = RAW,
@@ -83,15 +83,15 @@ static int verdict_of(const struct p4pmu_machine *machine, uint64_t config, unsi
 				    .precise = (uint16_t)precise,
 				    .config = config };
 
-	return p4pmu_linux_group(machine, &raw, 1, 0, NULL, NULL);
+	return p4pmu_linux_group(&machine, &raw, 1, 0, NULL, NULL);
 }
 
 /* From the kernel's source: the emulated PMU has no PEBS. */
 TEST(precise_events)
 {
-	struct p4pmu_event event = parse(KNL, "branches:pp");
+	struct p4pmu_event event = event_from(KNL, "branches:pp");
 
-	assert_int_equal(p4pmu_linux_verdict(KNL, &event, NULL), P4PMU_LINUX_OK);
+	assert_int_equal(p4pmu_linux_verdict(&KNL, &event, NULL), P4PMU_LINUX_OK);
 	assert_int_equal(verdict_of(KNL, 0xc4, 1, 0), P4PMU_LINUX_EINVAL);
 	assert_int_equal(verdict_of(KNL, 0xc4, 3, P4PMU_CONFIG_SAMPLES), P4PMU_LINUX_EOPNOTSUPP);
 	assert_int_equal(verdict_of(KNL, 0x400c4, 1, P4PMU_CONFIG_SAMPLES), P4PMU_LINUX_EINVAL);
@@ -112,7 +112,7 @@ TEST(a_generic_event_of_another_pmu_is_not_there)
 	for (uint64_t type = 0; type < 6; type++) {
 		struct p4pmu_config config = { .config = type << 32 };
 
-		assert_int_equal(p4pmu_linux_group(KNL, &config, 1, 0, NULL, NULL),
+		assert_int_equal(p4pmu_linux_group(&KNL, &config, 1, 0, NULL, NULL),
 				 type == 1 || type == 2 || type == 5 ? P4PMU_LINUX_ENOENT
 								     : P4PMU_LINUX_OK);
 	}
@@ -120,13 +120,13 @@ TEST(a_generic_event_of_another_pmu_is_not_there)
 
 TEST(a_cache_event_that_linux_gets_wrong_has_a_cure)
 {
-	struct p4pmu_event event = parse(KNL, "LLC-store-misses");
+	struct p4pmu_event event = event_from(KNL, "LLC-store-misses");
 	struct p4pmu_error why = NEW_ERROR;
 
-	assert_int_equal(p4pmu_linux_verdict(KNL, &event, &why), P4PMU_LINUX_EINVAL);
+	assert_int_equal(p4pmu_linux_verdict(&KNL, &event, &why), P4PMU_LINUX_EINVAL);
 	assert_contains(why.message, "use OFFCORE_RESPONSE:0x3981f80002");
-	event = parse(KNL, "OFFCORE_RESPONSE:0x3981f80002");
-	assert_int_equal(p4pmu_linux_verdict(KNL, &event, &why), P4PMU_LINUX_OK);
+	event = event_from(KNL, "OFFCORE_RESPONSE:0x3981f80002");
+	assert_int_equal(p4pmu_linux_verdict(&KNL, &event, &why), P4PMU_LINUX_OK);
 }
 
 TEST(a_generic_cache_miss_cannot_log)
@@ -136,7 +136,7 @@ TEST(a_generic_cache_miss_cannot_log)
 				       .branch_filter = P4PMU_BRANCH_ANY | P4PMU_BRANCH_COUNTERS };
 	struct p4pmu_error why = NEW_ERROR;
 
-	assert_int_equal(p4pmu_linux_group(SRF, &config, 1, 0, NULL, &why), P4PMU_LINUX_EINVAL);
+	assert_int_equal(p4pmu_linux_group(&SRF, &config, 1, 0, NULL, &why), P4PMU_LINUX_EINVAL);
 	assert_contains(why.message, "give its raw config");
 }
 
@@ -145,7 +145,7 @@ TEST(the_machine_decides_whether_branches_are_recorded_and_logged)
 	struct p4pmu_config config = { .type = RAW,
 				       .config = 0xc4,
 				       .branch_filter = P4PMU_BRANCH_ANY };
-	struct p4pmu_machine machine = *SRF;
+	struct p4pmu_machine machine = SRF;
 
 	assert_int_equal(p4pmu_arch_lbr_enumerate(&machine, 0, 0), 0);
 	assert_int_equal(p4pmu_linux_group(&machine, &config, 1, 0, NULL, NULL),

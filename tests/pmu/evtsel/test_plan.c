@@ -1,8 +1,6 @@
 /* Counter and register assignment, against a brute force that has its own table. */
 #include "evtsel_test.h"
 
-#define FOR_PERF (OPTIONS(plan, .target = P4PMU_TARGET_PERF))
-
 static const char *const register_names[] = { "OFFCORE_RSP_0", "OFFCORE_RSP_1",
 					      "PEBS_LD_LAT_THRESHOLD", "SNOOP_RSP_0" };
 
@@ -99,23 +97,23 @@ static bool registers_suffice(const struct set *set, size_t from, const struct c
 	return fits;
 }
 
-static void check_slots(const struct set *set, const struct planned *plan)
+static void check_slots(const struct set *set, const struct attempt *tried)
 {
 	const struct candidate *holders[LENGTH(register_names)] = { 0 };
 	uint64_t unused = set->free_counters;
 
-	for (const struct p4pmu_slot *slot = plan->slots; slot < plan->slots + plan->count;
-	     slot++) {
-		const struct candidate *event = set->events[slot->index];
+	for (size_t i = 0; i < tried->count; i++) {
+		const struct p4pmu_slot slot = slot_at(tried->plan, i);
+		const struct candidate *event = set->events[slot.index];
 		size_t n = 0;
 
-		assert_true((event->counters & unused) >> slot->counter & 1);
-		unused &= ~(ONE << slot->counter);
-		assert_int_equal(!slot->register_name, !event->registers);
-		if (!slot->register_name)
+		assert_true((event->counters & unused) >> slot.counter & 1);
+		unused &= ~ONE(slot.counter);
+		assert_int_equal(!slot.register_name, !event->registers);
+		if (!slot.register_name)
 			continue;
 		while (n < LENGTH(register_names) - 1 &&
-		       strcmp(slot->register_name, register_names[n]) != 0)
+		       strcmp(slot.register_name, register_names[n]) != 0)
 			n++;
 		assert_true((event->registers & set->free_registers) >> n & 1);
 		assert_true(!holders[n] || holders[n]->value == event->value);
@@ -124,21 +122,23 @@ static void check_slots(const struct set *set, const struct planned *plan)
 }
 
 /* In the plan's order, Linux takes the events even as they were written, registers unchosen. */
-static void check_order(const struct p4pmu_machine *machine, const struct set *set,
-			const struct planned *plan)
+static void check_order(struct p4pmu_machine machine, const struct set *set,
+			const struct attempt *tried)
 {
 	struct p4pmu_config configs[LENGTH(set->events)];
 
-	for (size_t i = 0; i < plan->count; i++) {
-		struct p4pmu_event event = parse(machine, set->events[plan->slots[i].index]->text);
+	for (size_t i = 0; i < tried->count; i++) {
+		struct p4pmu_event event =
+			event_from(machine, set->events[slot_at(tried->plan, i).index]->text);
 
-		configs[i] = config_of(&event);
-		if (configs[i].precise && !plan->slots[i].index && set->events[0]->registers)
+		configs[i] = config_of(event);
+		if (configs[i].precise && !slot_at(tried->plan, i).index &&
+		    set->events[0]->registers)
 			return; /* a sampling leader stays first */
 		if (configs[i].branch_filter)
 			configs[0].branch_filter |= P4PMU_BRANCH_ANY;
 	}
-	if (p4pmu_linux_group(machine, configs, plan->count, 0, NULL, NULL) != P4PMU_LINUX_OK)
+	if (p4pmu_linux_group(&machine, configs, tried->count, 0, NULL, NULL) != P4PMU_LINUX_OK)
 		FAIL_TEST("Linux refuses the order planned for %s", set->text);
 }
 
@@ -167,7 +167,7 @@ static void reserve(const struct p4pmu_pmu *pmu, struct set *set,
 	if (counter < LENGTH(counters)) {
 		assert_int_equal(
 			p4pmu_registers_add(pmu, &options->reserved, counters[counter], NULL), 0);
-		set->free_counters = ~(counter < 2 ? ONE << counter : FIXED(counter - 2));
+		set->free_counters = ~(counter < 2 ? ONE(counter) : FIXED(counter - 2));
 	}
 	if (extra < 2) {
 		assert_int_equal(
@@ -177,7 +177,7 @@ static void reserve(const struct p4pmu_pmu *pmu, struct set *set,
 	}
 }
 
-static void compare(const struct p4pmu_machine *machine, const struct candidate *candidates,
+static void compare(struct p4pmu_machine machine, const struct candidate *candidates,
 		    size_t choices, size_t most)
 {
 	uint64_t seed = most;
@@ -186,21 +186,21 @@ static void compare(const struct p4pmu_machine *machine, const struct candidate 
 	for (unsigned round = 0; round < 10000; round++) {
 		const struct candidate *holders[LENGTH(register_names)] = { 0 };
 		struct p4pmu_plan_options options = round % 2 ? FOR_PERF : DEFAULTS(plan);
-		struct planned plan;
+		const struct attempt *tried;
 		struct set set;
 
 		draw(&set, candidates, choices, most, &seed);
 		if (options.target != P4PMU_TARGET_PERF)
-			reserve(machine->pmu, &set, &options, &seed);
+			reserve(machine.pmu, &set, &options, &seed);
 		bool fits = registers_suffice(&set, 0, holders) && counters_suffice(&set);
-		plan_list(&plan, machine, set.text, options);
-		if (plan.status != (fits ? 0 : P4PMU_E_CONFLICT))
-			FAIL_TEST("%s gives %d: %s", set.text, plan.status, plan.why.message);
+		tried = try_plan(machine, set.text, options);
+		if (tried->status != (fits ? 0 : P4PMU_E_CONFLICT))
+			FAIL_TEST("%s gives %d: %s", set.text, tried->status, tried->why.message);
 		fitted += fits;
 		if (fits)
-			check_slots(&set, &plan);
+			check_slots(&set, tried);
 		if (fits && options.target == P4PMU_TARGET_PERF)
-			check_order(machine, &set, &plan);
+			check_order(machine, &set, tried);
 	}
 	assert_in_range(fitted, 2000, 8000);
 }
@@ -225,68 +225,70 @@ TEST(precise_events_keep_to_their_counters)
 
 TEST(offcore_registers_pair_with_their_counters)
 {
-	struct planned plan;
+	struct p4pmu_write writes[P4PMU_MAX_WRITES];
+	const struct attempt *tried;
 
-	plan_list(&plan, KNL, "LLC-loads:u,OFFCORE_RESPONSE.DEMAND_DATA_RD.OUTSTANDING:u",
-		  DEFAULTS(plan));
-	assert_int_equal(written(&plan, 0x186), 0x4101b7);
-	assert_int_equal(written(&plan, 0x1a6), 0x4000000001);
-	assert_int_equal(written(&plan, 0x187), 0x4102b7);
-	assert_int_equal(written(&plan, 0x1a7), 0x10001);
-	assert_int_equal(config_of(&plan.slots[0].event).config, 0x2b7);
+	tried = try_plan(KNL, "LLC-loads:u,OFFCORE_RESPONSE.DEMAND_DATA_RD.OUTSTANDING:u",
+			 DEFAULTS(plan));
+	assert_int_equal(written(tried->plan, 0x186), 0x4101b7);
+	assert_int_equal(written(tried->plan, 0x1a6), 0x4000000001);
+	assert_int_equal(written(tried->plan, 0x187), 0x4102b7);
+	assert_int_equal(written(tried->plan, 0x1a7), 0x10001);
+	assert_int_equal(config_of(slot_at(tried->plan, 0).event).config, 0x2b7);
 	/* A register is written before the event select that uses it. */
-	assert_true(plan.writes[0].address >= 0x1a6 && plan.writes[1].address >= 0x1a6);
+	assert_true(p4pmu_plan_writes(tried->plan, 0, writes) >= 2);
+	assert_true(writes[0].address >= 0x1a6 && writes[1].address >= 0x1a6);
 
-	plan_list(&plan, KNL, "OFFCORE_RESPONSE.PARTIAL_WRITES", DEFAULTS(plan));
-	assert_int_equal(plan.slots[0].counter, 1);
+	tried = try_plan(KNL, "OFFCORE_RESPONSE.PARTIAL_WRITES", DEFAULTS(plan));
+	assert_int_equal(slot_at(tried->plan, 0).counter, 1);
 
 	/* Sierra Forest has no such pairing, so equal values leave the other register free. */
-	plan_list(&plan, SRF, "OCR.DEMAND_RFO:u,OCR.DEMAND_RFO:k", DEFAULTS(plan));
-	assert_string_equal(plan.slots[0].register_name, "OFFCORE_RSP_0");
-	assert_string_equal(plan.slots[1].register_name, "OFFCORE_RSP_0");
+	tried = try_plan(SRF, "OCR.DEMAND_RFO:u,OCR.DEMAND_RFO:k", DEFAULTS(plan));
+	assert_string_equal(slot_at(tried->plan, 0).register_name, "OFFCORE_RSP_0");
+	assert_string_equal(slot_at(tried->plan, 1).register_name, "OFFCORE_RSP_0");
 }
 
 TEST(an_event_select_gets_its_levels_and_its_logging_bit)
 {
-	struct planned plan;
+	const struct attempt *tried;
 
-	plan_list(&plan, SRF, "branches:k:counter=7,ICACHE.MISSES:log:u:counter=2", DEFAULTS(plan));
-	assert_int_equal(written(&plan, 0x18d), 0x4200c4);
-	assert_int_equal(written(&plan, 0x188), 0x800410280);
-	assert_int_equal(written(&plan, 0x38f), 0x84);
+	tried = try_plan(SRF, "branches:k:counter=7,ICACHE.MISSES:log:u:counter=2", DEFAULTS(plan));
+	assert_int_equal(written(tried->plan, 0x18d), 0x4200c4);
+	assert_int_equal(written(tried->plan, 0x188), 0x800410280);
+	assert_int_equal(written(tried->plan, 0x38f), 0x84);
 }
 
 TEST(a_sampling_leader_stays_first)
 {
 	const char *group = "{OCR.DEMAND_RFO,OCR:0x8000000000000001}";
 	struct p4pmu_plan_options options = FOR_PERF;
-	struct planned plan;
+	const struct attempt *tried;
 
-	plan_list(&plan, SRF, group, options);
-	assert_int_equal(plan.slots[0].index, 1);
+	tried = try_plan(SRF, group, options);
+	assert_int_equal(slot_at(tried->plan, 0).index, 1);
 	options.branch_filter = P4PMU_BRANCH_ANY;
-	plan_list(&plan, SRF, group, options);
-	assert_ok(plan.status, plan.why);
-	assert_int_equal(plan.slots[0].index, 0);
-	assert_int_equal(config_of(&plan.slots[0].event).config, 0x2b7);
-	plan_list(&plan, SRF, "OCR.DEMAND_RFO:period=1000,OCR:0x8000000000000001", FOR_PERF);
-	assert_int_equal(plan.slots[0].index, 0);
+	tried = try_plan(SRF, group, options);
+	assert_ok(tried->status, tried->why);
+	assert_int_equal(slot_at(tried->plan, 0).index, 0);
+	assert_int_equal(config_of(slot_at(tried->plan, 0).event).config, 0x2b7);
+	tried = try_plan(SRF, "OCR.DEMAND_RFO:period=1000,OCR:0x8000000000000001", FOR_PERF);
+	assert_int_equal(slot_at(tried->plan, 0).index, 0);
 	/* So do logging events, whose counts come in the order opened. */
-	plan_list(&plan, SRF, "cycles,OCR_1.DEMAND_RFO:log,branches:log", options);
-	assert_int_equal(plan.slots[1].index, 1);
+	tried = try_plan(SRF, "cycles,OCR_1.DEMAND_RFO:log,branches:log", options);
+	assert_int_equal(slot_at(tried->plan, 1).index, 1);
 }
 
 TEST(a_conflict_names_its_register)
 {
-	struct planned plan;
+	const struct attempt *tried;
 
-	plan_list(
-		&plan, KNL,
+	tried = try_plan(
+		KNL,
 		"cycles,OFFCORE_RESPONSE.ANY_RFO.OUTSTANDING,OFFCORE_RESPONSE.ANY_READ.OUTSTANDING",
 		DEFAULTS(plan));
-	assert_int_equal(plan.status, P4PMU_E_CONFLICT);
-	assert_string_equal(plan.why.register_name, "OFFCORE_RSP_0");
-	assert_int_equal(plan.why.event_count, 2);
+	assert_int_equal(tried->status, P4PMU_E_CONFLICT);
+	assert_string_equal(tried->why.register_name, "OFFCORE_RSP_0");
+	assert_int_equal(tried->why.event_count, 2);
 }
 
 TEST(branch_filters_are_refused_with_their_reason)
@@ -307,13 +309,13 @@ TEST(branch_filters_are_refused_with_their_reason)
 		{ "srf", "branches", P4PMU_BRANCH_CALL_STACK | P4PMU_BRANCH_COND,
 		  "drop the others" },
 	};
-	struct planned plan;
+	const struct attempt *tried;
 
 	for (size_t i = 0; i < LENGTH(cases); i++) {
-		plan_list(&plan, MACHINE(p4pmu_pmu_find(cases[i].pmu, NULL)), cases[i].events,
-			  OPTIONS(plan, .branch_filter = cases[i].filter));
-		assert_true(plan.status < 0);
-		assert_contains(plan.why.message, cases[i].part);
+		tried = try_plan(MACHINE(p4pmu_pmu_find(cases[i].pmu, NULL)), cases[i].events,
+				 OPTIONS(plan, .branch_filter = cases[i].filter));
+		assert_true(tried->status < 0);
+		assert_contains(tried->why.message, cases[i].part);
 	}
 }
 

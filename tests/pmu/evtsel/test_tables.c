@@ -5,35 +5,35 @@
 
 enum { NAME, CONFIG, CONFIG1, COUNTERS, LOG_COUNTERS, MARKS };
 
-static void check_encoding(const struct p4pmu_machine *machine, const struct row *row)
+static void check_encoding(struct p4pmu_machine machine, const struct row *row)
 {
 	struct p4pmu_config expected = { .type = RAW,
 					 .config = cell_number(row, CONFIG),
 					 .config1 = cell_number(row, CONFIG1) };
-	struct p4pmu_event event = parse(machine, row->cell[NAME]), decoded;
-	struct p4pmu_config config = config_of(&event);
+	struct p4pmu_event event = event_from(machine, row->cell[NAME]), decoded;
+	struct p4pmu_config config = config_of(event);
 	struct p4pmu_event_info info = { .size = sizeof info };
-	struct words name = name_of(&event);
+	struct string name = canonical(event);
 
 	if (memcmp(&config, &expected, sizeof config) != 0)
 		FAIL_TEST("%s is %#llx, %#llx", row->cell[NAME], (unsigned long long)config.config,
 			  (unsigned long long)config.config1);
 	if (strcmp(row->cell[NAME], "OFFCORE_RESPONSE") != 0)
 		assert_string_equal(name.text, row->cell[NAME]);
-	assert_int_equal(p4pmu_linux_verdict(machine, &event, NULL), P4PMU_LINUX_OK);
+	assert_int_equal(p4pmu_linux_verdict(&machine, &event, NULL), P4PMU_LINUX_OK);
 	assert_int_equal(p4pmu_event_describe(&event, &info), 0);
 	assert_true(strlen(info.description) > 8);
 
 	/* Decoding gives a published name, with no modifier to make up a difference. */
-	assert_int_equal(p4pmu_event_decode(machine, &expected, &decoded, NULL), 0);
-	name = name_of(&decoded);
+	assert_int_equal(p4pmu_event_decode(&machine, &expected, &decoded, NULL), 0);
+	name = canonical(decoded);
 	assert_null(strchr(name.text, ':'));
 	assert_non_null(strchr(name.text, '.'));
-	assert_round_trip(machine, &decoded);
+	assert_round_trip(machine, decoded);
 }
 
 /* libpfm4's colons, in lower case. */
-static void check_other_spelling(const struct p4pmu_machine *machine, const struct row *row)
+static void check_other_spelling(struct p4pmu_machine machine, const struct row *row)
 {
 	char text[128] = { 0 };
 
@@ -44,15 +44,15 @@ static void check_other_spelling(const struct p4pmu_machine *machine, const stru
 	if (strchr(text, '.'))
 		*strchr(text, '.') = ':';
 
-	struct p4pmu_event event = parse(machine, text);
-	assert_int_equal(config_of(&event).config, cell_number(row, CONFIG));
-	assert_int_equal(config_of(&event).config1, cell_number(row, CONFIG1));
+	struct p4pmu_event event = event_from(machine, text);
+	assert_int_equal(config_of(event).config, cell_number(row, CONFIG));
+	assert_int_equal(config_of(event).config1, cell_number(row, CONFIG1));
 }
 
-static void check_counters(const struct p4pmu_machine *machine, const struct row *row)
+static void check_counters(struct p4pmu_machine machine, const struct row *row)
 {
 	uint64_t expected = cell_number(row, COUNTERS), config = cell_number(row, CONFIG);
-	uint64_t general = machine->pmu == p4pmu_knl() ? 0x3 : 0xff;
+	uint64_t general = machine.pmu == p4pmu_knl() ? 0x3 : 0xff;
 	struct p4pmu_event event;
 	char text[160];
 
@@ -61,7 +61,7 @@ static void check_counters(const struct p4pmu_machine *machine, const struct row
 		expected = general | FIXED(0);
 	else if (config == 0x3c)
 		expected = general | FIXED(1);
-	else if (config == 0x13c && machine->pmu != p4pmu_knl())
+	else if (config == 0x13c && machine.pmu != p4pmu_knl())
 		expected = general | FIXED(2);
 	assert_int_equal(counters_of(machine, row->cell[NAME]), expected);
 
@@ -69,13 +69,13 @@ static void check_counters(const struct p4pmu_machine *machine, const struct row
 	if (cell_number(row, LOG_COUNTERS))
 		assert_int_equal(counters_of(machine, text), cell_number(row, LOG_COUNTERS));
 	else
-		assert_int_equal(p4pmu_event_parse(machine, text, &event, NULL), P4PMU_E_INVALID);
+		assert_int_equal(p4pmu_event_parse(&machine, text, &event, NULL), P4PMU_E_INVALID);
 }
 
-static void check_marks(const struct p4pmu_machine *machine, const struct row *row)
+static void check_marks(struct p4pmu_machine machine, const struct row *row)
 {
-	struct p4pmu_event event = parse(machine, row->cell[NAME]);
-	struct words warnings = warnings_of(machine, &event);
+	struct p4pmu_event event = event_from(machine, row->cell[NAME]);
+	struct string warnings = warnings_of(machine, event);
 	const char *marks = row->cell[MARKS];
 	char text[160];
 
@@ -83,22 +83,22 @@ static void check_marks(const struct p4pmu_machine *machine, const struct row *r
 	assert_int_equal(!strstr(warnings.text, "no other event"), !strchr(marks, 'a'));
 	assert_int_equal(!warnings.text[0], !strpbrk(marks, "oa"));
 	snprintf(text, sizeof text, "%s:p", row->cell[NAME]);
-	if (p4pmu_event_parse(machine, text, &event, NULL) < 0) {
+	if (p4pmu_event_parse(&machine, text, &event, NULL) < 0) {
 		assert_null(strchr(marks, 'p'));
 		return;
 	}
-	warnings = warnings_of(machine, &event);
+	warnings = warnings_of(machine, event);
 	assert_int_equal(!strstr(warnings.text, "not list it as precise"), !!strchr(marks, 'p'));
 }
 
 /* The catalogue has the published names and no others. */
-static void check_catalogue(const struct p4pmu_machine *machine, const char *names, size_t count)
+static void check_catalogue(struct p4pmu_machine machine, const char *names, size_t count)
 {
 	struct p4pmu_entry entry = { .size = sizeof entry };
 	size_t listed = 0;
 	char line[160];
 
-	for (size_t i = 0; p4pmu_pmu_entry(machine->pmu, i, &entry) == 1; i++) {
+	for (size_t i = 0; p4pmu_pmu_entry(machine.pmu, i, &entry) == 1; i++) {
 		if (entry.kind != P4PMU_ENTRY_EVENT)
 			continue;
 		snprintf(line, sizeof line, "\n%s\n", entry.name);
@@ -109,7 +109,7 @@ static void check_catalogue(const struct p4pmu_machine *machine, const char *nam
 	assert_int_equal(listed, count);
 }
 
-static void check_table(const struct p4pmu_machine *machine, const char *path, size_t published)
+static void check_table(struct p4pmu_machine machine, const char *path, size_t published)
 {
 	static char names[32768];
 	FILE *file = open_data(path);
@@ -145,19 +145,20 @@ TEST(grand_ridge_has_its_235_events)
 }
 
 /* What the driver would program for a generic event. */
-static void check_programmed(const struct p4pmu_machine *machine, const struct p4pmu_event *event,
+static void check_programmed(struct p4pmu_machine machine, const struct p4pmu_event *event,
 			     const struct row *row)
 {
-	struct words name = name_of(event);
-	struct planned plan;
+	struct string name = canonical(*event);
+	const struct attempt *tried;
 	char text[sizeof name.text + 16];
 	bool fixed_only = cell_number(row, 3) == 0x300;
 
 	snprintf(text, sizeof text, "%s:counter=%d", name.text, fixed_only ? 34 : 0);
-	plan_list(&plan, machine, text, DEFAULTS(plan));
-	assert_ok(plan.status, plan.why);
-	assert_int_equal(written(&plan, 0x186), fixed_only ? 0 : cell_number(row, 3) | 0x430000);
-	assert_int_equal(written(&plan, 0x1a6), cell_number(row, 4));
+	tried = try_plan(machine, text, DEFAULTS(plan));
+	assert_ok(tried->status, tried->why);
+	assert_int_equal(written(tried->plan, 0x186),
+			 fixed_only ? 0 : cell_number(row, 3) | 0x430000);
+	assert_int_equal(written(tried->plan, 0x1a6), cell_number(row, 4));
 }
 
 TEST(generic_events_mean_what_they_do_in_linux)
@@ -167,34 +168,34 @@ TEST(generic_events_mean_what_they_do_in_linux)
 	size_t count = 0;
 
 	for (; read_row(file, &row); count++) {
-		const struct p4pmu_machine *machine = MACHINE(p4pmu_pmu_find(row.cell[0], NULL));
+		struct p4pmu_machine machine = MACHINE(p4pmu_pmu_find(row.cell[0], NULL));
 		struct p4pmu_config config = { .type = (uint32_t)cell_number(&row, 1),
 					       .config = cell_number(&row, 2) };
 		struct p4pmu_event event;
-		int status = p4pmu_event_decode(machine, &config, &event, NULL);
+		int status = p4pmu_event_decode(&machine, &config, &event, NULL);
 
 		assert_int_equal(status, cell_number(&row, 3) ? 0 : P4PMU_E_UNSUPPORTED);
 		if (!status)
 			check_programmed(machine, &event, &row);
 		assert_string_equal(
-			p4pmu_verdict_name(p4pmu_linux_group(machine, &config, 1, 0, NULL, NULL)),
+			p4pmu_verdict_name(p4pmu_linux_group(&machine, &config, 1, 0, NULL, NULL)),
 			row.cell[5]);
 		config.branch_filter = P4PMU_BRANCH_ANY | P4PMU_BRANCH_COUNTERS;
 		assert_string_equal(
-			p4pmu_verdict_name(p4pmu_linux_group(machine, &config, 1, 0, NULL, NULL)),
+			p4pmu_verdict_name(p4pmu_linux_group(&machine, &config, 1, 0, NULL, NULL)),
 			row.cell[6]);
 	}
 	fclose(file);
 	assert_int_equal(count, 2 * 52);
 }
 
-static bool takes_bit(const struct p4pmu_machine *machine, uint64_t code, uint64_t bit)
+static bool takes_bit(struct p4pmu_machine machine, uint64_t code, uint64_t bit)
 {
-	struct p4pmu_config config = { .type = RAW, .config = code, .config1 = ONE << bit };
+	struct p4pmu_config config = { .type = RAW, .config = code, .config1 = ONE(bit) };
 	struct p4pmu_event event;
-	bool valid = p4pmu_event_decode(machine, &config, &event, NULL) == 0;
+	bool valid = p4pmu_event_decode(&machine, &config, &event, NULL) == 0;
 
-	assert_int_equal(p4pmu_linux_group(machine, &config, 1, 0, NULL, NULL),
+	assert_int_equal(p4pmu_linux_group(&machine, &config, 1, 0, NULL, NULL),
 			 valid ? P4PMU_LINUX_OK : P4PMU_LINUX_EINVAL);
 	return valid;
 }
@@ -226,19 +227,19 @@ TEST(each_extra_register_has_its_own_bits)
 #define NONE UINT64_MAX
 
 /* The events, by their offcore value or config, count 3000 and 12000 in half a second. */
-static void check_metric(const struct p4pmu_machine *machine, const char *name, uint64_t first,
+static void check_metric(struct p4pmu_machine machine, const char *name, uint64_t first,
 			 uint64_t second, double expected)
 {
-	const struct p4pmu_metric *metric = p4pmu_metric_find(machine->pmu, name, NULL);
+	const struct p4pmu_metric *metric = p4pmu_metric_find(machine.pmu, name, NULL);
 	const struct p4pmu_count counts[] = { { .count = 3000 }, { .count = 12000 } };
 	struct p4pmu_event events[P4PMU_MAX_METRIC_EVENTS];
 	double value;
 
 	assert_non_null(metric);
-	assert_int_equal(p4pmu_metric_events(machine, metric, NULL, events, NULL),
+	assert_int_equal(p4pmu_metric_events(&machine, metric, NULL, events, NULL),
 			 second == NONE ? 1 : 2);
 	for (int i = 0; i < (second == NONE ? 1 : 2); i++) {
-		struct p4pmu_config config = config_of(&events[i]);
+		struct p4pmu_config config = config_of(events[i]);
 
 		assert_int_equal(config.config1 ? config.config1 : config.config,
 				 i ? second : first);

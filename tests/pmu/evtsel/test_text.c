@@ -7,19 +7,19 @@ struct spelling {
 	const char *canonical;
 };
 
-static void check_spellings(const struct p4pmu_machine *machine, const struct spelling *cases,
+static void check_spellings(struct p4pmu_machine machine, const struct spelling *cases,
 			    size_t count)
 {
 	for (const struct spelling *c = cases; c < cases + count; c++) {
-		struct p4pmu_event event = parse(machine, c->text);
-		struct p4pmu_config config = config_of(&event);
-		struct words name = name_of(&event);
+		struct p4pmu_event event = event_from(machine, c->text);
+		struct p4pmu_config config = config_of(event);
+		struct string name = canonical(event);
 
 		assert_string_equal(name.text, c->canonical);
 		assert_int_equal(config.type, RAW);
 		assert_int_equal(config.config, c->config);
 		assert_int_equal(config.config1, c->config1);
-		assert_round_trip(machine, &event);
+		assert_round_trip(machine, event);
 	}
 }
 
@@ -165,14 +165,14 @@ TEST(refusals_name_cause_and_cure)
 	for (size_t i = 0; i < LENGTH(cases); i++) {
 		struct p4pmu_error why = NEW_ERROR;
 		struct p4pmu_event event;
-		int status = p4pmu_event_parse(MACHINE(p4pmu_pmu_find(cases[i].pmu, NULL)),
+		int status = p4pmu_event_parse(&MACHINE(p4pmu_pmu_find(cases[i].pmu, NULL)),
 					       cases[i].text, &event, &why);
 
 		if (status != cases[i].status || !why.length)
 			FAIL_TEST("%s gives %d: %s", cases[i].text, status, why.message);
 		assert_contains(why.message, cases[i].part);
 	}
-	parse(SRF, "branches:period=128:ppp");
+	event_from(SRF, "branches:period=128:ppp");
 }
 
 TEST(a_typo_gets_its_place_and_the_nearest_mask)
@@ -180,7 +180,7 @@ TEST(a_typo_gets_its_place_and_the_nearest_mask)
 	struct p4pmu_error why = NEW_ERROR;
 	struct p4pmu_event event;
 
-	assert_int_equal(p4pmu_event_parse(KNL, "ICACHE.MISES:u", &event, &why), P4PMU_E_NAME);
+	assert_int_equal(p4pmu_event_parse(&KNL, "ICACHE.MISES:u", &event, &why), P4PMU_E_NAME);
 	assert_int_equal(why.offset, 7);
 	assert_int_equal(why.length, 5);
 	assert_string_equal(why.suggestion, "MISSES");
@@ -203,20 +203,19 @@ TEST(odd_events_get_a_warning)
 	};
 
 	for (size_t i = 0; i < LENGTH(cases); i++) {
-		struct p4pmu_event event = parse(KNL, cases[i][0]);
-		struct words warnings = warnings_of(KNL, &event);
+		struct p4pmu_event event = event_from(KNL, cases[i][0]);
+		struct string warnings = warnings_of(KNL, event);
 
 		assert_contains(warnings.text, cases[i][1]);
 	}
-	struct p4pmu_event plain = parse(KNL, "cycles:any:inv:c=1");
-	struct words none = warnings_of(KNL, &plain);
+	struct p4pmu_event plain = event_from(KNL, "cycles:any:inv:c=1");
+	struct string none = warnings_of(KNL, plain);
 	assert_string_equal(none.text, "");
 }
 
-static void check_fields(const struct p4pmu_machine *machine, const char *text,
-			 const char *expected)
+static void check_fields(struct p4pmu_machine machine, const char *text, const char *expected)
 {
-	struct p4pmu_event event = parse(machine, text);
+	struct p4pmu_event event = event_from(machine, text);
 	struct p4pmu_field field;
 	char all[512] = "";
 
@@ -231,7 +230,7 @@ static void check_fields(const struct p4pmu_machine *machine, const char *text,
 TEST(fields_and_facts)
 {
 	struct p4pmu_event_info info = { .size = sizeof info };
-	struct p4pmu_event event = parse(KNL, "ICACHE.HIT:any");
+	struct p4pmu_event event = event_from(KNL, "ICACHE.HIT:any");
 
 	assert_int_equal(p4pmu_event_describe(&event, &info), 0);
 	assert_int_equal(info.flags, P4PMU_EVENT_NATIVE | P4PMU_EVENT_THREAD_SHARED);
@@ -258,7 +257,7 @@ TEST(any_valid_config_has_a_name_that_parses_back)
 	unsigned valid = 0;
 
 	for (unsigned i = 0; i < 30000; i++) {
-		const struct p4pmu_machine *machine = i % 2 ? KNL : i % 4 ? SRF : GRR;
+		struct p4pmu_machine machine = i % 2 ? KNL : i % 4 ? SRF : GRR;
 		struct p4pmu_config config = { .type = RAW,
 					       .config =
 						       codes[random_below(&seed, LENGTH(codes))] };
@@ -268,11 +267,11 @@ TEST(any_valid_config_has_a_name_that_parses_back)
 		config.config |= i % 3 ? 0 : random_next(&seed) & 0x03a40000;
 		for (unsigned n = random_below(&seed, 4); n; n--)
 			config.config1 |= bits[random_below(&seed, LENGTH(bits))];
-		if (p4pmu_event_decode(machine, &config, &event, NULL) < 0)
+		if (p4pmu_event_decode(&machine, &config, &event, NULL) < 0)
 			continue;
 		valid++;
-		assert_int_equal(config_of(&event).config, config.config);
-		assert_round_trip(machine, &event);
+		assert_int_equal(config_of(event).config, config.config);
+		assert_round_trip(machine, event);
 	}
 	assert_true(valid > 20000);
 }

@@ -1,5 +1,5 @@
 /* Counting, widening, sharing and undoing, on the simulator. */
-#include "rig.h"
+#include "netburst_test.h"
 
 #define WRAP (UINT64_C(1) << 40)
 
@@ -7,87 +7,83 @@ static const struct p4pmu_plan_options split = { .size = sizeof split, .flags = 
 
 TEST(counts_follow_start_stop_and_reset)
 {
-	struct rig *rig = power_on(OPTIONS(netburst_sim, .model = 2));
-
-	assert_int_equal(try_open(rig, "cycles,instructions:u,instructions:k", DEFAULTS(driver)),
-			 0);
-	work(rig, 7);
-	assert_exact(rig, 0, 0);
-	assert_int_equal(p4pmu_driver_start(rig->driver, NULL), 0);
-	work(rig, 1000);
-	assert_exact(rig, 1, 3000);
-	assert_int_equal(p4pmu_driver_stop(rig->driver, NULL), 0);
-	work(rig, 11);
-	assert_int_equal(p4pmu_driver_start(rig->driver, NULL), 0);
-	work(rig, 500);
-	assert_exact(rig, 0, 1500);
-	assert_exact(rig, 2, 0);
-	assert_int_equal(reading(rig, 0).enabled_ns, 1500);
-	assert_int_equal(p4pmu_driver_reset(rig->driver, NULL), 0);
-	work(rig, 20);
-	assert_exact(rig, 1, 60);
-	assert_int_equal(reading(rig, 1).running_ns, 20);
-	assert_int_equal(p4pmu_driver_close(rig->driver, NULL), 0);
-	assert_int_equal(p4pmu_driver_start(rig->driver, NULL), P4PMU_E_ARGUMENT);
+	power_on_pentium4(.model = 2);
+	assert_int_equal(try_open("cycles,instructions:u,instructions:k", DEFAULTS(driver)), 0);
+	work(7);
+	assert_exact(0, 0);
+	assert_int_equal(p4pmu_driver_start(rig.driver, NULL), 0);
+	work(1000);
+	assert_exact(1, 3000);
+	assert_int_equal(p4pmu_driver_stop(rig.driver, NULL), 0);
+	work(11);
+	assert_int_equal(p4pmu_driver_start(rig.driver, NULL), 0);
+	work(500);
+	assert_exact(0, 1500);
+	assert_exact(2, 0);
+	assert_int_equal(reading(0).enabled_ns, 1500);
+	assert_int_equal(p4pmu_driver_reset(rig.driver, NULL), 0);
+	work(20);
+	assert_exact(1, 60);
+	assert_int_equal(reading(1).running_ns, 20);
+	assert_int_equal(p4pmu_driver_close(rig.driver, NULL), 0);
+	assert_int_equal(p4pmu_driver_start(rig.driver, NULL), P4PMU_E_ARGUMENT);
 	assert_int_equal(p4pmu_driver_close(NULL, NULL), 0);
 }
 
 TEST(regular_reads_widen_the_counts)
 {
-	struct rig *rig = power_on(OPTIONS(netburst_sim, .model = 2));
-
-	begin(rig, "instructions", DEFAULTS(driver));
-	uint64_t safe = p4pmu_driver_safe_ns(rig->driver);
+	power_on_pentium4(.model = 2);
+	begin("instructions", DEFAULTS(driver));
+	uint64_t safe = p4pmu_driver_safe_ns(rig.driver);
 	/* 15 counts a cycle at 3.8 GHz. */
 	assert_int_equal(safe / 1000000, 19289);
 	for (int i = 0; i < 200; i++) {
-		work(rig, safe);
-		assert_int_equal(p4pmu_driver_read(rig->driver, NULL, 0, NULL), 0);
+		work(safe);
+		assert_int_equal(p4pmu_driver_read(rig.driver, NULL, 0, NULL), 0);
 	}
 	assert_true(600 * safe > 10 * WRAP);
-	assert_exact(rig, 0, 600 * safe);
+	assert_exact(0, 600 * safe);
 }
 
 TEST(a_late_read_is_unreliable_only_if_the_counter_wrapped)
 {
-	struct rig *rig = power_on(OPTIONS(netburst_sim, .model = 2));
-
-	begin(rig, "cycles,instructions", DEFAULTS(driver));
-	work(rig, WRAP / 2);
-	assert_exact(rig, 0, WRAP / 2);
-	assert_int_equal(reading(rig, 1).state, P4PMU_COUNT_UNRELIABLE);
-	assert_int_equal(reading(rig, 1).count, 3 * WRAP / 2);
-	assert_int_equal(p4pmu_driver_reset(rig->driver, NULL), 0);
-	assert_exact(rig, 1, 0);
+	power_on_pentium4(.model = 2);
+	begin("cycles,instructions", DEFAULTS(driver));
+	work(WRAP / 2);
+	assert_exact(0, WRAP / 2);
+	assert_int_equal(reading(1).state, P4PMU_COUNT_UNRELIABLE);
+	assert_int_equal(reading(1).count, 3 * WRAP / 2);
+	assert_int_equal(p4pmu_driver_reset(rig.driver, NULL), 0);
+	assert_exact(1, 0);
 }
 
 TEST(a_counter_left_by_a_previous_kernel_is_planned_around_or_reset)
 {
-	struct rig *rig = power_on(OPTIONS(netburst_sim, .model = 4, .threads = 2));
 	struct p4pmu_registers busy;
 	char names[64];
 
-	poke(rig, 0x362, 0x8803d000);
-	assert_int_equal(p4pmu_port_survey(&rig->machine, &rig->port, &busy, NULL), 0);
-	p4pmu_registers_format(rig->machine.pmu, &busy, names, sizeof names);
+	power_on_pentium4(.model = 4, .threads = 2);
+	poke(0x362, 0x8803d000);
+	assert_int_equal(p4pmu_port_survey(&rig.machine, &rig.port, &busy, NULL), 0);
+	p4pmu_registers_format(rig.machine.pmu, &busy, names, sizeof names);
 	assert_contains(names, "BPU_COUNTER2, FSB_ESCR1");
-	assert_int_equal(try_open(rig, "cache-misses,cache-references", DEFAULTS(driver)), 0);
-	assert_int_equal(slot_at(p4pmu_driver_plan(rig->driver), 0).counter +
-				 slot_at(p4pmu_driver_plan(rig->driver), 1).counter,
+	assert_int_equal(try_open("cache-misses,cache-references", DEFAULTS(driver)), 0);
+	assert_int_equal(slot_at(p4pmu_driver_plan(rig.driver), 0).counter +
+				 slot_at(p4pmu_driver_plan(rig.driver), 1).counter,
 			 0 + 3);
-	assert_int_equal(p4pmu_driver_close(rig->driver, NULL), 0);
-	assert_int_equal(peek(rig, 0x362), 0x8803d000);
+	assert_int_equal(p4pmu_driver_close(rig.driver, NULL), 0);
+	assert_int_equal(peek(0x362), 0x8803d000);
 
 	for (uint32_t counter = 0; counter < 18; counter++) {
-		poke(rig, 0x360 + counter, 0x31000);
-		poke(rig, 0x300 + counter, 5);
+		poke(0x360 + counter, 0x31000);
+		poke(0x300 + counter, 5);
 	}
-	poke(rig, 0x3cd, 0x1200020c);
-	assert_int_equal(try_open(rig, "instructions", DEFAULTS(driver)), P4PMU_E_CONFLICT);
-	assert_int_equal(p4pmu_port_reset(&rig->machine, &rig->port, NULL), 0);
+	poke(0x3cd, 0x1200020c);
+	assert_int_equal(try_open("instructions", DEFAULTS(driver)), P4PMU_E_CONFLICT);
+	assert_int_equal(p4pmu_port_reset(&rig.machine, &rig.port, NULL), 0);
 	for (uint32_t counter = 0; counter < 18; counter++)
-		assert_int_equal(peek(rig, 0x360 + counter) | peek(rig, 0x300 + counter), 0);
-	assert_int_equal(peek(rig, 0x3cd), 0);
+		assert_int_equal(peek(0x360 + counter) | peek(0x300 + counter), 0);
+	assert_int_equal(peek(0x3cd), 0);
 }
 
 TEST(another_user_s_tags_are_respected)
@@ -111,11 +107,10 @@ TEST(another_user_s_tags_are_respected)
 	};
 
 	for (size_t i = 0; i < LENGTH(pairs); i++) {
-		struct rig *rig = power_on(OPTIONS(netburst_sim, .model = 4, .threads = 2));
-
-		begin(rig, pairs[i].theirs, DEFAULTS(driver));
-		p4pmu_sim_port(rig->sim, 1, &rig->port);
-		assert_int_equal(try_open(rig, pairs[i].ours, DEFAULTS(driver)), pairs[i].status);
+		power_on_pentium4(.model = 4, .threads = 2);
+		begin(pairs[i].theirs, DEFAULTS(driver));
+		p4pmu_sim_port(rig.sim, 1, &rig.port);
+		assert_int_equal(try_open(pairs[i].ours, DEFAULTS(driver)), pairs[i].status);
 	}
 }
 
@@ -126,97 +121,90 @@ TEST(a_counter_that_someone_else_rewrites_is_unreliable)
 						  { 0x36c, 0x3b000 } };
 
 	for (size_t i = 0; i < LENGTH(intrusions); i++) {
-		struct rig *rig = power_on(OPTIONS(netburst_sim, .model = 2));
-
-		begin(rig, "instructions", OPTIONS(driver, .flags = P4PMU_DRIVER_VERIFY));
-		work(rig, 10);
-		assert_exact(rig, 0, 30);
-		poke(rig, (uint32_t)intrusions[i][0], intrusions[i][1]);
-		assert_int_equal(reading(rig, 0).state, P4PMU_COUNT_UNRELIABLE);
+		power_on_pentium4(.model = 2);
+		begin("instructions", OPTIONS(driver, .flags = P4PMU_DRIVER_VERIFY));
+		work(10);
+		assert_exact(0, 30);
+		poke((uint32_t)intrusions[i][0], intrusions[i][1]);
+		assert_int_equal(reading(0).state, P4PMU_COUNT_UNRELIABLE);
 	}
 }
 
 TEST(one_plan_counts_each_thread_and_marks_what_they_share)
 {
-	struct rig *rig = power_on(OPTIONS(netburst_sim, .model = 4, .threads = 2));
-
-	begin(rig, "instructions:t0,instructions:t1,cycles,cycles:t0:t1,x87_FP_uop",
-	      DEFAULTS(driver));
-	work_on(rig, 0, 10);
-	work_on(rig, 1, 1000);
-	assert_exact(rig, 0, 30);
-	assert_exact(rig, 1, 3000);
-	assert_exact(rig, 2, 10);
-	assert_exact(rig, 3, 1010);
-	assert_int_equal(reading(rig, 3).flags, 0);
-	assert_int_equal(reading(rig, 4).flags, P4PMU_COUNT_IS_THREAD_SHARED);
+	power_on_pentium4(.model = 4, .threads = 2);
+	begin("instructions:t0,instructions:t1,cycles,cycles:t0:t1,x87_FP_uop", DEFAULTS(driver));
+	work_on(0, 10);
+	work_on(1, 1000);
+	assert_exact(0, 30);
+	assert_exact(1, 3000);
+	assert_exact(2, 10);
+	assert_exact(3, 1010);
+	assert_int_equal(reading(3).flags, 0);
+	assert_int_equal(reading(4).flags, P4PMU_COUNT_IS_THREAD_SHARED);
 }
 
 TEST(thresholds_and_edges_reach_the_counter)
 {
-	struct rig *rig = power_on(OPTIONS(netburst_sim, .model = 2));
-
-	begin(rig, "instructions:thr=2,instructions:thr=3,instructions:thr=3:cmpl,instructions:e",
+	power_on_pentium4(.model = 2);
+	begin("instructions:thr=2,instructions:thr=3,instructions:thr=3:cmpl,instructions:e",
 	      DEFAULTS(driver));
-	work(rig, 100);
-	assert_exact(rig, 0, 100);
-	assert_exact(rig, 1, 0);
-	assert_exact(rig, 2, 100);
-	assert_exact(rig, 3, 1);
+	work(100);
+	assert_exact(0, 100);
+	assert_exact(1, 0);
+	assert_exact(2, 100);
+	assert_exact(3, 1);
 }
 
 TEST(passes_are_scaled_and_one_never_selected_has_no_count)
 {
-	struct rig *rig = power_on(OPTIONS(netburst_sim, .model = 2));
-
-	begin(rig,
-	      "instructions,instructions:u,instructions:k,uops_retired:BOGUS,uops_retired:NBOGUS",
+	power_on_pentium4(.model = 2);
+	begin("instructions,instructions:u,instructions:k,uops_retired:BOGUS,uops_retired:NBOGUS",
 	      OPTIONS(driver, .plan = &split));
 	unsigned its_pass = 0, others = 0;
 	for (size_t i = 0; i < 5; i++)
-		if (slot_at(p4pmu_driver_plan(rig->driver), i).index == 0)
-			its_pass = slot_at(p4pmu_driver_plan(rig->driver), i).pass;
+		if (slot_at(p4pmu_driver_plan(rig.driver), i).index == 0)
+			its_pass = slot_at(p4pmu_driver_plan(rig.driver), i).pass;
 	assert_int_equal(its_pass, 0);
-	work(rig, 100);
-	assert_int_equal(p4pmu_driver_select(rig->driver, 1, NULL), 0);
-	work(rig, 300);
-	assert_int_equal(reading(rig, 0).raw, 300);
-	assert_int_equal(reading(rig, 0).count, 1200);
-	assert_int_equal(reading(rig, 0).state, P4PMU_COUNT_SCALED);
+	work(100);
+	assert_int_equal(p4pmu_driver_select(rig.driver, 1, NULL), 0);
+	work(300);
+	assert_int_equal(reading(0).raw, 300);
+	assert_int_equal(reading(0).count, 1200);
+	assert_int_equal(reading(0).state, P4PMU_COUNT_SCALED);
 	for (size_t i = 0; i < 5; i++)
-		others += reading(rig, i).state == P4PMU_COUNT_NEVER_RAN;
+		others += reading(i).state == P4PMU_COUNT_NEVER_RAN;
 	assert_in_range(others, 1, 2);
-	assert_int_equal(p4pmu_driver_select(rig->driver, 3, NULL), P4PMU_E_ARGUMENT);
+	assert_int_equal(p4pmu_driver_select(rig.driver, 3, NULL), P4PMU_E_ARGUMENT);
 }
 
 struct snapshot {
 	uint64_t values[0x100];
 };
 
-static struct snapshot take_snapshot(const struct rig *rig)
+static struct snapshot take_snapshot(void)
 {
 	struct snapshot snapshot = { { 0 } };
 
 	for (uint32_t i = 0; i < LENGTH(snapshot.values); i++)
-		rig->port.read(rig->port.context, i == 0xff ? 0x1d9 : 0x300 + i,
-			       &snapshot.values[i]);
+		rig.port.read(rig.port.context, i == 0xff ? 0x1d9 : 0x300 + i, &snapshot.values[i]);
 	return snapshot;
 }
 
 /* Leftovers in every register that a driver may take. */
-static void leave_leftovers(const struct rig *rig)
+static void leave_leftovers(void)
 {
 	for (uint32_t address = 0x3a0; address <= 0x3cd; address++)
-		rig->port.write(rig->port.context, address, address << 9);
+		rig.port.write(rig.port.context, address, address << 9);
 	for (uint32_t counter = 0; counter < 18; counter++) {
-		poke(rig, 0x300 + counter, 0xab00000000 + counter);
-		poke(rig, 0x360 + counter, 0x80030000 | (counter % 4) << 20);
+		poke(0x300 + counter, 0xab00000000 + counter);
+		poke(0x360 + counter, 0x80030000 | (counter % 4) << 20);
 	}
-	poke(rig, 0x3f1, 0x01000004);
-	poke(rig, 0x3f2, 0x3);
+	poke(0x3f1, 0x01000004);
+	poke(0x3f2, 0x3);
 }
 
-static int use_fully(struct rig *rig)
+static int use_fully(void)
 {
 	struct p4pmu_plan_options plan = split;
 	struct p4pmu_branch branches[16];
@@ -224,20 +212,20 @@ static int use_fully(struct rig *rig)
 	int status;
 
 	plan.branch_filter = P4PMU_BRANCH_ANY;
-	if ((status = try_open(
-		     rig, "cycles:period=50,instructions,split_load_retired,LLC-load-misses",
-		     OPTIONS(driver, .flags = P4PMU_DRIVER_VERIFY | P4PMU_DRIVER_INTERRUPTS,
-			     .plan = &plan))))
+	if ((status = try_open("cycles:period=50,instructions,split_load_retired,LLC-load-misses",
+			       OPTIONS(driver,
+				       .flags = P4PMU_DRIVER_VERIFY | P4PMU_DRIVER_INTERRUPTS,
+				       .plan = &plan))))
 		return status;
-	status = p4pmu_driver_start(rig->driver, &rig->why);
-	work(rig, 60);
-	if (!status && (status = p4pmu_driver_interrupt(rig->driver, NULL, &rig->why)) >= 0 &&
-	    (status = p4pmu_driver_branches(rig->driver, branches, 16, &rig->why)) >= 0 &&
-	    !(status = p4pmu_driver_read(rig->driver, counts, 4, &rig->why)) &&
-	    !(status = p4pmu_driver_reset(rig->driver, &rig->why)) &&
-	    !(status = p4pmu_driver_select(rig->driver, 1, &rig->why)))
-		status = p4pmu_driver_stop(rig->driver, &rig->why);
-	assert_int_equal(p4pmu_driver_close(rig->driver, NULL), 0);
+	status = p4pmu_driver_start(rig.driver, &rig.why);
+	work(60);
+	if (!status && (status = p4pmu_driver_interrupt(rig.driver, NULL, &rig.why)) >= 0 &&
+	    (status = p4pmu_driver_branches(rig.driver, branches, 16, &rig.why)) >= 0 &&
+	    !(status = p4pmu_driver_read(rig.driver, counts, 4, &rig.why)) &&
+	    !(status = p4pmu_driver_reset(rig.driver, &rig.why)) &&
+	    !(status = p4pmu_driver_select(rig.driver, 1, &rig.why)))
+		status = p4pmu_driver_stop(rig.driver, &rig.why);
+	assert_int_equal(p4pmu_driver_close(rig.driver, NULL), 0);
 	return status;
 }
 
@@ -246,23 +234,22 @@ TEST(whichever_access_fails_every_register_ends_as_it_was)
 	uint64_t accesses = 0, reported = 0;
 
 	for (uint64_t failing = 0; failing <= accesses; failing++) {
-		struct rig *rig = power_on(OPTIONS(netburst_sim, .model = 4));
-
-		leave_leftovers(rig);
-		struct snapshot before = take_snapshot(rig);
-		p4pmu_sim_log(rig->sim, NULL, 0);
-		p4pmu_sim_fail_access(rig->sim, failing);
-		int status = use_fully(rig);
+		power_on_pentium4(.model = 4);
+		leave_leftovers();
+		struct snapshot before = take_snapshot();
+		p4pmu_sim_log(rig.sim, NULL, 0);
+		p4pmu_sim_fail_access(rig.sim, failing);
+		int status = use_fully();
 
 		if (!failing)
-			accesses = p4pmu_sim_access_count(rig->sim);
-		p4pmu_sim_fail_access(rig->sim, 0);
-		struct snapshot after = take_snapshot(rig);
+			accesses = p4pmu_sim_access_count(rig.sim);
+		p4pmu_sim_fail_access(rig.sim, 0);
+		struct snapshot after = take_snapshot();
 		assert_memory_equal(&after, &before, sizeof before);
 		/* A write that restores is tried twice, so its failure does no harm. */
 		if (status) {
 			assert_int_equal(status, P4PMU_E_REGISTER);
-			assert_contains(rig->why.message, "register 0x");
+			assert_contains(rig.why.message, "register 0x");
 			reported++;
 		}
 	}
@@ -272,17 +259,16 @@ TEST(whichever_access_fails_every_register_ends_as_it_was)
 TEST(a_failed_stop_or_read_can_be_tried_again)
 {
 	for (uint64_t failing = 1; failing < 20; failing++) {
-		struct rig *rig = power_on(OPTIONS(netburst_sim, .model = 2));
-
-		begin(rig, "cycles,instructions", DEFAULTS(driver));
-		work(rig, 100);
-		p4pmu_sim_fail_access(rig->sim, failing);
-		bool stopped = !p4pmu_driver_stop(rig->driver, NULL);
-		p4pmu_sim_fail_access(rig->sim, 0);
-		work(rig, 10);
-		assert_int_equal(p4pmu_driver_stop(rig->driver, NULL), 0);
-		assert_exact(rig, 0, stopped ? 100 : 110);
-		assert_exact(rig, 1, stopped ? 300 : 330);
+		power_on_pentium4(.model = 2);
+		begin("cycles,instructions", DEFAULTS(driver));
+		work(100);
+		p4pmu_sim_fail_access(rig.sim, failing);
+		bool stopped = !p4pmu_driver_stop(rig.driver, NULL);
+		p4pmu_sim_fail_access(rig.sim, 0);
+		work(10);
+		assert_int_equal(p4pmu_driver_stop(rig.driver, NULL), 0);
+		assert_exact(0, stopped ? 100 : 110);
+		assert_exact(1, stopped ? 300 : 330);
 	}
 }
 
@@ -292,34 +278,29 @@ TEST(what_cannot_be_driven_is_refused_before_any_write)
 					       .target = P4PMU_TARGET_PERF };
 	struct p4pmu_plan_options calls = { .size = sizeof calls,
 					    .branch_filter = P4PMU_BRANCH_ANY_CALL };
-	struct rig *rig = power_on(
-		OPTIONS(netburst_sim, .model = 2, .flags = P4PMU_NETBURST_SIM_UNAVAILABLE));
 	struct p4pmu_access log[400];
 
-	assert_int_equal(try_open(rig, "cycles", DEFAULTS(driver)), P4PMU_E_UNSUPPORTED);
-	assert_int_equal(p4pmu_port_reset(&rig->machine, &rig->port, NULL), P4PMU_E_UNSUPPORTED);
-	rig = power_on(OPTIONS(netburst_sim, .model = 2));
-	p4pmu_sim_log(rig->sim, log, LENGTH(log));
-	assert_int_equal(try_open(rig, "cycles", OPTIONS(driver, .flags = 64)), P4PMU_E_ARGUMENT);
-	assert_int_equal(try_open(rig, "cycles", OPTIONS(driver, .plan = &for_perf)),
-			 P4PMU_E_ARGUMENT);
-	assert_int_equal(try_open(rig, "cycles", OPTIONS(driver, .plan = &calls)),
-			 P4PMU_E_UNSUPPORTED);
-	assert_int_equal(try_open(rig, "page-faults", DEFAULTS(driver)), P4PMU_E_UNSUPPORTED);
-	assert_int_equal(try_open(rig,
-				  "memory_loads,memory_stores,tc_misc:period=9,tc_misc:cascade",
+	power_on_pentium4(.model = 2, .flags = P4PMU_NETBURST_SIM_UNAVAILABLE);
+	assert_int_equal(try_open("cycles", DEFAULTS(driver)), P4PMU_E_UNSUPPORTED);
+	assert_int_equal(p4pmu_port_reset(&rig.machine, &rig.port, NULL), P4PMU_E_UNSUPPORTED);
+	power_on_pentium4(.model = 2);
+	p4pmu_sim_log(rig.sim, log, LENGTH(log));
+	assert_int_equal(try_open("cycles", OPTIONS(driver, .flags = 64)), P4PMU_E_ARGUMENT);
+	assert_int_equal(try_open("cycles", OPTIONS(driver, .plan = &for_perf)), P4PMU_E_ARGUMENT);
+	assert_int_equal(try_open("cycles", OPTIONS(driver, .plan = &calls)), P4PMU_E_UNSUPPORTED);
+	assert_int_equal(try_open("page-faults", DEFAULTS(driver)), P4PMU_E_UNSUPPORTED);
+	assert_int_equal(try_open("memory_loads,memory_stores,tc_misc:period=9,tc_misc:cascade",
 				  OPTIONS(driver, .plan = &split)),
 			 P4PMU_E_UNSUPPORTED);
-	rig->port.clock = NULL;
-	assert_int_equal(
-		try_open(rig, "memory_loads,memory_stores", OPTIONS(driver, .plan = &split)),
-		P4PMU_E_ARGUMENT);
-	rig->machine.pmu = p4pmu_generic();
-	assert_int_equal(try_open(rig, "cycles", DEFAULTS(driver)), P4PMU_E_UNSUPPORTED);
-	rig->port.write = NULL;
-	assert_int_equal(try_open(rig, "cycles", DEFAULTS(driver)), P4PMU_E_ARGUMENT);
-	assert_in_range(p4pmu_sim_access_count(rig->sim), 19, LENGTH(log));
-	for (size_t i = 0; i < p4pmu_sim_access_count(rig->sim); i++)
+	rig.port.clock = NULL;
+	assert_int_equal(try_open("memory_loads,memory_stores", OPTIONS(driver, .plan = &split)),
+			 P4PMU_E_ARGUMENT);
+	rig.machine.pmu = p4pmu_generic();
+	assert_int_equal(try_open("cycles", DEFAULTS(driver)), P4PMU_E_UNSUPPORTED);
+	rig.port.write = NULL;
+	assert_int_equal(try_open("cycles", DEFAULTS(driver)), P4PMU_E_ARGUMENT);
+	assert_in_range(p4pmu_sim_access_count(rig.sim), 19, LENGTH(log));
+	for (size_t i = 0; i < p4pmu_sim_access_count(rig.sim); i++)
 		assert_int_equal(log[i].flags, 0);
 }
 

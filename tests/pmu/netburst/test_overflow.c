@@ -1,22 +1,22 @@
 /* Presets, interrupts, cascades, PEBS, the branch stack and the errata, on the simulator. */
-#include "rig.h"
+#include "netburst_test.h"
 
 #define INTERRUPTS OPTIONS(driver, .flags = P4PMU_DRIVER_INTERRUPTS)
 
-static int serve(struct rig *rig)
+static int serve(void)
 {
-	return p4pmu_driver_interrupt(rig->driver, NULL, &rig->why);
+	return p4pmu_driver_interrupt(rig.driver, NULL, &rig.why);
 }
 
 /* How many interrupts were the driver's, over many short batches. */
-static int interrupts_in(struct rig *rig, uint8_t thread, int batches)
+static int interrupts_in(uint8_t thread, int batches)
 {
 	int served = 0;
 
 	for (; batches; batches--) {
-		work_on(rig, thread, 7);
-		if (p4pmu_sim_take_interrupt(rig->sim, thread))
-			served += serve(rig);
+		work_on(thread, 7);
+		if (p4pmu_sim_take_interrupt(rig.sim, thread))
+			served += serve();
 	}
 	return served;
 }
@@ -28,84 +28,77 @@ TEST(a_period_interrupts_on_time_and_loses_no_count_whatever_the_errata)
 					   P4PMU_NETBURST_SIM_LOST_CARRY };
 
 	for (size_t i = 0; i < LENGTH(errata); i++) {
-		struct rig *rig = power_on(OPTIONS(netburst_sim, .model = 2, .errata = errata[i]));
-
-		begin(rig, "cycles,instructions:period=1000", INTERRUPTS);
-		assert_int_equal(peek(rig, 0x30c), (UINT64_C(1) << 40) - 1000);
-		assert_int_equal(interrupts_in(rig, 0, 1010), 21);
-		assert_exact(rig, 0, 7070);
-		assert_exact(rig, 1, 21210);
+		power_on_pentium4(.model = 2, .errata = errata[i]);
+		begin("cycles,instructions:period=1000", INTERRUPTS);
+		assert_int_equal(peek(0x30c), (UINT64_C(1) << 40) - 1000);
+		assert_int_equal(interrupts_in(0, 1010), 21);
+		assert_exact(0, 7070);
+		assert_exact(1, 21210);
 	}
 }
 
 TEST(with_the_flag_clear_the_counter_s_sign_says_whose_interrupt_it_is)
 {
-	struct rig *rig = power_on(OPTIONS(netburst_sim, .model = 2));
 	uint32_t events[P4PMU_MAX_OVERFLOWS];
 	struct p4pmu_access log[16];
 
-	begin(rig, "cycles,instructions:period=4096", INTERRUPTS);
-	poke(rig, 0x30c, 0xffffffff00);
-	p4pmu_sim_log(rig->sim, log, LENGTH(log));
-	assert_int_equal(serve(rig), 0);
-	for (size_t i = 0; i < p4pmu_sim_access_count(rig->sim); i++)
+	power_on_pentium4(.model = 2);
+	begin("cycles,instructions:period=4096", INTERRUPTS);
+	poke(0x30c, 0xffffffff00);
+	p4pmu_sim_log(rig.sim, log, LENGTH(log));
+	assert_int_equal(serve(), 0);
+	for (size_t i = 0; i < p4pmu_sim_access_count(rig.sim); i++)
 		assert_int_equal(log[i].flags, 0);
-	p4pmu_sim_log(rig->sim, NULL, 0);
-	poke(rig, 0x30c, 0x0000000005);
-	assert_int_equal(p4pmu_driver_interrupt(rig->driver, events, NULL), 1);
+	p4pmu_sim_log(rig.sim, NULL, 0);
+	poke(0x30c, 0x0000000005);
+	assert_int_equal(p4pmu_driver_interrupt(rig.driver, events, NULL), 1);
 	assert_int_equal(events[0], 1);
-	assert_int_equal(peek(rig, 0x30c), 0xfffffff005);
-	assert_exact(rig, 1, 4101);
+	assert_int_equal(peek(0x30c), 0xfffffff005);
+	assert_exact(1, 4101);
 }
 
 TEST(a_read_leaves_a_pending_overflow_to_the_handler)
 {
-	struct rig *rig = power_on(OPTIONS(netburst_sim, .model = 2));
-
-	begin(rig, "cycles:period=100", INTERRUPTS);
-	work(rig, 250);
-	assert_exact(rig, 0, 250);
-	assert_int_equal(p4pmu_driver_stop(rig->driver, NULL), 0);
-	assert_int_equal(serve(rig), 1);
-	assert_int_equal(peek(rig, 0x360), 0x0403c000);
-	assert_int_equal(peek(rig, 0x300), (UINT64_C(1) << 40) - 50);
-	assert_int_equal(serve(rig), 0);
+	power_on_pentium4(.model = 2);
+	begin("cycles:period=100", INTERRUPTS);
+	work(250);
+	assert_exact(0, 250);
+	assert_int_equal(p4pmu_driver_stop(rig.driver, NULL), 0);
+	assert_int_equal(serve(), 1);
+	assert_int_equal(peek(0x360), 0x0403c000);
+	assert_int_equal(peek(0x300), (UINT64_C(1) << 40) - 50);
+	assert_int_equal(serve(), 0);
 }
 
 TEST(forced_overflows_are_not_taken_for_wraps)
 {
-	struct rig *rig = power_on(OPTIONS(netburst_sim, .model = 2));
-
-	begin(rig, "tc_misc:force_ovf", DEFAULTS(driver));
-	work(rig, 5);
-	assert_exact(rig, 0, 5);
+	power_on_pentium4(.model = 2);
+	begin("tc_misc:force_ovf", DEFAULTS(driver));
+	work(5);
+	assert_exact(0, 5);
 }
 
 TEST(erratum_o8_a_live_counter_is_written_twice)
 {
-	struct rig *rig = power_on(
-		OPTIONS(netburst_sim, .model = 2, .errata = P4PMU_NETBURST_SIM_LIVE_WRITE));
-
-	begin(rig, "instructions", DEFAULTS(driver));
-	work(rig, 10);
-	assert_exact(rig, 0, 30);
-	poke(rig, 0x30c, 0);
-	assert_int_equal(peek(rig, 0x30c), UINT64_C(1) << 32); /* what one write would do */
+	power_on_pentium4(.model = 2, .errata = P4PMU_NETBURST_SIM_LIVE_WRITE);
+	begin("instructions", DEFAULTS(driver));
+	work(10);
+	assert_exact(0, 30);
+	poke(0x30c, 0);
+	assert_int_equal(peek(0x30c), UINT64_C(1) << 32); /* what one write would do */
 }
 
 TEST(erratum_o9_a_carry_that_stopping_loses_is_put_back)
 {
-	struct rig *rig = power_on(
-		OPTIONS(netburst_sim, .model = 2, .errata = P4PMU_NETBURST_SIM_LOST_CARRY));
-
-	begin(rig, "cycles", DEFAULTS(driver));
-	work(rig, UINT64_C(1) << 32);
-	assert_int_equal(p4pmu_driver_stop(rig->driver, NULL), 0);
-	assert_exact(rig, 0, UINT64_C(1) << 32);
-	assert_int_equal(p4pmu_driver_start(rig->driver, NULL), 0);
-	work(rig, UINT64_C(1) << 32);
-	poke(rig, 0x360, 0x3c000);
-	assert_int_equal(peek(rig, 0x300), UINT64_C(1) << 32); /* what a bare stop would do */
+	power_on_pentium4(.model = 2, .errata = P4PMU_NETBURST_SIM_LOST_CARRY);
+	begin("cycles", DEFAULTS(driver));
+	work(UINT64_C(1) << 32);
+	assert_int_equal(p4pmu_driver_stop(rig.driver, NULL), 0);
+	assert_exact(0, UINT64_C(1) << 32);
+	assert_int_equal(p4pmu_driver_start(rig.driver, NULL), 0);
+	work(UINT64_C(1) << 32);
+	poke(0x360, 0x3c000);
+	assert_int_equal(peek(0x300), UINT64_C(1) << 32); /* what a bare stop would do */
 }
 
 TEST(counter_1_is_avoided_because_it_may_not_start)
@@ -114,27 +107,23 @@ TEST(counter_1_is_avoided_because_it_may_not_start)
 					      .flags = P4PMU_PLAN_ALLOW_COUNTER1 };
 
 	for (int allow = 0; allow < 2; allow++) {
-		struct rig *rig = power_on(OPTIONS(netburst_sim, .model = 2,
-						   .errata = P4PMU_NETBURST_SIM_DEAD_COUNTER1));
-
-		begin(rig, "cycles:u,cycles:u", OPTIONS(driver, .plan = allow ? &allowed : NULL));
-		work(rig, 10);
-		assert_exact(rig, 1, allow ? 0 : 10);
+		power_on_pentium4(.model = 2, .errata = P4PMU_NETBURST_SIM_DEAD_COUNTER1);
+		begin("cycles:u,cycles:u", OPTIONS(driver, .plan = allow ? &allowed : NULL));
+		work(10);
+		assert_exact(1, allow ? 0 : 10);
 	}
 }
 
 TEST(thread_1_is_polled_on_the_stepping_where_it_cannot_interrupt)
 {
 	for (uint32_t stepping = 3; stepping <= 4; stepping++) {
-		struct rig *rig = power_on(
-			OPTIONS(netburst_sim, .model = 4, .stepping = stepping, .threads = 2,
-				.errata = stepping == 4 ? P4PMU_NETBURST_SIM_DEAD_PMI_T1 : 0));
-
-		p4pmu_sim_port(rig->sim, 1, &rig->port);
-		begin(rig, "cycles:period=100", INTERRUPTS);
-		assert_int_equal(reading(rig, 0).flags, stepping == 4 ? P4PMU_COUNT_IS_POLLED : 0);
-		assert_int_equal(interrupts_in(rig, 1, 20), stepping == 3);
-		assert_int_equal(serve(rig), stepping == 4);
+		power_on_pentium4(.model = 4, .stepping = stepping, .threads = 2,
+				  .errata = stepping == 4 ? P4PMU_NETBURST_SIM_DEAD_PMI_T1 : 0);
+		p4pmu_sim_port(rig.sim, 1, &rig.port);
+		begin("cycles:period=100", INTERRUPTS);
+		assert_int_equal(reading(0).flags, stepping == 4 ? P4PMU_COUNT_IS_POLLED : 0);
+		assert_int_equal(interrupts_in(1, 20), stepping == 3);
+		assert_int_equal(serve(), stepping == 4);
 	}
 }
 
@@ -147,22 +136,21 @@ TEST(a_cascade_starts_its_second_counter_at_the_overflow)
 	};
 
 	for (size_t i = 0; i < LENGTH(lists); i++) {
-		struct rig *rig = power_on(OPTIONS(netburst_sim, .model = 4));
-
-		begin(rig, lists[i], INTERRUPTS);
-		work(rig, 99);
-		assert_exact(rig, 1, 0);
-		work(rig, 51);
-		assert_int_equal(serve(rig), 0);
-		assert_int_equal(p4pmu_driver_stop(rig->driver, NULL), 0);
-		work(rig, 1000);
-		assert_int_equal(p4pmu_driver_start(rig->driver, NULL), 0);
-		work(rig, 50);
-		assert_exact(rig, 0, 600);
-		assert_exact(rig, 1, 300);
-		assert_int_equal(p4pmu_driver_reset(rig->driver, NULL), 0);
-		work(rig, 99);
-		assert_exact(rig, 1, 0);
+		power_on_pentium4(.model = 4);
+		begin(lists[i], INTERRUPTS);
+		work(99);
+		assert_exact(1, 0);
+		work(51);
+		assert_int_equal(serve(), 0);
+		assert_int_equal(p4pmu_driver_stop(rig.driver, NULL), 0);
+		work(1000);
+		assert_int_equal(p4pmu_driver_start(rig.driver, NULL), 0);
+		work(50);
+		assert_exact(0, 600);
+		assert_exact(1, 300);
+		assert_int_equal(p4pmu_driver_reset(rig.driver, NULL), 0);
+		work(99);
+		assert_exact(1, 0);
 	}
 }
 
@@ -172,14 +160,12 @@ TEST(a_cascaded_counter_is_polled_where_it_cannot_interrupt)
 
 	for (size_t i = 0; i < LENGTH(chips); i++) {
 		bool silent = chips[i][2];
-		struct rig *rig = power_on(
-			OPTIONS(netburst_sim, .model = chips[i][0], .stepping = chips[i][1],
-				.errata = silent ? P4PMU_NETBURST_SIM_SILENT_CASCADE : 0));
-
-		begin(rig, "tc_misc:period=50,tc_misc:cascade:period=50", INTERRUPTS);
-		assert_int_equal(reading(rig, 1).flags, silent ? P4PMU_COUNT_IS_POLLED : 0);
-		assert_int_equal(interrupts_in(rig, 0, 20), !silent);
-		assert_int_equal(serve(rig), silent);
+		power_on_pentium4(.model = chips[i][0], .stepping = chips[i][1],
+				  .errata = silent ? P4PMU_NETBURST_SIM_SILENT_CASCADE : 0);
+		begin("tc_misc:period=50,tc_misc:cascade:period=50", INTERRUPTS);
+		assert_int_equal(reading(1).flags, silent ? P4PMU_COUNT_IS_POLLED : 0);
+		assert_int_equal(interrupts_in(0, 20), !silent);
+		assert_int_equal(serve(), silent);
 	}
 }
 
@@ -211,27 +197,25 @@ static void guest_state(void *context, unsigned thread, uint64_t registers[18])
 	guest.records++;
 }
 
-static struct rig *sample_misses(struct p4pmu_netburst_ds *ds, uint64_t base, uint32_t errata,
-				 uint64_t cycles)
+static void sample_misses(struct p4pmu_netburst_ds *ds, uint64_t base, uint32_t errata,
+			  uint64_t cycles)
 {
 	static const struct p4pmu_netburst_activity miss = { .rate = 1,
 							     .replay_causes = 1,
 							     .replay_kind = 1 };
-	struct rig *rig = power_on(OPTIONS(netburst_sim, .model = 4, .errata = errata,
-					   .flags = ds->wide ? P4PMU_NETBURST_SIM_DS64 : 0,
-					   .memory = guest_memory, .snapshot = guest_state));
-
+	power_on_pentium4(.model = 4, .errata = errata,
+			  .flags = ds->wide ? P4PMU_NETBURST_SIM_DS64 : 0, .memory = guest_memory,
+			  .snapshot = guest_state);
 	guest = (struct guest){ .base = base };
 	ds->size = sizeof *ds;
 	ds->period = 100;
 	ds->buffer_address = base + P4PMU_NETBURST_DS_SIZE;
-	assert_ok(p4pmu_netburst_ds_init(ds, guest.bytes, &rig->why), rig->why);
-	assert_int_equal(try_open(rig, "L1-dcache-load-misses:p:period=100", DEFAULTS(driver)),
+	assert_ok(p4pmu_netburst_ds_init(ds, guest.bytes, &rig.why), rig.why);
+	assert_int_equal(try_open("L1-dcache-load-misses:p:period=100", DEFAULTS(driver)),
 			 P4PMU_E_UNSUPPORTED);
-	begin(rig, "L1-dcache-load-misses:p:period=100",
+	begin("L1-dcache-load-misses:p:period=100",
 	      OPTIONS(driver, .flags = P4PMU_DRIVER_INTERRUPTS, .ds_area = base));
-	assert_int_equal(p4pmu_netburst_sim_advance(rig->sim, &miss, 1, cycles), 0);
-	return rig;
+	assert_int_equal(p4pmu_netburst_sim_advance(rig.sim, &miss, 1, cycles), 0);
 }
 
 TEST(pebs_records_come_back_in_both_sizes)
@@ -244,12 +228,11 @@ TEST(pebs_records_come_back_in_both_sizes)
 						.buffer_size = 1024,
 						.interrupt_records = 3 };
 		uint64_t high = wide ? UINT64_C(0x500000000) : 0;
-		struct rig *rig = sample_misses(&ds, 0x10000, 0, 250);
-
-		assert_false(p4pmu_sim_take_interrupt(rig->sim, 0));
-		rig = sample_misses(&ds, 0x10000, 0, 350);
-		assert_true(p4pmu_sim_take_interrupt(rig->sim, 0));
-		assert_int_equal(serve(rig), 0);
+		sample_misses(&ds, 0x10000, 0, 250);
+		assert_false(p4pmu_sim_take_interrupt(rig.sim, 0));
+		sample_misses(&ds, 0x10000, 0, 350);
+		assert_true(p4pmu_sim_take_interrupt(rig.sim, 0));
+		assert_int_equal(serve(), 0);
 		for (size_t i = 0; i < 3; i++) {
 			assert_int_equal(
 				p4pmu_netburst_pebs_decode(&ds, guest.bytes, buffer, i, &record),
@@ -261,10 +244,10 @@ TEST(pebs_records_come_back_in_both_sizes)
 		}
 		assert_int_equal(p4pmu_netburst_pebs_decode(&ds, guest.bytes, buffer, 3, &record),
 				 0);
-		assert_int_equal(reading(rig, 0).state, P4PMU_COUNT_UNRELIABLE);
-		assert_int_equal(reading(rig, 0).count, 0);
-		assert_int_equal(p4pmu_driver_close(rig->driver, NULL), 0);
-		assert_int_equal(peek(rig, 0x600) | peek(rig, 0x3f1), 0);
+		assert_int_equal(reading(0).state, P4PMU_COUNT_UNRELIABLE);
+		assert_int_equal(reading(0).count, 0);
+		assert_int_equal(p4pmu_driver_close(rig.driver, NULL), 0);
+		assert_int_equal(peek(0x600) | peek(0x3f1), 0);
 		guest.bytes[wide ? 40 : 20]++;
 		assert_int_equal(p4pmu_netburst_pebs_decode(&ds, guest.bytes, buffer, 0, &record),
 				 P4PMU_E_CORRUPT);
@@ -302,15 +285,15 @@ TEST(both_branch_stacks_come_back_newest_first)
 	struct p4pmu_branch branches[P4PMU_MAX_BRANCHES];
 
 	for (uint32_t model = 2; model <= 3; model++) {
-		struct rig *rig = power_on(OPTIONS(netburst_sim, .model = model));
 		int depth = model == 2 ? 4 : 16;
 
-		begin(rig, "cycles", OPTIONS(driver, .plan = &plan));
+		power_on_pentium4(.model = model);
+		begin("cycles", OPTIONS(driver, .plan = &plan));
 		for (int taken = 1; taken <= 21; taken++) {
-			p4pmu_netburst_sim_branch(rig->sim, 0, 0x1000 + (unsigned)taken,
+			p4pmu_netburst_sim_branch(rig.sim, 0, 0x1000 + (unsigned)taken,
 						  0x2000 + (unsigned)taken);
-			int count = p4pmu_driver_branches(rig->driver, branches, LENGTH(branches),
-							  NULL);
+			int count =
+				p4pmu_driver_branches(rig.driver, branches, LENGTH(branches), NULL);
 
 			assert_int_equal(count, taken < depth ? taken : depth);
 			for (int i = 0; i < count; i++) {
@@ -318,10 +301,10 @@ TEST(both_branch_stacks_come_back_newest_first)
 				assert_int_equal(branches[i].to, 0x2000 + taken - i);
 			}
 		}
-		assert_int_equal(p4pmu_driver_branches(rig->driver, branches, 2, NULL), 2);
-		assert_int_equal(p4pmu_driver_close(rig->driver, NULL), 0);
-		begin(rig, "cycles", DEFAULTS(driver));
-		assert_int_equal(p4pmu_driver_branches(rig->driver, branches, 2, NULL),
+		assert_int_equal(p4pmu_driver_branches(rig.driver, branches, 2, NULL), 2);
+		assert_int_equal(p4pmu_driver_close(rig.driver, NULL), 0);
+		begin("cycles", DEFAULTS(driver));
+		assert_int_equal(p4pmu_driver_branches(rig.driver, branches, 2, NULL),
 				 P4PMU_E_ARGUMENT);
 	}
 }

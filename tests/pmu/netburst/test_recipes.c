@@ -1,5 +1,5 @@
 /* Every recipe against a scripted workload, alone and beside every other. */
-#include "rig.h"
+#include "netburst_test.h"
 
 enum { FIRM = 0x3a4, MOB = 0x3aa, SAAT = 0x3ae, RAT = 0x3bc, BSU = 0x3a0 };
 
@@ -76,25 +76,24 @@ static const struct {
 	{ "PAPI_VEC_INS", 1 << 10 | 1 << 11 },
 };
 
-static void play_script(struct rig *rig)
+static void play_script(void)
 {
 	for (size_t step = 0; step < LENGTH(script); step++) {
 		struct p4pmu_netburst_activity activity = script[step];
 
 		activity.rate = 1;
 		assert_int_equal(
-			p4pmu_netburst_sim_advance(rig->sim, &activity, 1, UINT64_C(1) << step), 0);
+			p4pmu_netburst_sim_advance(rig.sim, &activity, 1, UINT64_C(1) << step), 0);
 	}
 }
 
 TEST(each_recipe_counts_its_own_steps)
 {
 	for (size_t i = 0; i < LENGTH(recipes); i++) {
-		struct rig *rig = power_on(OPTIONS(netburst_sim, .model = 4, .threads = 2));
-
-		begin(rig, recipes[i].name, DEFAULTS(driver));
-		play_script(rig);
-		assert_exact(rig, 0, recipes[i].steps);
+		power_on_pentium4(.model = 4, .threads = 2);
+		begin(recipes[i].name, DEFAULTS(driver));
+		play_script();
+		assert_exact(0, recipes[i].steps);
 	}
 }
 
@@ -107,17 +106,16 @@ TEST(no_recipe_adds_into_another)
 
 	for (size_t pair = 0; pair < LENGTH(recipes) * LENGTH(recipes); pair++) {
 		size_t a = pair / LENGTH(recipes), b = pair % LENGTH(recipes);
-		struct rig *rig = power_on(OPTIONS(netburst_sim, .model = 2));
-
+		power_on_pentium4(.model = 2);
 		snprintf(list, sizeof list, "%s,%s:u", recipes[a].name, recipes[b].name);
-		begin(rig, list, OPTIONS(driver, .plan = &split));
-		p4pmu_plan_describe(p4pmu_driver_plan(rig->driver), &info);
+		begin(list, OPTIONS(driver, .plan = &split));
+		p4pmu_plan_describe(p4pmu_driver_plan(rig.driver), &info);
 		for (unsigned pass = 0; pass < info.passes; pass++) {
-			assert_int_equal(p4pmu_driver_select(rig->driver, pass, NULL), 0);
-			play_script(rig);
+			assert_int_equal(p4pmu_driver_select(rig.driver, pass, NULL), 0);
+			play_script();
 		}
-		assert_int_equal(reading(rig, 0).raw, recipes[a].steps);
-		assert_int_equal(reading(rig, 1).raw, recipes[b].steps);
+		assert_int_equal(reading(0).raw, recipes[a].steps);
+		assert_int_equal(reading(1).raw, recipes[b].steps);
 		parted += a < 19 && b < 19 && a != b && info.passes > 1;
 	}
 	/* Only two replay settings, or the two front-end tags, cannot run together. */
@@ -134,11 +132,10 @@ TEST(instructions_are_the_same_beside_front_end_tagging)
 	uint64_t counts[LENGTH(lists)];
 
 	for (size_t i = 0; i < LENGTH(lists); i++) {
-		struct rig *rig = power_on(OPTIONS(netburst_sim, .model = 2));
-
-		begin(rig, lists[i], DEFAULTS(driver));
-		p4pmu_sim_play(rig->sim, 1000000);
-		counts[i] = reading(rig, 0).count;
+		power_on_pentium4(.model = 2);
+		begin(lists[i], DEFAULTS(driver));
+		p4pmu_sim_play(rig.sim, 1000000);
+		counts[i] = reading(0).count;
 	}
 	for (size_t i = 1; i < 4; i++)
 		assert_int_equal(counts[i], counts[0]);
@@ -165,15 +162,14 @@ TEST(pairs_that_are_tagged_by_hand_in_braces_keep_apart)
 	struct p4pmu_plan_options split = { .size = sizeof split, .flags = P4PMU_PLAN_SPLIT };
 
 	for (size_t i = 0; i < LENGTH(cases); i++) {
-		struct rig *rig = power_on(OPTIONS(netburst_sim, .model = 2));
-
-		begin(rig, cases[i].list, OPTIONS(driver, .plan = &split));
+		power_on_pentium4(.model = 2);
+		begin(cases[i].list, OPTIONS(driver, .plan = &split));
 		do
-			play_script(rig);
-		while (reading(rig, 2).state == P4PMU_COUNT_NEVER_RAN &&
-		       !p4pmu_driver_select(rig->driver, 1, NULL));
-		assert_int_equal(reading(rig, 0).raw, cases[i].first);
-		assert_int_equal(reading(rig, 2).raw, cases[i].second);
+			play_script();
+		while (reading(2).state == P4PMU_COUNT_NEVER_RAN &&
+		       !p4pmu_driver_select(rig.driver, 1, NULL));
+		assert_int_equal(reading(0).raw, cases[i].first);
+		assert_int_equal(reading(2).raw, cases[i].second);
 	}
 }
 

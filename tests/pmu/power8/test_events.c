@@ -6,25 +6,9 @@
 
 #include "pmu/power8/power8.h"
 
-static struct p4pmu_event parse(const char *text)
-{
-	struct p4pmu_event events[MOST_EVENTS];
-
-	assert_int_equal(parse_events(text, events), 1);
-	return events[0];
-}
-
-static const char *name_of(const struct p4pmu_event *event)
-{
-	static char name[P4PMU_MAX_EVENT_TEXT];
-
-	assert_true(p4pmu_event_format(event, name, sizeof name) > 0);
-	return name;
-}
-
 static int verdict_of(struct p4pmu_config config)
 {
-	return p4pmu_linux_group(POWER8, &config, 1, 0, NULL, NULL);
+	return p4pmu_linux_group(&POWER8, &config, 1, 0, NULL, NULL);
 }
 
 /* The hash is FNV-1a over "NAME hex\n" for libpfm4's list, sorted in lower case. */
@@ -38,21 +22,21 @@ TEST(the_table_is_libpfm4s)
 	for (size_t i = 0; p4pmu_pmu_entry(p4pmu_power8(), i, &entry) == 1; i++) {
 		if (entry.kind != P4PMU_ENTRY_EVENT)
 			continue;
-		struct p4pmu_event event = parse(entry.name);
-		struct p4pmu_config config = { .type = RAW, .config = code_of(&event) };
+		struct p4pmu_event event = event_from(POWER8, entry.name);
+		struct p4pmu_config config = { .type = RAW, .config = config_of(event).config };
 
-		assert_string_equal(name_of(&event), entry.name);
+		assert_string_equal(canonical(event).text, entry.name);
 		snprintf(line, sizeof line, "%s %" PRIx64 "\n", entry.name, config.config);
 		for (char *c = line; *c; c++) {
 			hash = (hash ^ (uint8_t)*c) * UINT64_C(0x100000001b3);
 			*c = (char)tolower(*c);
 		}
 		line[strlen(entry.name)] = '\0';
-		event = parse(line);
-		assert_string_equal(name_of(&event), entry.name);
-		refused += p4pmu_linux_verdict(POWER8, &event, NULL) == P4PMU_LINUX_EINVAL;
-		assert_int_equal(p4pmu_event_decode(POWER8, &config, &event, NULL), 0);
-		renamed += strcmp(name_of(&event), entry.name) != 0;
+		event = event_from(POWER8, line);
+		assert_string_equal(canonical(event).text, entry.name);
+		refused += p4pmu_linux_verdict(&POWER8, &event, NULL) == P4PMU_LINUX_EINVAL;
+		assert_int_equal(p4pmu_event_decode(&POWER8, &config, &event, NULL), 0);
+		renamed += strcmp(canonical(event).text, entry.name) != 0;
 		events++;
 	}
 	assert_int_equal(events, 1063);
@@ -92,10 +76,10 @@ TEST(spellings)
 	};
 
 	for (size_t i = 0; i < LENGTH(cases); i++) {
-		struct p4pmu_event event = parse(cases[i].text);
+		struct p4pmu_event event = event_from(POWER8, cases[i].text);
 
-		assert_int_equal(code_of(&event), cases[i].code);
-		assert_string_equal(name_of(&event), cases[i].canonical);
+		assert_int_equal(config_of(event).config, cases[i].code);
+		assert_string_equal(canonical(event).text, cases[i].canonical);
 	}
 }
 
@@ -131,7 +115,7 @@ TEST(refusals_give_the_reason)
 		struct p4pmu_error why = NEW_ERROR;
 		struct p4pmu_event event;
 
-		assert_int_equal(p4pmu_event_parse(POWER8, cases[i].text, &event, &why),
+		assert_int_equal(p4pmu_event_parse(&POWER8, cases[i].text, &event, &why),
 				 cases[i].status);
 		assert_contains(why.message, cases[i].reason);
 		assert_true(why.length > 0);
@@ -155,9 +139,9 @@ TEST(odd_events_get_a_warning)
 	char text[512];
 
 	for (size_t i = 0; i < LENGTH(cases); i++) {
-		struct p4pmu_event event = parse(cases[i][0]);
+		struct p4pmu_event event = event_from(POWER8, cases[i][0]);
 
-		assert_int_equal(p4pmu_event_warnings(POWER8, &event, text, sizeof text) > 0,
+		assert_int_equal(p4pmu_event_warnings(&POWER8, &event, text, sizeof text) > 0,
 				 cases[i][1][0] != 0);
 		assert_contains(text, cases[i][1]);
 	}
@@ -175,12 +159,12 @@ TEST(random_codes_round_trip)
 
 		for (unsigned flips = random_below(&seed, 6); flips; flips--)
 			config.config ^= UINT64_C(1) << random_below(&seed, 64);
-		if (p4pmu_event_decode(POWER8, &config, &event, NULL)) {
+		if (p4pmu_event_decode(&POWER8, &config, &event, NULL)) {
 			assert_int_equal(verdict_of(config), P4PMU_LINUX_EINVAL);
 			continue;
 		}
-		event = parse(name_of(&event));
-		assert_int_equal(code_of(&event), config.config);
+		event = event_from(POWER8, canonical(event).text);
+		assert_int_equal(config_of(event).config, config.config);
 		valid++;
 	}
 	assert_true(valid > 5000);
@@ -191,7 +175,7 @@ TEST(fields)
 	static const unsigned low[] = { 63, 62, 60, 40, 36, 32, 29, 24, 20, 16, 12, 11, 8, 0 };
 	static const unsigned width[] = { 1, 1, 2, 10, 4, 4, 3, 5, 4, 4, 4, 1, 1, 8 };
 	static const int values[] = { 1, 0, 2, 318, 3, 5, 1, 20, 6, 4, 12, 0, 1, 0x42 };
-	struct p4pmu_event event = parse("ra0013e353464c142");
+	struct p4pmu_event event = event_from(POWER8, "ra0013e353464c142");
 	struct p4pmu_field field;
 	uint64_t code = 0;
 	unsigned i;
@@ -203,7 +187,7 @@ TEST(fields)
 		code |= field.value << field.low;
 	}
 	assert_int_equal(i, LENGTH(low));
-	assert_int_equal(code, code_of(&event));
+	assert_int_equal(code, config_of(event).config);
 }
 
 TEST(alternatives)
@@ -263,9 +247,9 @@ TEST(generic_and_cache_events)
 	for (size_t i = 0; i < LENGTH(cases); i++) {
 		/* A field modifier makes a generic event the native one. */
 		snprintf(text, sizeof text, "%s:ifm=0", cases[i][0]);
-		struct p4pmu_event event = parse(text);
+		struct p4pmu_event event = event_from(POWER8, text);
 
-		assert_string_equal(name_of(&event), cases[i][1]);
+		assert_string_equal(canonical(event).text, cases[i][1]);
 	}
 }
 
@@ -305,7 +289,7 @@ TEST(sampling_verdicts)
 		assert_int_equal(verdict_of(config),
 				 filter < 3 ? P4PMU_LINUX_OK : P4PMU_LINUX_EOPNOTSUPP);
 	}
-	assert_int_equal(p4pmu_linux_group(POWER8, led_by_software, 2, 0, NULL, NULL),
+	assert_int_equal(p4pmu_linux_group(&POWER8, led_by_software, 2, 0, NULL, NULL),
 			 P4PMU_LINUX_EINVAL);
 	led_by_software[1].flags = P4PMU_CONFIG_SAMPLES;
 	assert_int_equal(verdict_of(led_by_software[1]), P4PMU_LINUX_EINVAL);
@@ -322,7 +306,7 @@ TEST(descriptions)
 	};
 
 	for (size_t i = 0; i < LENGTH(cases); i++) {
-		struct p4pmu_event event = parse(cases[i][0]);
+		struct p4pmu_event event = event_from(POWER8, cases[i][0]);
 
 		assert_int_equal(p4pmu_event_describe(&event, &info), 0);
 		assert_string_equal(info.description, cases[i][1]);

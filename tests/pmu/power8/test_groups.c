@@ -1,8 +1,6 @@
 /* Groups: Linux's selftests, Linux's recorded answers, and the solver against brute force. */
 #include <inttypes.h>
 
-#include <p4pmu/branch.h>
-
 #include "power8_test.h"
 
 struct group {
@@ -10,8 +8,7 @@ struct group {
 	size_t count;
 };
 
-static uint64_t memory[P4PMU_PLAN_SIZE_MAX(MOST_EVENTS) / 8];
-static struct p4pmu_plan *plan;
+static const struct attempt *tried;
 static struct p4pmu_error why = { .size = sizeof why };
 
 /* Hex codes with spaces between them, each with an optional :EXCLUDES. */
@@ -29,57 +26,40 @@ static struct group read_group(const char *text)
 	return group;
 }
 
-static int plan_events(const struct p4pmu_event *events, size_t count,
-		       struct p4pmu_plan_options options)
-{
-	options.size = sizeof options;
-	return p4pmu_plan_build(&plan, memory, sizeof memory, POWER8, events, count, &options,
-				&why);
-}
-
 static int plan_group(const struct group *group, struct p4pmu_plan_options options)
 {
 	struct p4pmu_event events[MOST_EVENTS];
 
 	for (size_t i = 0; i < group->count; i++) {
-		int status = p4pmu_event_decode(POWER8, &group->configs[i], &events[i], &why);
+		int status = p4pmu_event_decode(&POWER8, &group->configs[i], &events[i], &why);
 
 		if (status)
 			return status;
 	}
-	return plan_events(events, group->count, options);
+	tried = try_events(POWER8, events, group->count, options);
+	return tried->status;
 }
 
 static int plan_text(const char *text, struct p4pmu_plan_options options)
 {
-	struct p4pmu_event events[MOST_EVENTS];
-
-	return plan_events(events, parse_events(text, events), options);
+	tried = try_plan(POWER8, text, options);
+	return tried->status;
 }
 
-#define FOR_PERF (OPTIONS(plan, .target = P4PMU_TARGET_PERF))
 #define NO_ALIAS (OPTIONS(plan, .flags = P4PMU_PLAN_NO_ALIAS))
-
-static struct p4pmu_slot slot_at(size_t index)
-{
-	struct p4pmu_slot slot = { .size = sizeof slot };
-
-	assert_int_equal(p4pmu_plan_slot(plan, index, &slot), 1);
-	return slot;
-}
 
 static struct p4pmu_power8_mmcr registers(void)
 {
 	struct p4pmu_power8_mmcr mmcr = { .size = sizeof mmcr };
 
-	assert_int_equal(p4pmu_power8_plan_mmcr(plan, 0, &mmcr), 0);
+	assert_int_equal(p4pmu_power8_plan_mmcr(tried->plan, 0, &mmcr), 0);
 	return mmcr;
 }
 
 static void assert_fits(const char *text, bool fits)
 {
 	struct group group = read_group(text);
-	int verdict = p4pmu_linux_group(POWER8, group.configs, group.count, 0, NULL, NULL);
+	int verdict = p4pmu_linux_group(&POWER8, group.configs, group.count, 0, NULL, NULL);
 
 	if (verdict != (fits ? P4PMU_LINUX_OK : P4PMU_LINUX_EINVAL) ||
 	    !plan_group(&group, DEFAULTS(plan)) != fits || !plan_group(&group, FOR_PERF) != fits)
@@ -156,14 +136,14 @@ TEST(selftest_alternatives)
 
 		assert_fits(cases[i].group, true);
 		/* Linux gets the event as it was asked for, and makes the swap itself. */
-		struct p4pmu_slot slot = slot_at(0);
-		assert_int_equal(code_of(&slot.event), group.configs[slot.index].config);
+		struct p4pmu_slot slot = slot_at(tried->plan, 0);
+		assert_int_equal(config_of(slot.event).config, group.configs[slot.index].config);
 
 		assert_int_equal(plan_group(&group, NO_ALIAS),
 				 group.count == 2 ? 0 : P4PMU_E_CONFLICT);
 		assert_int_equal(plan_group(&group, DEFAULTS(plan)), 0);
-		slot = slot_at(0);
-		assert_int_equal(code_of(&slot.event), cases[i].leader_becomes);
+		slot = slot_at(tried->plan, 0);
+		assert_int_equal(config_of(slot.event).config, cases[i].leader_becomes);
 		assert_int_equal(slot.counter, cases[i].leader_becomes >> 16);
 		assert_int_equal(slot.flags, P4PMU_SLOT_SWAPPED);
 	}
@@ -179,14 +159,16 @@ static size_t plan_like_linux(const struct group *group, const char *counters)
 	for (size_t i = 0; i < group->count; i++) {
 		if (counters[i] == '-')
 			continue;
-		assert_ok(p4pmu_event_decode(POWER8, &group->configs[i], &events[count], &why),
+		assert_ok(p4pmu_event_decode(&POWER8, &group->configs[i], &events[count], &why),
 			  why);
 		int length = p4pmu_event_format(&events[count], text, sizeof text);
 		snprintf(text + length, sizeof text - length, ":counter=%c", counters[i]);
-		assert_ok(p4pmu_event_parse(POWER8, text, &events[count++], &why), why);
+		assert_ok(p4pmu_event_parse(&POWER8, text, &events[count++], &why), why);
 	}
-	if (count)
-		assert_ok(plan_events(events, count, DEFAULTS(plan)), why);
+	if (count) {
+		tried = try_events(POWER8, events, count, DEFAULTS(plan));
+		assert_ok(tried->status, tried->why);
+	}
 	return count;
 }
 
@@ -203,7 +185,7 @@ TEST(recorded_answers_of_linux)
 		struct group group = read_group(row.cell[0]);
 		char counters[MOST_EVENTS + 1] = "";
 
-		p4pmu_linux_group(POWER8, group.configs, group.count, 0, outcomes, NULL);
+		p4pmu_linux_group(&POWER8, group.configs, group.count, 0, outcomes, NULL);
 		for (size_t i = 0; i < group.count; i++)
 			counters[i] = outcomes[i].verdict ? '-' : (char)('0' + outcomes[i].counter);
 		if (strcmp(counters, row.cell[1]) != 0)
@@ -228,25 +210,25 @@ TEST(registers_of_a_plan)
 {
 	struct p4pmu_power8_mmcr mmcr = { .size = sizeof mmcr };
 
-	assert_ok(plan_text("L1-dcache-prefetches,LLC-loads", DEFAULTS(plan)), why);
-	assert_string_equal(slot_at(0).counter_name, "PMC1");
-	assert_string_equal(slot_at(1).counter_name, "PMC4");
+	assert_ok(plan_text("L1-dcache-prefetches,LLC-loads", DEFAULTS(plan)), tried->why);
+	assert_string_equal(slot_at(tried->plan, 0).counter_name, "PMC1");
+	assert_string_equal(slot_at(tried->plan, 1).counter_name, "PMC4");
 	assert_int_equal(registers().mmcr0, 0xc010);
 	assert_int_equal(registers().mmcr1, 0xd00c0008b8000042);
 	assert_int_equal(registers().mmcra, 0x40000000000);
-	assert_int_equal(p4pmu_power8_plan_mmcr(plan, 1, &mmcr), P4PMU_E_ARGUMENT);
+	assert_int_equal(p4pmu_power8_plan_mmcr(tried->plan, 1, &mmcr), P4PMU_E_ARGUMENT);
 	assert_int_equal(p4pmu_power8_plan_mmcr(NULL, 0, &mmcr), P4PMU_E_ARGUMENT);
 
 	/* L2 group 5, group 3 of the first L3 bank, group 2 of the second. */
-	assert_ok(plan_text("r516080,r328080,ra39080", DEFAULTS(plan)), why);
+	assert_ok(plan_text("r516080,r328080,ra39080", DEFAULTS(plan)), tried->why);
 	assert_int_equal(registers().mmcrc, 5 << 8 | 3 << 14 | 2 << 12);
 	assert_int_equal(registers().mmcr1, 0x6890000080808000);
 	assert_int_equal(plan_text("r516080", FOR_PERF), P4PMU_E_UNSUPPORTED);
-	assert_contains(why.message, "MMCRC");
+	assert_contains(tried->why.message, "MMCRC");
 
 	assert_ok(plan_text("PM_BRU_FIN,PM_LD_REF_L1", OPTIONS(plan, .flags = P4PMU_PLAN_SPLIT)),
-		  why);
-	assert_int_equal(p4pmu_power8_plan_mmcr(plan, 1, &mmcr), 0);
+		  tried->why);
+	assert_int_equal(p4pmu_power8_plan_mmcr(tried->plan, 1, &mmcr), 0);
 	assert_int_equal(mmcr.mmcr1 + registers().mmcr1, (0x68 + UINT64_C(0xee)) << 24);
 }
 
@@ -266,15 +248,15 @@ TEST(conflicts_name_the_register_and_the_rule)
 
 	for (size_t i = 0; i < LENGTH(cases); i++) {
 		assert_int_equal(plan_text(cases[i][0], DEFAULTS(plan)), P4PMU_E_CONFLICT);
-		assert_string_equal(why.register_name, cases[i][1]);
-		assert_contains(why.message, cases[i][2]);
-		assert_int_equal(why.event_count, 2);
-		assert_int_equal(why.events[0], 0);
-		assert_int_equal(why.events[1], 2);
+		assert_string_equal(tried->why.register_name, cases[i][1]);
+		assert_contains(tried->why.message, cases[i][2]);
+		assert_int_equal(tried->why.event_count, 2);
+		assert_int_equal(tried->why.events[0], 0);
+		assert_int_equal(tried->why.events[1], 2);
 	}
 	assert_int_equal(plan_text("cycles", OPTIONS(plan, .branch_filter = P4PMU_BRANCH_ANY)),
 			 P4PMU_E_UNSUPPORTED);
-	assert_contains(why.message, "perf backend");
+	assert_contains(tried->why.message, "perf backend");
 }
 
 /* The brute force shares nothing with the library: it tries every counter for every event. */
@@ -362,7 +344,7 @@ static void check_against_brute_force(const struct group *group, unsigned reserv
 					 ? 0
 					 : P4PMU_E_CONFLICT);
 	for (size_t i = 0; !status && i < group->count; i++) {
-		struct p4pmu_slot slot = slot_at(i);
+		struct p4pmu_slot slot = slot_at(tried->plan, i);
 		uint64_t code = code_for(group->configs[slot.index].config, slot.counter);
 
 		assert_true(may_take(code, slot.counter, on) && !(reserved >> slot.counter & 1));
@@ -370,11 +352,11 @@ static void check_against_brute_force(const struct group *group, unsigned reserv
 	}
 	if (!status)
 		return;
-	for (unsigned i = 0; i < why.event_count; i++)
-		clash |= 1U << why.events[i];
+	for (unsigned i = 0; i < tried->why.event_count; i++)
+		clash |= 1U << tried->why.events[i];
 	assert_false(brute_force(group, clash, reserved, on));
 	for (unsigned subset = 0; subset < 1U << group->count; subset++)
-		if ((unsigned)__builtin_popcount(subset) < why.event_count)
+		if ((unsigned)__builtin_popcount(subset) < tried->why.event_count)
 			assert_true(brute_force(group, subset, reserved, on));
 }
 
@@ -386,11 +368,12 @@ TEST(solver_against_brute_force)
 	uint64_t seed = 207;
 
 	for (size_t i = 0; p4pmu_pmu_entry(p4pmu_power8(), i, &entry) == 1; i++) {
-		struct p4pmu_event events[MOST_EVENTS];
+		if (entry.kind != P4PMU_ENTRY_EVENT)
+			continue;
+		uint64_t code = config_of(event_from(POWER8, entry.name)).config;
 
-		if (entry.kind == P4PMU_ENTRY_EVENT && parse_events(entry.name, events) &&
-		    code_of(events))
-			codes[known++] = code_of(events);
+		if (code)
+			codes[known++] = code;
 	}
 	for (unsigned round = 0; round < 10000; round++) {
 		struct group group = { .count = 2 + random_below(&seed, 6) };

@@ -2,7 +2,7 @@
 #ifndef P4PMU_TESTS_SIM_INTEL_H
 #define P4PMU_TESTS_SIM_INTEL_H
 
-#include "sim/bench.h"
+#include "support/rig.h"
 
 enum { KNL = 0x57, KNM = 0x85, SRF = 0xaf, GRR = 0xb6 };
 enum { PMC = 0xc1, EVTSEL = 0x186, OFFCORE = 0x1a6, DEBUGCTL = 0x1d9, FIXED = 0x309 };
@@ -15,11 +15,8 @@ enum { KERNEL = P4PMU_INTEL_SIM_KERNEL };
 /* Start with every counter allowed to run. */
 static inline void boot(unsigned model, unsigned flags)
 {
-	struct p4pmu_intel_sim_options options = { sizeof options, model, flags };
-	struct p4pmu_error why = NEW_ERROR;
-
-	assert_ok(p4pmu_intel_sim_init(&sim, memory, sizeof memory, &options, &why), why);
-	put(GLOBAL_CTRL, model == KNL || model == KNM ? 0x700000003 : 0x7000000ff);
+	power_on_intel(NULL, model, flags);
+	poke(GLOBAL_CTRL, model == KNL || model == KNM ? 0x700000003 : 0x7000000ff);
 }
 
 static inline void run_with(uint64_t cycles, uint32_t event, uint32_t rate, uint64_t detail,
@@ -27,7 +24,7 @@ static inline void run_with(uint64_t cycles, uint32_t event, uint32_t rate, uint
 {
 	struct p4pmu_intel_activity activity = { detail, event, rate };
 
-	assert_int_equal(p4pmu_intel_sim_advance(sim, &activity, 1, cycles, state), 0);
+	assert_int_equal(p4pmu_intel_sim_advance(rig.sim, &activity, 1, cycles, state), 0);
 }
 
 #define run(cycles, event, rate) run_with(cycles, event, rate, 0, 0)

@@ -7,22 +7,26 @@ TEST(bad_arguments_are_refused)
 	struct p4pmu_intel_activity bad[] = { { 0, 0x10000, 1 }, { 0, 0xc0, 256 } };
 	struct p4pmu_error why = NEW_ERROR;
 
-	assert_int_equal(p4pmu_intel_sim_init(&sim, memory, sizeof memory, NULL, &why),
-			 P4PMU_E_ARGUMENT);
+	assert_int_equal(
+		p4pmu_intel_sim_init(&rig.sim, rig.sim_memory, sizeof rig.sim_memory, NULL, &why),
+		P4PMU_E_ARGUMENT);
 	assert_contains(why.message, "0x57");
-	assert_int_equal(p4pmu_intel_sim_init(&sim, memory, 8, &options, NULL), P4PMU_E_ARGUMENT);
+	assert_int_equal(p4pmu_intel_sim_init(&rig.sim, rig.sim_memory, 8, &options, NULL),
+			 P4PMU_E_ARGUMENT);
 	options.size = sizeof options;
-	assert_int_equal(p4pmu_intel_sim_init(&sim, memory, 8, &options, NULL), P4PMU_E_ARGUMENT);
+	assert_int_equal(p4pmu_intel_sim_init(&rig.sim, rig.sim_memory, 8, &options, NULL),
+			 P4PMU_E_ARGUMENT);
 	options.flags = 0;
-	assert_int_equal(p4pmu_intel_sim_init(&sim, memory, 8, &options, NULL), P4PMU_E_SPACE);
+	assert_int_equal(p4pmu_intel_sim_init(&rig.sim, rig.sim_memory, 8, &options, NULL),
+			 P4PMU_E_SPACE);
 	assert_int_equal(p4pmu_intel_sim_branch(NULL, 1, 2, 0, 0), P4PMU_E_ARGUMENT);
 	boot(SRF, 0);
-	assert_int_equal(p4pmu_intel_sim_advance(sim, &bad[0], 1, 1, 0), P4PMU_E_ARGUMENT);
-	assert_int_equal(p4pmu_intel_sim_advance(sim, &bad[1], 1, 1, 0), P4PMU_E_ARGUMENT);
-	assert_int_equal(p4pmu_intel_sim_advance(sim, NULL, 0, 1, 2), P4PMU_E_ARGUMENT);
-	assert_int_equal(p4pmu_intel_sim_branch(sim, 1, 2, 7, 0), P4PMU_E_ARGUMENT);
-	assert_int_equal(p4pmu_intel_sim_branch(sim, 1, 2, 0, 4), P4PMU_E_ARGUMENT);
-	assert_int_equal(p4pmu_netburst_sim_advance(sim, NULL, 0, 1), P4PMU_E_ARGUMENT);
+	assert_int_equal(p4pmu_intel_sim_advance(rig.sim, &bad[0], 1, 1, 0), P4PMU_E_ARGUMENT);
+	assert_int_equal(p4pmu_intel_sim_advance(rig.sim, &bad[1], 1, 1, 0), P4PMU_E_ARGUMENT);
+	assert_int_equal(p4pmu_intel_sim_advance(rig.sim, NULL, 0, 1, 2), P4PMU_E_ARGUMENT);
+	assert_int_equal(p4pmu_intel_sim_branch(rig.sim, 1, 2, 7, 0), P4PMU_E_ARGUMENT);
+	assert_int_equal(p4pmu_intel_sim_branch(rig.sim, 1, 2, 0, 4), P4PMU_E_ARGUMENT);
+	assert_int_equal(p4pmu_netburst_sim_advance(rig.sim, NULL, 0, 1), P4PMU_E_ARGUMENT);
 }
 
 TEST(each_model_has_its_registers_and_bits)
@@ -59,26 +63,26 @@ TEST(each_model_has_its_registers_and_bits)
 		for (uint32_t address = 0; address < 0x2000; address++)
 			present += exists(address);
 		assert_int_equal(present, m < 2 ? 38 : 140);
-		assert_int_equal(get(0x345), m < 2 ? 0x2001 : 0x203f);
+		assert_int_equal(peek(0x345), m < 2 ? 0x2001 : 0x203f);
 		for (size_t i = 0; i < LENGTH(registers); i++)
 			assert_int_equal(writable_bits((uint32_t)registers[i][0]),
 					 registers[i][1 + m / 2]);
 	}
 	boot(SRF, P4PMU_INTEL_SIM_NARROW_WRITES | P4PMU_INTEL_SIM_NO_LOGGING);
-	assert_false(exists(WIDE) || takes(EVTSEL, ONE(35)) || get(0x345) & ONE(13));
-	put(0x1a0, 0);
-	assert_int_equal(get(0x1a0), 0x1880);
+	assert_false(exists(WIDE) || takes(EVTSEL, ONE(35)) || peek(0x345) & ONE(13));
+	poke(0x1a0, 0);
+	assert_int_equal(peek(0x1a0), 0x1880);
 }
 
 TEST(a_narrow_write_is_sign_extended)
 {
 	boot(KNL, 0);
-	put(PMC, 0x1280000000);
-	assert_int_equal(get(WIDE), 0xff80000000);
-	put(PMC, 0x127fffffff);
-	assert_int_equal(get(PMC), 0x7fffffff);
-	put(WIDE, 0x1280000000);
-	assert_int_equal(get(PMC), 0x1280000000);
+	poke(PMC, 0x1280000000);
+	assert_int_equal(peek(WIDE), 0xff80000000);
+	poke(PMC, 0x127fffffff);
+	assert_int_equal(peek(PMC), 0x7fffffff);
+	poke(WIDE, 0x1280000000);
+	assert_int_equal(peek(PMC), 0x1280000000);
 }
 
 TEST(counters_obey_both_enables_and_the_mode)
@@ -86,23 +90,23 @@ TEST(counters_obey_both_enables_and_the_mode)
 	static const uint32_t events[] = { 0xc0, 0x3c, 0x300, 0x1c0 };
 
 	boot(SRF, 0);
-	put(GLOBAL_CTRL, 0x7000000f7);
-	put(EVTSEL + 0, USR | 0xc0);
-	put(EVTSEL + 1, OS | 0xc0);
-	put(EVTSEL + 2, (USR | OS | 0xc0) & ~ONE(22));
-	put(EVTSEL + 3, USR | OS | 0xc0);
-	put(EVTSEL + 4, USR | OS | 0x300);
-	put(FIXED_CTRL, 0x312);
+	poke(GLOBAL_CTRL, 0x7000000f7);
+	poke(EVTSEL + 0, USR | 0xc0);
+	poke(EVTSEL + 1, OS | 0xc0);
+	poke(EVTSEL + 2, (USR | OS | 0xc0) & ~ONE(22));
+	poke(EVTSEL + 3, USR | OS | 0xc0);
+	poke(EVTSEL + 4, USR | OS | 0x300);
+	poke(FIXED_CTRL, 0x312);
 	for (unsigned i = 0; i < LENGTH(events); i++) {
 		run(1, events[i], i + 1);
 		run_with(10, events[i], i + 1, 0, KERNEL);
 	}
-	assert_int_equal(get(PMC), 1);
-	assert_int_equal(get(PMC + 1), 10);
-	assert_int_equal(get(PMC + 2) | get(PMC + 3) | get(PMC + 4), 0);
-	assert_int_equal(get(FIXED), 1);
-	assert_int_equal(get(FIXED + 1), 20);
-	assert_int_equal(get(FIXED + 2), 33);
+	assert_int_equal(peek(PMC), 1);
+	assert_int_equal(peek(PMC + 1), 10);
+	assert_int_equal(peek(PMC + 2) | peek(PMC + 3) | peek(PMC + 4), 0);
+	assert_int_equal(peek(FIXED), 1);
+	assert_int_equal(peek(FIXED + 1), 20);
+	assert_int_equal(peek(FIXED + 2), 33);
 }
 
 TEST(comparison_counts_cycles_and_edges)
@@ -115,74 +119,74 @@ TEST(comparison_counts_cycles_and_edges)
 
 	boot(SRF, 0);
 	for (unsigned n = 0; n < LENGTH(cases); n++)
-		put(EVTSEL + n, USR | 0x105 | cases[n][0]);
+		poke(EVTSEL + n, USR | 0x105 | cases[n][0]);
 	for (size_t i = 0; i < LENGTH(rates); i++)
 		run(10, 0x105, rates[i]);
 	for (unsigned n = 0; n < LENGTH(cases); n++)
-		assert_int_equal(get(PMC + n), cases[n][1]);
+		assert_int_equal(peek(PMC + n), cases[n][1]);
 }
 
 TEST(overflow_sets_the_status_and_interrupts_if_asked)
 {
 	boot(KNL, 0);
-	put(PMC + 1, 0xfffffffb);
-	put(EVTSEL + 1, USR | 0xc0);
-	put(FIXED, ONE(40) - 6);
-	put(FIXED_CTRL, 0xa);
+	poke(PMC + 1, 0xfffffffb);
+	poke(EVTSEL + 1, USR | 0xc0);
+	poke(FIXED, ONE(40) - 6);
+	poke(FIXED_CTRL, 0xa);
 	run(4, 0xc0, 1);
-	assert_int_equal(get(STATUS), 0);
+	assert_int_equal(peek(STATUS), 0);
 	run(1, 0xc0, 1);
-	assert_int_equal(get(STATUS), 2);
+	assert_int_equal(peek(STATUS), 2);
 	assert_false(interrupted(0));
 	run(1, 0xc0, 1);
 	assert_true(interrupted(0));
-	put(ACKNOWLEDGE, 2);
-	assert_int_equal(get(STATUS), ONE(32));
-	assert_int_equal(get(ACKNOWLEDGE), 0);
-	put(FIXED_CTRL, 0x7);
+	poke(ACKNOWLEDGE, 2);
+	assert_int_equal(peek(STATUS), ONE(32));
+	assert_int_equal(peek(ACKNOWLEDGE), 0);
+	poke(FIXED_CTRL, 0x7);
 	run(ONE(63), 0xc0, 2);
 	assert_false(interrupted(0));
-	assert_int_equal(get(STATUS), ONE(32) | 2);
-	assert_int_equal(get(PMC + 1), 1);
+	assert_int_equal(peek(STATUS), ONE(32) | 2);
+	assert_int_equal(peek(PMC + 1), 1);
 }
 
 TEST(extra_registers_qualify_their_events)
 {
 	boot(KNL, 0);
-	put(OFFCORE, ONE(38) | 0x1);
-	put(OFFCORE + 1, ONE(16) | 0x1);
-	put(EVTSEL, USR | 0x1b7);
-	put(EVTSEL + 1, USR | 0x2b7);
+	poke(OFFCORE, ONE(38) | 0x1);
+	poke(OFFCORE + 1, ONE(16) | 0x1);
+	poke(EVTSEL, USR | 0x1b7);
+	poke(EVTSEL + 1, USR | 0x2b7);
 	run_with(90, 0x1b7, 1, ONE(38) | 0x1, 0);
 	run_with(1, 0x1b7, 1, ONE(21) | 0x1, 0);
 	run_with(7, 0x3b7, 1, ONE(21) | 0x1, 0);
 	run_with(7, 0x1b7, 1, ONE(21) | 0x2, 0);
-	assert_int_equal(get(PMC), 90);
-	assert_int_equal(get(PMC + 1), 1);
+	assert_int_equal(peek(PMC), 90);
+	assert_int_equal(peek(PMC + 1), 1);
 
 	boot(GRR, 0);
-	put(OFFCORE, ONE(23) | 0x3);
-	put(0x3f6, 8);
-	put(0x1329, 4);
-	put(EVTSEL, USR | 0x1b7);
-	put(EVTSEL + 1, USR | 0x5d0);
-	put(EVTSEL + 2, USR | 0x227);
+	poke(OFFCORE, ONE(23) | 0x3);
+	poke(0x3f6, 8);
+	poke(0x1329, 4);
+	poke(EVTSEL, USR | 0x1b7);
+	poke(EVTSEL + 1, USR | 0x5d0);
+	poke(EVTSEL + 2, USR | 0x227);
 	for (unsigned i = 0; i < 2; i++) {
 		run_with(1 + i, 0x2b7, 1, ONE(22 + i) | 0x2, 0);
 		run_with(1 + i, 0x5d0, 1, 8 + i, 0);
 		run_with(1 + i, 0x127, 1, 2 << i, 0);
 	}
 	for (unsigned n = 0; n < 3; n++)
-		assert_int_equal(get(PMC + n), 2);
+		assert_int_equal(peek(PMC + n), 2);
 }
 
 static uint64_t play(uint64_t select, uint64_t offcore, uint64_t cycles)
 {
 	boot(KNL, 0);
-	put(EVTSEL, select);
-	put(OFFCORE, offcore);
-	p4pmu_sim_play(sim, cycles);
-	return get(PMC);
+	poke(EVTSEL, select);
+	poke(OFFCORE, offcore);
+	p4pmu_sim_play(rig.sim, cycles);
+	return peek(PMC);
 }
 
 TEST(the_workload_has_every_event_in_proportion)

@@ -2,7 +2,7 @@
 #ifndef P4PMU_TESTS_SIM_NETBURST_H
 #define P4PMU_TESTS_SIM_NETBURST_H
 
-#include "sim/bench.h"
+#include "support/rig.h"
 
 enum { COUNTER = 0x300, CCCR = 0x360, PEBS_ENABLE = 0x3f1, MATRIX_VERT = 0x3f2 };
 enum { BSU = 0x3a0, FSB = 0x3a2, FIRM = 0x3a4, MOB = 0x3aa, SAAT = 0x3ae, BPU = 0x3b2 };
@@ -27,23 +27,13 @@ enum { KERNEL = P4PMU_NETBURST_ACTIVITY_KERNEL, BOGUS = P4PMU_NETBURST_ACTIVITY_
 
 typedef struct p4pmu_netburst_activity activity;
 
-static inline void boot_with(struct p4pmu_netburst_sim_options options)
-{
-	struct p4pmu_error why = NEW_ERROR;
-
-	options.size = sizeof options;
-	assert_ok(p4pmu_netburst_sim_init(&sim, memory, sizeof memory, &options, &why), why);
-}
-
-#define boot(...) boot_with((struct p4pmu_netburst_sim_options){ __VA_ARGS__ })
-
 /* An activity of thread 0 in user mode, unless more members follow. */
 #define DOING(unit_, select_, mask_, ...)                                                          \
 	((activity){ .unit = (unit_), .select = (select_), .mask = (mask_), .rate = __VA_ARGS__ })
 
 static inline void run_all(uint64_t cycles, const activity *activities, size_t count)
 {
-	assert_int_equal(p4pmu_netburst_sim_advance(sim, activities, count, cycles), 0);
+	assert_int_equal(p4pmu_netburst_sim_advance(rig.sim, activities, count, cycles), 0);
 }
 
 #define run(cycles, ...)                                                                           \
@@ -53,9 +43,9 @@ static inline void run_all(uint64_t cycles, const activity *activities, size_t c
 /* Read a counter and clear it. */
 static inline uint64_t drain(unsigned n)
 {
-	uint64_t value = get(COUNTER + n);
+	uint64_t value = peek(COUNTER + n);
 
-	put(COUNTER + n, 0);
+	poke(COUNTER + n, 0);
 	return value;
 }
 

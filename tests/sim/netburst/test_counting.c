@@ -12,18 +12,20 @@ TEST(bad_options_are_refused)
 	for (size_t i = 0; i < LENGTH(bad); i++) {
 		struct p4pmu_netburst_sim_options options = bad[i];
 
-		assert_int_equal(
-			p4pmu_netburst_sim_init(&sim, memory, sizeof memory, &options, &why),
-			P4PMU_E_ARGUMENT);
+		assert_int_equal(p4pmu_netburst_sim_init(&rig.sim, rig.sim_memory,
+							 sizeof rig.sim_memory, &options, &why),
+				 P4PMU_E_ARGUMENT);
 		assert_contains(why.message, "size");
 		options.size = sizeof options;
-		assert_int_equal(
-			p4pmu_netburst_sim_init(&sim, memory, sizeof memory, &options, &why),
-			P4PMU_E_ARGUMENT);
+		assert_int_equal(p4pmu_netburst_sim_init(&rig.sim, rig.sim_memory,
+							 sizeof rig.sim_memory, &options, &why),
+				 P4PMU_E_ARGUMENT);
 	}
-	assert_int_equal(p4pmu_netburst_sim_init(&sim, memory, p4pmu_sim_size(), NULL, &why), 0);
-	assert_int_equal(p4pmu_netburst_sim_init(&sim, memory, p4pmu_sim_size() - 1, NULL, &why),
-			 P4PMU_E_SPACE);
+	assert_int_equal(
+		p4pmu_netburst_sim_init(&rig.sim, rig.sim_memory, p4pmu_sim_size(), NULL, &why), 0);
+	assert_int_equal(
+		p4pmu_netburst_sim_init(&rig.sim, rig.sim_memory, p4pmu_sim_size() - 1, NULL, &why),
+		P4PMU_E_SPACE);
 }
 
 TEST(a_bad_activity_changes_nothing)
@@ -33,18 +35,18 @@ TEST(a_bad_activity_changes_nothing)
 		{ .thread = 1 },     { .rate = 16 },	{ .flags = 8 },
 	};
 
-	boot(.model = 4);
-	put(BPU, EVENT(3, 1) | T0);
-	put(CCCR, RUNNING(0));
+	power_on_pentium4(.model = 4);
+	poke(BPU, EVENT(3, 1) | T0);
+	poke(CCCR, RUNNING(0));
 	for (size_t i = 0; i < LENGTH(bad); i++) {
 		activity pair[] = { DOING(BPU, 3, 1, 1), bad[i] };
 
-		assert_int_equal(p4pmu_netburst_sim_advance(sim, pair, 2, 9), P4PMU_E_ARGUMENT);
+		assert_int_equal(p4pmu_netburst_sim_advance(rig.sim, pair, 2, 9), P4PMU_E_ARGUMENT);
 	}
-	assert_int_equal(p4pmu_netburst_sim_advance(sim, NULL, 1, 9), P4PMU_E_ARGUMENT);
-	assert_int_equal(p4pmu_netburst_sim_branch(sim, 1, 1, 2), P4PMU_E_ARGUMENT);
-	assert_int_equal(p4pmu_intel_sim_advance(sim, NULL, 0, 9, 0), P4PMU_E_ARGUMENT);
-	assert_int_equal(get(COUNTER), 0);
+	assert_int_equal(p4pmu_netburst_sim_advance(rig.sim, NULL, 1, 9), P4PMU_E_ARGUMENT);
+	assert_int_equal(p4pmu_netburst_sim_branch(rig.sim, 1, 1, 2), P4PMU_E_ARGUMENT);
+	assert_int_equal(p4pmu_intel_sim_advance(rig.sim, NULL, 0, 9, 0), P4PMU_E_ARGUMENT);
+	assert_int_equal(peek(COUNTER), 0);
 }
 
 TEST(each_model_has_its_registers)
@@ -57,7 +59,7 @@ TEST(each_model_has_its_registers)
 		unsigned escrs = 0, all = 0;
 		struct row row;
 
-		boot(.model = models[i]);
+		power_on_pentium4(.model = models[i]);
 		while (read_row(file, &row))
 			assert_int_equal(exists((uint32_t)cell_number(&row, 1)),
 					 models[i] <= cell_number(&row, 4));
@@ -79,26 +81,26 @@ TEST(each_model_has_its_registers)
 
 TEST(reserved_bits_fault_and_threads_keep_their_own_debug_registers)
 {
-	boot(.model = 4, .flags = P4PMU_NETBURST_SIM_UNAVAILABLE);
+	power_on_pentium4(.model = 4, .flags = P4PMU_NETBURST_SIM_UNAVAILABLE);
 	assert_int_equal(writable_bits(BPU), 0x7ffffffc);
 	assert_false(takes(PEBS_ENABLE, ONE(26)));
-	put(0x1a0, 0x80);
-	assert_int_equal(get(0x1a0), 0x1800);
+	poke(0x1a0, 0x80);
+	assert_int_equal(peek(0x1a0), 0x1800);
 
-	boot(.model = 4, .threads = 2);
+	power_on_pentium4(.model = 4, .threads = 2);
 	assert_int_equal(writable_bits(BPU), 0x7fffffff);
 	assert_int_equal(writable_bits(CCCR), 0xcffff000);
 	assert_int_equal(writable_bits(0x1d9), 0x7f);
 	assert_int_equal(writable_bits(0x1d7), 0);
-	put(COUNTER, UINT64_MAX);
-	assert_int_equal(get_on(1, COUNTER), ONE(40) - 1);
-	put(0x600, 0x1000);
-	put(0x1a0, 8);
-	assert_int_equal(get(0x1a0), 0x1888);
-	assert_int_equal(get_on(1, 0x1a0), 0x1881);
-	assert_int_equal(get_on(1, 0x600) | get_on(1, 0x1d9), 0);
-	put(PEBS_ENABLE, ONE(25) | 1);
-	assert_int_equal(get_on(1, PEBS_ENABLE), ONE(26) | 1);
+	poke(COUNTER, UINT64_MAX);
+	assert_int_equal(peek_on(1, COUNTER), ONE(40) - 1);
+	poke(0x600, 0x1000);
+	poke(0x1a0, 8);
+	assert_int_equal(peek(0x1a0), 0x1888);
+	assert_int_equal(peek_on(1, 0x1a0), 0x1881);
+	assert_int_equal(peek_on(1, 0x600) | peek_on(1, 0x1d9), 0);
+	poke(PEBS_ENABLE, ONE(25) | 1);
+	assert_int_equal(peek_on(1, PEBS_ENABLE), ONE(26) | 1);
 }
 
 TEST(an_escr_reaches_only_the_counters_wired_to_it)
@@ -111,14 +113,14 @@ TEST(an_escr_reaches_only_the_counters_wired_to_it)
 			uint32_t escr = (uint32_t)cell_number(&row, 1);
 			uint64_t wired = select == cell_number(&row, 2) ? cell_number(&row, 3) : 0;
 
-			boot(.model = 2);
-			put(escr, EVENT(0x3f, 0x0180) | T0);
+			power_on_pentium4(.model = 2);
+			poke(escr, EVENT(0x3f, 0x0180) | T0);
 			for (unsigned n = 0; n < 18; n++)
-				put(CCCR + n, RUNNING(select));
+				poke(CCCR + n, RUNNING(select));
 			run(10, DOING(escr & ~1, 0x3f, 0x0081, 3),
 			    DOING(escr & ~1, 0x3e, 0x0080, 1), DOING(escr & ~1, 0x3f, 0x0001, 1));
 			for (unsigned n = 0; n < 18; n++)
-				assert_int_equal(get(COUNTER + n), wired >> n & 1 ? 30 : 0);
+				assert_int_equal(peek(COUNTER + n), wired >> n & 1 ? 30 : 0);
 		}
 	fclose(file);
 }
@@ -128,11 +130,11 @@ static bool program(const struct row *row, uint64_t mask, unsigned modes)
 {
 	uint32_t escr = (uint32_t)cell_number(row, 1);
 
-	boot(.model = 4, .threads = 2);
-	put(escr, EVENT(cell_number(row, 4), mask) | modes);
-	put(CCCR + (uint32_t)cell_number(row, 3), RUNNING(cell_number(row, 2)));
+	power_on_pentium4(.model = 4, .threads = 2);
+	poke(escr, EVENT(cell_number(row, 4), mask) | modes);
+	poke(CCCR + (uint32_t)cell_number(row, 3), RUNNING(cell_number(row, 2)));
 	if (strstr(row->cell[0], "active_entries"))
-		put(escr - 1, EVENT(escr - 1 == FSB ? 3 : 5, mask) | modes);
+		poke(escr - 1, EVENT(escr - 1 == FSB ? 3 : 5, mask) | modes);
 	return !strstr("front_end_event execution_event replay_event uop_type", row->cell[0]);
 }
 
@@ -166,24 +168,24 @@ TEST(thread_specific_and_independent_events_filter_differently)
 
 static uint64_t count_once(uint32_t escr, unsigned escr_select, unsigned n, unsigned select)
 {
-	put(escr, EVENT(select, 1) | T0_USR);
-	put(CCCR + n, RUNNING(escr_select));
+	poke(escr, EVENT(select, 1) | T0_USR);
+	poke(CCCR + n, RUNNING(escr_select));
 	run(1, DOING(escr & ~1, select, 1, 1), DOING(escr & ~1, select, 1, 2, .flags = KERNEL));
 	return drain(n);
 }
 
 TEST(some_events_need_a_model_an_escr_or_a_companion)
 {
-	boot(.model = 2, .stepping = 6);
+	power_on_pentium4(.model = 2, .stepping = 6);
 	assert_int_equal(count_once(FSB + 1, 6, 2, 0x1a), 0);
 	assert_int_equal(count_once(FSB + 1, 6, 2, 0x03), 0);
 	assert_int_equal(count_once(FSB, 6, 0, 0x03), 3);
 	assert_int_equal(count_once(FSB + 1, 6, 2, 0x1a), 3);
-	put(FSB, EVENT(0x03, 3) | T0_USR);
+	poke(FSB, EVENT(0x03, 3) | T0_USR);
 	assert_int_equal(count_once(FSB + 1, 6, 2, 0x1a), 0);
 	assert_int_equal(count_once(FSB, 6, 0, 0x1a), 0);
 
-	boot(.model = 2, .stepping = 7);
+	power_on_pentium4(.model = 2, .stepping = 7);
 	assert_int_equal(count_once(FSB + 1, 6, 2, 0x03), 1);
 	assert_int_equal(count_once(BSU + 1, 7, 2, 0x05), 0);
 	assert_int_equal(count_once(BSU, 7, 0, 0x06), 0);
@@ -191,7 +193,7 @@ TEST(some_events_need_a_model_an_escr_or_a_companion)
 	assert_int_equal(count_once(BSU, 7, 0, 0x05), 1);
 	assert_int_equal(count_once(BSU + 1, 7, 2, 0x06), 1);
 	assert_int_equal(count_once(CRU0, 4, 12, 0x07), 0);
-	boot(.model = 3);
+	power_on_pentium4(.model = 3);
 	assert_int_equal(count_once(CRU0, 4, 12, 0x07), 1);
 }
 
@@ -209,16 +211,16 @@ TEST(comparison_counts_cycles_and_edges)
 	};
 
 	for (size_t i = 0; i < LENGTH(cases); i++) {
-		boot(.model = 4);
-		put(BPU, EVENT(3, 1) | T0);
-		put(CCCR, RUNNING(0) | cases[i][0]);
+		power_on_pentium4(.model = 4);
+		poke(BPU, EVENT(3, 1) | T0);
+		poke(CCCR, RUNNING(0) | cases[i][0]);
 		for (size_t j = 0; j < LENGTH(rates); j++)
 			run(10, DOING(BPU, 3, 1, rates[j]));
-		assert_int_equal(get(COUNTER), cases[i][1]);
+		assert_int_equal(peek(COUNTER), cases[i][1]);
 	}
-	put(CCCR, RUNNING(0));
+	poke(CCCR, RUNNING(0));
 	run(1, DOING(BPU, 3, 1, 9), DOING(BPU, 3, 1, 9));
-	assert_int_equal(get(COUNTER), 15);
+	assert_int_equal(peek(COUNTER), 15);
 }
 
 TEST(the_always_true_comparison_needs_only_power_and_suitable_threads)
@@ -230,23 +232,23 @@ TEST(the_always_true_comparison_needs_only_power_and_suitable_threads)
 			static const uint64_t expected[2][4] = { { 0, 0, 0, 10 },
 								 { 1, 10, 100, 110 } };
 
-			boot(.model = 4, .threads = threads);
-			put(CCCR + 12, always | active << 16);
-			put(CRU2 + 1, EVENT(0x0c, 0));
+			power_on_pentium4(.model = 4, .threads = threads);
+			poke(CCCR + 12, always | active << 16);
+			poke(CRU2 + 1, EVENT(0x0c, 0));
 			run(1000, DOING(0, 0, 0, 0));
-			put(CRU2, EVENT(0x0c, 0));
+			poke(CRU2, EVENT(0x0c, 0));
 			run_all(1, NULL, 0);
 			run(10, DOING(0, 0, 0, 0, .flags = KERNEL));
 			if (threads == 2)
 				run(100, DOING(0, 0, 0, 0), DOING(0, 0, 0, 0, .thread = 1));
-			assert_int_equal(get(COUNTER + 12), expected[threads - 1][active]);
+			assert_int_equal(peek(COUNTER + 12), expected[threads - 1][active]);
 		}
 }
 
 static uint64_t play(const struct row *row, uint64_t mask, unsigned modes, uint64_t cycles)
 {
 	program(row, mask, modes);
-	p4pmu_sim_play(sim, cycles);
+	p4pmu_sim_play(rig.sim, cycles);
 	return drain((unsigned)cell_number(row, 3));
 }
 
@@ -288,18 +290,18 @@ TEST(the_workload_does_not_depend_on_how_it_is_cut_up)
 	uint64_t seed = 1;
 
 	for (int round = 0; round < 60; round++) {
-		boot(.model = 4);
-		put(0x1d9, 1);
-		put(CRU0, EVENT(2, 3) | T0);
-		put(CRU0 + 1, EVENT(1, 1) | T0);
-		put(COUNTER + 12, MINUS(1 + random_below(&seed, 9000)));
-		put(COUNTER + 14, MINUS(1 + random_below(&seed, 9000)));
-		put(CCCR + 12, RUNNING(4));
-		put(CCCR + 14, STOPPED(4) | CASCADE | PMI_T0);
-		put(CCCR + 16, STOPPED(4) | CASCADE | (round % 2 ? ABOVE(1) | EDGE : 0));
+		power_on_pentium4(.model = 4);
+		poke(0x1d9, 1);
+		poke(CRU0, EVENT(2, 3) | T0);
+		poke(CRU0 + 1, EVENT(1, 1) | T0);
+		poke(COUNTER + 12, MINUS(1 + random_below(&seed, 9000)));
+		poke(COUNTER + 14, MINUS(1 + random_below(&seed, 9000)));
+		poke(CCCR + 12, RUNNING(4));
+		poke(CCCR + 14, STOPPED(4) | CASCADE | PMI_T0);
+		poke(CCCR + 16, STOPPED(4) | CASCADE | (round % 2 ? ABOVE(1) | EDGE : 0));
 		assert_same_play(&seed, 15000 + random_below(&seed, 9000), watched,
 				 LENGTH(watched));
-		assert_int_not_equal(get(0x680), 0);
+		assert_int_not_equal(peek(0x680), 0);
 	}
 }
 

@@ -5,33 +5,33 @@
 
 static void boot_fetching(unsigned errata, unsigned n, uint64_t preset, uint64_t cccr)
 {
-	boot(.model = 4, .threads = 2, .errata = errata);
-	put(COUNTER + n, preset);
-	put(BPU, EVENT(3, 1) | T0);
-	put(BPU + 1, EVENT(3, 1) | T0);
-	put(CCCR + n, RUNNING(0) | cccr);
+	power_on_pentium4(.model = 4, .threads = 2, .errata = errata);
+	poke(COUNTER + n, preset);
+	poke(BPU, EVENT(3, 1) | T0);
+	poke(BPU + 1, EVENT(3, 1) | T0);
+	poke(CCCR + n, RUNNING(0) | cccr);
 }
 
 TEST(the_interrupt_comes_on_the_count_after_overflow)
 {
 	boot_fetching(0, 0, MINUS(10), PMI_T1);
 	run(9, FETCHES(1));
-	assert_false(get(CCCR) & OVF);
+	assert_false(peek(CCCR) & OVF);
 	run(1, FETCHES(1));
 	run(99, FETCHES(0));
-	assert_true(get(CCCR) & OVF);
+	assert_true(peek(CCCR) & OVF);
 	assert_false(interrupted(1));
 	run(1, FETCHES(1));
 	assert_false(interrupted(0));
 	assert_true(interrupted(1));
 	run(5, FETCHES(1));
 	assert_false(interrupted(1));
-	assert_true(get(CCCR) & OVF);
-	assert_int_equal(get(COUNTER), 6);
+	assert_true(peek(CCCR) & OVF);
+	assert_int_equal(peek(COUNTER), 6);
 
 	boot_fetching(0, 0, MINUS(1), PMI_T0);
 	run(1, FETCHES(1));
-	put(CCCR, RUNNING(0) | PMI_T0);
+	poke(CCCR, RUNNING(0) | PMI_T0);
 	run(1, FETCHES(1));
 	assert_false(interrupted(0));
 }
@@ -40,25 +40,25 @@ TEST(a_huge_batch_is_exact)
 {
 	boot_fetching(0, 0, 5, PMI_T0);
 	run(UINT64_MAX, FETCHES(15));
-	assert_int_equal(get(COUNTER), MINUS(10));
+	assert_int_equal(peek(COUNTER), MINUS(10));
 	assert_true(interrupted(0));
 	boot_fetching(0, 0, 5, 0);
 	run(ONE(63), FETCHES(2));
-	assert_int_equal(get(COUNTER), 5);
-	assert_true(get(CCCR) & OVF);
+	assert_int_equal(peek(COUNTER), 5);
+	assert_true(peek(CCCR) & OVF);
 }
 
 TEST(forced_overflow_comes_with_every_count)
 {
 	boot_fetching(0, 0, 0, FORCE_OVF | PMI_T0);
-	put(CCCR + 2, STOPPED(0) | CASCADE);
+	poke(CCCR + 2, STOPPED(0) | CASCADE);
 	run(5, FETCHES(0));
 	assert_false(interrupted(0));
 	run(5, FETCHES(1));
 	assert_true(interrupted(0));
-	assert_true(get(CCCR) & OVF);
-	assert_int_equal(get(COUNTER), 5);
-	assert_int_equal(get(COUNTER + 2), 4);
+	assert_true(peek(CCCR) & OVF);
+	assert_int_equal(peek(COUNTER), 5);
+	assert_int_equal(peek(COUNTER + 2), 4);
 }
 
 /* The counter whose overflow starts `destination`, found by trying all. */
@@ -67,15 +67,15 @@ static int source_of(unsigned destination, uint64_t how)
 	int found = -1;
 
 	for (unsigned source = 0; source < 18; source++) {
-		boot(.model = 2);
+		power_on_pentium4(.model = 2);
 		for (uint32_t escr = 0x3a0; escr < 0x3be; escr++)
-			put(escr, EVENT(1, 0));
-		put(MS, EVENT(1, 0));
-		put(MS + 1, EVENT(1, 0));
-		put(CCCR + source, OVF);
-		put(CCCR + destination, STOPPED(0) | ABOVE(15) | COMPLEMENT | how);
+			poke(escr, EVENT(1, 0));
+		poke(MS, EVENT(1, 0));
+		poke(MS + 1, EVENT(1, 0));
+		poke(CCCR + source, OVF);
+		poke(CCCR + destination, STOPPED(0) | ABOVE(15) | COMPLEMENT | how);
 		run(1, FETCHES(0));
-		if (get(COUNTER + destination)) {
+		if (peek(COUNTER + destination)) {
 			assert_int_equal(found, -1);
 			found = (int)source;
 		}
@@ -103,11 +103,11 @@ TEST(cascades_join_the_documented_counters)
 TEST(a_cascade_starts_inside_a_batch_and_stops_with_the_flag)
 {
 	boot_fetching(0, 0, MINUS(100), 0);
-	put(CCCR + 2, STOPPED(0) | CASCADE);
+	poke(CCCR + 2, STOPPED(0) | CASCADE);
 	run(1000000000, FETCHES(3));
-	assert_int_equal(get(COUNTER), 3000000000 - 100);
+	assert_int_equal(peek(COUNTER), 3000000000 - 100);
 	assert_int_equal(drain(2), 3000000000 - 34 * 3);
-	put(CCCR, RUNNING(0));
+	poke(CCCR, RUNNING(0));
 	run(10, FETCHES(3));
 	assert_int_equal(drain(2), 0);
 }
@@ -116,16 +116,16 @@ TEST(interrupt_errata_act_only_when_switched_on)
 {
 	for (unsigned on = 0; on < 2; on++) {
 		boot_fetching(on * P4PMU_NETBURST_SIM_UNFLAGGED_OVERFLOW, 0, MINUS(5), PMI_T0);
-		put(CCCR + 2, STOPPED(0) | CASCADE);
+		poke(CCCR + 2, STOPPED(0) | CASCADE);
 		run(1000000000, FETCHES(1));
 		assert_true(interrupted(0));
-		assert_int_equal(get(CCCR) & OVF, on ? 0 : OVF);
+		assert_int_equal(peek(CCCR) & OVF, on ? 0 : OVF);
 
 		boot_fetching(on * P4PMU_NETBURST_SIM_SILENT_CASCADE, 0, MINUS(5), PMI_T1);
-		put(COUNTER + 2, MINUS(5));
-		put(CCCR + 2, STOPPED(0) | CASCADE | PMI_T0);
+		poke(COUNTER + 2, MINUS(5));
+		poke(CCCR + 2, STOPPED(0) | CASCADE | PMI_T0);
 		run(11, FETCHES(1));
-		assert_true(get(CCCR + 2) & OVF);
+		assert_true(peek(CCCR + 2) & OVF);
 		assert_true(interrupted(1));
 		assert_int_equal(interrupted(0), !on);
 
@@ -141,27 +141,27 @@ TEST(counting_errata_act_only_when_switched_on)
 	for (unsigned on = 0; on < 2; on++) {
 		boot_fetching(on * P4PMU_NETBURST_SIM_DEAD_COUNTER1, 1, 0, 0);
 		run(6, FETCHES(1));
-		assert_int_equal(get(COUNTER + 1), on ? 0 : 6);
+		assert_int_equal(peek(COUNTER + 1), on ? 0 : 6);
 
 		boot_fetching(on * P4PMU_NETBURST_SIM_LIVE_WRITE, 0, 7, 0);
-		assert_int_equal(get(COUNTER), 7);
-		put(CCCR, STOPPED(0));
-		put(COUNTER, 8);
-		assert_int_equal(get(COUNTER), 8 + on * ONE(32));
-		put(COUNTER, 9);
-		put(COUNTER, 9);
-		assert_int_equal(get(COUNTER), 9);
-		put(COUNTER, 9);
+		assert_int_equal(peek(COUNTER), 7);
+		poke(CCCR, STOPPED(0));
+		poke(COUNTER, 8);
+		assert_int_equal(peek(COUNTER), 8 + on * ONE(32));
+		poke(COUNTER, 9);
+		poke(COUNTER, 9);
+		assert_int_equal(peek(COUNTER), 9);
+		poke(COUNTER, 9);
 		run(1, FETCHES(1));
-		put(COUNTER, 9);
-		assert_int_equal(get(COUNTER), 9 + on * ONE(32));
+		poke(COUNTER, 9);
+		assert_int_equal(peek(COUNTER), 9 + on * ONE(32));
 
 		for (unsigned cycles = 1; cycles <= 3; cycles++) {
 			boot_fetching(on * P4PMU_NETBURST_SIM_LOST_CARRY, 0, ONE(32) - 6, 0);
 			run(cycles, FETCHES(3));
-			uint64_t running = get(COUNTER);
-			put(CCCR, STOPPED(0));
-			assert_int_equal(running - get(COUNTER), on && cycles == 2 ? ONE(32) : 0);
+			uint64_t running = peek(COUNTER);
+			poke(CCCR, STOPPED(0));
+			assert_int_equal(running - peek(COUNTER), on && cycles == 2 ? ONE(32) : 0);
 		}
 	}
 }
@@ -169,27 +169,28 @@ TEST(counting_errata_act_only_when_switched_on)
 static void take_branches(unsigned thread, unsigned count)
 {
 	for (unsigned i = 1; i <= count; i++)
-		assert_int_equal(p4pmu_netburst_sim_branch(sim, thread, 0x1000 + i, 0x2000 + i), 0);
+		assert_int_equal(p4pmu_netburst_sim_branch(rig.sim, thread, 0x1000 + i, 0x2000 + i),
+				 0);
 }
 
 TEST(the_lbr_has_two_formats_and_one_stack_a_thread)
 {
-	boot(.model = 2);
+	power_on_pentium4(.model = 2);
 	take_branches(0, 3);
-	put(0x1d9, 1);
+	poke(0x1d9, 1);
 	take_branches(0, 5);
-	assert_int_equal(get(0x1da), 1);
-	assert_int_equal(get(0x1dc), 0x0000200500001005);
-	assert_int_equal(get(0x1dd), 0x0000200200001002);
+	assert_int_equal(peek(0x1da), 1);
+	assert_int_equal(peek(0x1dc), 0x0000200500001005);
+	assert_int_equal(peek(0x1dd), 0x0000200200001002);
 
-	boot(.model = 3, .threads = 2);
+	power_on_pentium4(.model = 3, .threads = 2);
 	assert_true(takes_on(1, 0x1d9, 1));
 	take_branches(0, 3);
 	take_branches(1, 18);
-	assert_int_equal(get(0x1da) | get(0x681), 0);
-	assert_int_equal(get_on(1, 0x1da), 2);
-	assert_int_equal(get_on(1, 0x682), 0x1012);
-	assert_int_equal(get_on(1, 0x6c3), 0x2003);
+	assert_int_equal(peek(0x1da) | peek(0x681), 0);
+	assert_int_equal(peek_on(1, 0x1da), 2);
+	assert_int_equal(peek_on(1, 0x682), 0x1012);
+	assert_int_equal(peek_on(1, 0x6c3), 0x2003);
 }
 
 int main(void)

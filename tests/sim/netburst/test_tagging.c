@@ -5,8 +5,8 @@ enum { FRONT_END = 0x08, REPLAY = 0x09, EXECUTION = 0x0c };
 
 static void count_tagged(unsigned select, unsigned mask)
 {
-	put(CRU2, EVENT(select, mask) | T0 | TAG(15));
-	put(CCCR + 16, RUNNING(5));
+	poke(CRU2, EVENT(select, mask) | T0 | TAG(15));
+	poke(CCCR + 16, RUNNING(5));
 }
 
 TEST(execution_tags_need_power_and_keep_apart)
@@ -20,20 +20,20 @@ TEST(execution_tags_need_power_and_keep_apart)
 	static const unsigned cases[][2] = { { 0x01, 1 }, { 0x02, 0 }, { 0x08, 2 },
 					     { 0x09, 3 }, { 0x10, 4 }, { 0xff, 7 } };
 
-	boot(.model = 4);
-	put(FIRM, EVENT(0x08, 0x8000) | T0 | TAG(1));
-	put(FIRM + 1, EVENT(0x0c, 0x8000) | T0 | TAG(8));
+	power_on_pentium4(.model = 4);
+	poke(FIRM, EVENT(0x08, 0x8000) | T0 | TAG(1));
+	poke(FIRM + 1, EVENT(0x0c, 0x8000) | T0 | TAG(8));
 	count_tagged(EXECUTION, 0xff);
 	run_all(1, uops, LENGTH(uops));
 	assert_int_equal(drain(16), 0);
-	put(CCCR + 8, RUNNING(1));
+	poke(CCCR + 8, RUNNING(1));
 	for (size_t i = 0; i < LENGTH(cases); i++) {
 		count_tagged(EXECUTION, cases[i][0]);
 		run_all(1, uops, LENGTH(uops));
 		assert_int_equal(drain(16), cases[i][1]);
 		assert_int_equal(drain(8), 13);
 	}
-	put(FIRM, get(FIRM) & ~ONE(4));
+	poke(FIRM, peek(FIRM) & ~ONE(4));
 	run_all(1, uops, LENGTH(uops));
 	assert_int_equal(drain(16), 2);
 }
@@ -50,11 +50,11 @@ TEST(front_end_tags_move_instructions_to_the_tagged_mask)
 
 	for (size_t i = 0; i < LENGTH(cases); i++)
 		for (unsigned bit = 0; bit < 4; bit++) {
-			boot(.model = 4);
+			power_on_pentium4(.model = 4);
 			count_tagged(FRONT_END, 1);
-			put(RAT + 1, EVENT(2, cases[i][0]) | T0);
-			put(CRU0, EVENT(2, 1 << bit) | T0);
-			put(CCCR + 12, RUNNING(4));
+			poke(RAT + 1, EVENT(2, cases[i][0]) | T0);
+			poke(CRU0, EVENT(2, 1 << bit) | T0);
+			poke(CCCR + 12, RUNNING(4));
 			run(1, DOING(CRU0, 2, 1, 5), DOING(CRU0, 2, 4, 3), DOING(RAT, 2, 2, 2),
 			    DOING(RAT, 2, 4, 4), DOING(RAT, 2, 2, 1, .flags = BOGUS));
 			assert_int_equal(drain(16), cases[i][1]);
@@ -90,13 +90,13 @@ static const struct replay {
 TEST(replay_tags_follow_the_two_registers_and_the_companion)
 {
 	for (const struct replay *replay = replays; replay < replays + LENGTH(replays); replay++) {
-		boot(.model = 4);
-		put(PEBS_ENABLE, replay->enable);
-		put(MATRIX_VERT, replay->matrix);
+		power_on_pentium4(.model = 4);
+		poke(PEBS_ENABLE, replay->enable);
+		poke(MATRIX_VERT, replay->matrix);
 		if (replay->escr)
-			put(replay->escr, replay->event | T0);
-		put(CCCR + 0, RUNNING(2));
-		put(CCCR + 8, RUNNING(2));
+			poke(replay->escr, replay->event | T0);
+		poke(CCCR + 0, RUNNING(2));
+		poke(CCCR + 8, RUNNING(2));
 		count_tagged(REPLAY, 1);
 		run(1, DOING(0, 0, 0, 1, REPLAYED(1, 1)), DOING(0, 0, 0, 2, REPLAYED(2, 1)),
 		    DOING(0, 0, 0, 3, REPLAYED(4, 1)), DOING(0, 0, 0, 4, REPLAYED(4, 2)),
@@ -108,7 +108,7 @@ TEST(replay_tags_follow_the_two_registers_and_the_companion)
 		assert_int_equal(drain(16), replay->expected);
 		for (unsigned mask = 1; mask <= 2; mask++) {
 			count_tagged(REPLAY, mask);
-			p4pmu_sim_play(sim, 1000);
+			p4pmu_sim_play(rig.sim, 1000);
 			assert_int_equal(drain(16) > 0, replay->expected > 0);
 		}
 	}
@@ -117,10 +117,10 @@ TEST(replay_tags_follow_the_two_registers_and_the_companion)
 static void assert_played(unsigned select, unsigned mask)
 {
 	count_tagged(select, mask);
-	p4pmu_sim_play(sim, 1000);
+	p4pmu_sim_play(rig.sim, 1000);
 	uint64_t once = drain(16);
 	assert_in_range(once, 1, 500);
-	p4pmu_sim_play(sim, 1000000);
+	p4pmu_sim_play(rig.sim, 1000000);
 	assert_int_equal(drain(16), 1000 * once);
 }
 
@@ -128,15 +128,15 @@ TEST(the_workload_feeds_the_other_recipes)
 {
 	static const unsigned selects[] = { 0x08, 0x0c, 0x0a, 0x0e, 0x02, 0x1a, 0x04, 0x2e };
 
-	boot(.model = 4);
-	put(CCCR + 8, RUNNING(1));
+	power_on_pentium4(.model = 4);
+	poke(CCCR + 8, RUNNING(1));
 	for (size_t i = 0; i < LENGTH(selects); i++) {
-		put(FIRM, EVENT(selects[i], selects[i] == 0x2e ? 0x18 : 0x8000) | T0 | TAG(2));
+		poke(FIRM, EVENT(selects[i], selects[i] == 0x2e ? 0x18 : 0x8000) | T0 | TAG(2));
 		assert_played(EXECUTION, 0x02);
 		assert_played(EXECUTION, 0x20);
 	}
 	for (unsigned mask = 2; mask <= 4; mask += 2) {
-		put(RAT, EVENT(2, mask) | T0);
+		poke(RAT, EVENT(2, mask) | T0);
 		assert_played(FRONT_END, 1);
 		assert_played(FRONT_END, 2);
 	}
@@ -167,7 +167,7 @@ static void snapshot(void *context, unsigned thread, uint64_t registers[18])
 		registers[i] = ONE(40) + 0x100 * thread + i;
 }
 
-static uint64_t peek(uint64_t address, unsigned width)
+static uint64_t guest_word(uint64_t address, unsigned width)
 {
 	uint64_t value = 0;
 
@@ -186,14 +186,15 @@ static void boot_sampling(unsigned width, unsigned errata, uint64_t base, uint64
 		guest[4 * width + i] = (uint8_t)(fields[i / width] >> 8 * (i % width));
 	for (unsigned i = 0; i < 8; i++)
 		guest[8 * width + i] = (uint8_t)(MINUS(9) >> 8 * i);
-	boot(.model = 4, .threads = 2, .errata = errata, .context = guest, .memory = copy,
-	     .snapshot = snapshot, .flags = width == 8 ? P4PMU_NETBURST_SIM_DS64 : 0);
+	power_on_pentium4(.model = 4, .threads = 2, .errata = errata, .context = guest,
+			  .memory = copy, .snapshot = snapshot,
+			  .flags = width == 8 ? P4PMU_NETBURST_SIM_DS64 : 0);
 	assert_true(takes_on(1, 0x600, DS));
 	assert_true(takes_on(1, PEBS_ENABLE, 0x3000001));
-	put(MATRIX_VERT, 1);
-	put(CRU2 + 1, EVENT(REPLAY, 1) | T1_USR);
-	put(COUNTER + 17, MINUS(9));
-	put(CCCR + 17, RUNNING(5));
+	poke(MATRIX_VERT, 1);
+	poke(CRU2 + 1, EVENT(REPLAY, 1) | T1_USR);
+	poke(COUNTER + 17, MINUS(9));
+	poke(CCCR + 17, RUNNING(5));
 }
 
 #define MISSES DOING(0, 0, 0, 1, .thread = 1, REPLAYED(1, 1))
@@ -204,21 +205,21 @@ TEST(pebs_fills_its_buffer_in_both_layouts)
 		unsigned record = width == 8 ? 144 : 40;
 
 		boot_sampling(width, 0, BUFFER, 3 * record + 1);
-		assert_false(get(0x1a0) & ONE(12));
-		p4pmu_netburst_sim_branch(sim, 1, 0x1000, 0x2000);
+		assert_false(peek(0x1a0) & ONE(12));
+		p4pmu_netburst_sim_branch(rig.sim, 1, 0x1000, 0x2000);
 		run(19, MISSES);
-		assert_int_equal(peek(DS + 5 * width, width), BUFFER + record);
-		assert_int_equal(peek(BUFFER + width, width), 0x2000);
-		assert_int_equal(peek(BUFFER + record - width, width),
+		assert_int_equal(guest_word(DS + 5 * width, width), BUFFER + record);
+		assert_int_equal(guest_word(BUFFER + width, width), 0x2000);
+		assert_int_equal(guest_word(BUFFER + record - width, width),
 				 width == 8 ? ONE(40) + 0x111 : 0x109);
 		assert_false(interrupted(1));
 		run(1, MISSES);
 		assert_true(interrupted(1));
-		assert_int_equal(get(COUNTER + 17), MINUS(9));
-		assert_false(get(CCCR + 17) & OVF);
+		assert_int_equal(peek(COUNTER + 17), MINUS(9));
+		assert_false(peek(CCCR + 17) & OVF);
 		run(1000000000, MISSES);
-		assert_int_equal(peek(DS + 5 * width, width), BUFFER + 3 * record);
-		assert_int_equal(get(COUNTER + 17), 1000000000 - 19);
+		assert_int_equal(guest_word(DS + 5 * width, width), BUFFER + 3 * record);
+		assert_int_equal(peek(COUNTER + 17), 1000000000 - 19);
 	}
 }
 
@@ -229,12 +230,12 @@ TEST(pebs_needs_its_switch_its_event_and_mapped_memory)
 		if (fault == 1)
 			assert_true(takes_on(1, 0x600, HOLE));
 		if (fault == 2)
-			put(PEBS_ENABLE, 0x3000001);
+			poke(PEBS_ENABLE, 0x3000001);
 		if (fault == 3)
-			put(CRU2 + 1, EVENT(0x06, 1) | T1_USR);
+			poke(CRU2 + 1, EVENT(0x06, 1) | T1_USR);
 		run(50, MISSES, DOING(CRU2, 0x06, 1, 1, .thread = 1));
-		assert_int_equal(peek(DS + 20, 4), peek(DS + 16, 4));
-		assert_int_equal(get(COUNTER + 17), 41);
+		assert_int_equal(guest_word(DS + 20, 4), guest_word(DS + 16, 4));
+		assert_int_equal(peek(COUNTER + 17), 41);
 	}
 }
 
@@ -245,7 +246,8 @@ TEST(pebs_overruns_a_ragged_buffer_at_the_top_only_with_the_erratum)
 			boot_sampling(4, on * P4PMU_NETBURST_SIM_PEBS_OVERRUN, 0xffffffa0,
 				      80 + spare);
 			run(30, MISSES);
-			assert_int_equal(peek(0xffffffa0 + 80 + 8, 4), on && spare ? 0x102 : 0);
+			assert_int_equal(guest_word(0xffffffa0 + 80 + 8, 4),
+					 on && spare ? 0x102 : 0);
 		}
 }
 

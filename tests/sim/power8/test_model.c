@@ -1,7 +1,5 @@
 /* The model's default behaviour, and what an emulator calls. test_replay.py covers QEMU's. */
-#include <p4pmu/power8_sim.h>
-
-#include "support/test.h"
+#include "support/rig.h"
 
 enum { CTRL = 152, SIER = 784, MMCR2, MMCRA, PMC1, PMC2, PMC3, PMC4, PMC5, PMC6 };
 enum { MMCR0 = 795, SIAR, SDAR, MMCR1, MMCRC = 851, USER = -16 };
@@ -13,38 +11,19 @@ enum { PMAO = 0x80, FC14 = 0x20, FC56 = 0x10, FCWAIT = 2, FCHV = 1, PR = 0x4000,
 #define HV (UINT64_C(1) << 60)
 #define PMCC(value) ((value) << 18)
 
-static uint64_t memory[P4PMU_SIM_SIZE_MAX / 8], now;
-static struct p4pmu_sim *sim;
-static struct p4pmu_port port;
-
-static void put(uint32_t spr, uint64_t value)
-{
-	assert_int_equal(port.write(port.context, spr, value), 0);
-}
-
-static uint64_t get(uint32_t spr)
-{
-	uint64_t value = 0;
-
-	assert_int_equal(port.read(port.context, spr, &value), 0);
-	return value;
-}
+static uint64_t now;
 
 static void boot(uint32_t flags, uint64_t mmcr1)
 {
-	struct p4pmu_power8_sim_options options = { sizeof options, flags };
-
 	now = 0;
-	port.size = sizeof port;
-	assert_int_equal(p4pmu_power8_sim_init(&sim, memory, sizeof memory, &options, NULL), 0);
-	assert_int_equal(p4pmu_sim_port(sim, 0, &port), 0);
-	put(CTRL, 1);
-	put(MMCR1, mmcr1);
+	power_on_power8(&OPTIONS(power8_sim, .flags = flags));
+	poke(CTRL, 1);
+	poke(MMCR1, mmcr1);
 }
 
 static void run(uint64_t ns, uint64_t instructions)
 {
-	p4pmu_power8_sim_advance(sim, now += ns, instructions);
+	p4pmu_power8_sim_advance(rig.sim, now += ns, instructions);
 }
 
 /* Which of PMC1-6 move, as bits 0-5. */
@@ -53,10 +32,10 @@ static unsigned moving(void)
 	unsigned counters = 0;
 
 	for (unsigned i = 0; i < 6; i++)
-		put(PMC1 + i, 0);
+		poke(PMC1 + i, 0);
 	run(10, 7);
 	for (unsigned i = 0; i < 6; i++)
-		counters |= (get(PMC1 + i) != 0) << i;
+		counters |= (peek(PMC1 + i) != 0) << i;
 	return counters;
 }
 
@@ -65,16 +44,19 @@ TEST(creation_is_checked)
 	struct p4pmu_power8_sim_options options = { sizeof options, 2 };
 	struct p4pmu_error why = NEW_ERROR;
 
-	assert_int_equal(p4pmu_power8_sim_init(&sim, memory, sizeof memory, &options, &why),
+	assert_int_equal(p4pmu_power8_sim_init(&rig.sim, rig.sim_memory, sizeof rig.sim_memory,
+					       &options, &why),
 			 P4PMU_E_ARGUMENT);
 	assert_contains(why.message, "flags");
 	options = (struct p4pmu_power8_sim_options){ 0 };
-	assert_int_equal(p4pmu_power8_sim_init(&sim, memory, sizeof memory, &options, NULL),
+	assert_int_equal(p4pmu_power8_sim_init(&rig.sim, rig.sim_memory, sizeof rig.sim_memory,
+					       &options, NULL),
 			 P4PMU_E_ARGUMENT);
-	assert_int_equal(p4pmu_power8_sim_init(&sim, memory, 16, NULL, NULL), P4PMU_E_SPACE);
+	assert_int_equal(p4pmu_power8_sim_init(&rig.sim, rig.sim_memory, 16, NULL, NULL),
+			 P4PMU_E_SPACE);
 	boot(0, 0);
-	assert_int_equal(get(MMCR0), FC);
-	assert_int_equal(port.write(port.context, 793, 0), P4PMU_E_REGISTER);
+	assert_int_equal(peek(MMCR0), FC);
+	assert_int_equal(rig.port.write(rig.port.context, 793, 0), P4PMU_E_REGISTER);
 }
 
 TEST(selectors)
@@ -93,14 +75,14 @@ TEST(selectors)
 
 	for (size_t i = 0; i < 2 * LENGTH(cases); i++) {
 		boot(0, cases[i / 2].mmcr1);
-		put(CTRL, i % 2);
-		put(MMCR0, 0);
+		poke(CTRL, i % 2);
+		poke(MMCR0, 0);
 		run(10, 7);
 		for (unsigned pmc = 0; pmc < 4; pmc++)
-			assert_int_equal(get(PMC1 + pmc), i % 2 ? cases[i / 2].counts[pmc]
-								: cases[i / 2].idle_counts[pmc]);
-		assert_int_equal(get(PMC5), i % 2 * 7);
-		assert_int_equal(get(PMC6), i % 2 * 10);
+			assert_int_equal(peek(PMC1 + pmc), i % 2 ? cases[i / 2].counts[pmc]
+								 : cases[i / 2].idle_counts[pmc]);
+		assert_int_equal(peek(PMC5), i % 2 * 7);
+		assert_int_equal(peek(PMC6), i % 2 * 10);
 	}
 }
 
@@ -132,11 +114,11 @@ TEST(mmcr0_freezes)
 
 	for (size_t i = 0; i < LENGTH(cases); i++) {
 		boot(0, 0x1e021e02);
-		put(CTRL, cases[i].run);
-		put(MMCR0, cases[i].mmcr0);
-		p4pmu_power8_sim_set_msr(sim, now, cases[i].msr);
+		poke(CTRL, cases[i].run);
+		poke(MMCR0, cases[i].mmcr0);
+		p4pmu_power8_sim_set_msr(rig.sim, now, cases[i].msr);
 		assert_int_equal(moving(), cases[i].moving);
-		assert_int_equal(p4pmu_power8_sim_counts_instructions(sim),
+		assert_int_equal(p4pmu_power8_sim_counts_instructions(rig.sim),
 				 (cases[i].moving & 0x1a) != 0);
 	}
 }
@@ -154,10 +136,10 @@ TEST(mmcr2_freezes_one_counter_in_one_state)
 			bool frozen = freeze == in || (freeze == 1 && in == 3);
 
 			boot(0, 0x1e021e02);
-			put(MMCR2, UINT64_C(1) << (states[freeze].bit - 9 * pmc));
-			put(CTRL, states[in].run);
-			put(MMCR0, C56RUN);
-			p4pmu_power8_sim_set_msr(sim, now, states[in].msr);
+			poke(MMCR2, UINT64_C(1) << (states[freeze].bit - 9 * pmc));
+			poke(CTRL, states[in].run);
+			poke(MMCR0, C56RUN);
+			p4pmu_power8_sim_set_msr(rig.sim, now, states[in].msr);
 			assert_int_equal(moving(), 0x3f & ~(frozen << pmc));
 		}
 }
@@ -167,53 +149,53 @@ TEST(cycles_go_to_the_old_settings)
 	uint64_t value = 0;
 
 	boot(0, 0x1e000000);
-	assert_int_equal(p4pmu_power8_sim_mtspr(sim, 1000, MMCR0, FCP), 0);
-	p4pmu_power8_sim_set_msr(sim, 1300, PR);
-	p4pmu_power8_sim_set_msr(sim, 2000, 0);
-	assert_int_equal(p4pmu_power8_sim_mfspr(sim, 2020, PMC1, &value), 0);
+	assert_int_equal(p4pmu_power8_sim_mtspr(rig.sim, 1000, MMCR0, FCP), 0);
+	p4pmu_power8_sim_set_msr(rig.sim, 1300, PR);
+	p4pmu_power8_sim_set_msr(rig.sim, 2000, 0);
+	assert_int_equal(p4pmu_power8_sim_mfspr(rig.sim, 2020, PMC1, &value), 0);
 	assert_int_equal(value, 320);
-	assert_int_equal(p4pmu_power8_sim_mfspr(sim, 5, PMC1 + USER, &value), 0);
+	assert_int_equal(p4pmu_power8_sim_mfspr(rig.sim, 5, PMC1 + USER, &value), 0);
 	assert_int_equal(value, 320);
-	assert_int_equal(port.clock(port.context), 2020);
+	assert_int_equal(rig.port.clock(rig.port.context), 2020);
 }
 
 TEST(counters_wrap_at_32_bits)
 {
 	boot(0, 0x1e020000);
-	put(PMC1, 0x1fffffffe);
-	put(PMC2, 0xffffffff);
-	assert_int_equal(get(PMC1), 0xfffffffe);
-	put(MMCR0, PMC1CE | PMCJCE);
+	poke(PMC1, 0x1fffffffe);
+	poke(PMC2, 0xffffffff);
+	assert_int_equal(peek(PMC1), 0xfffffffe);
+	poke(MMCR0, PMC1CE | PMCJCE);
 	run(10, 7);
-	assert_int_equal(get(PMC1), 8);
-	assert_int_equal(get(PMC2), 6);
+	assert_int_equal(peek(PMC1), 8);
+	assert_int_equal(peek(PMC2), 6);
 }
 
 TEST(cycle_overflow_freezes_at_its_time)
 {
 	boot(0, 0x1e1e0000);
-	put(PMC1, NEGATIVE - 5);
-	put(MMCR0, PMC1CE | FCECE | PMAE);
-	assert_int_equal(p4pmu_power8_sim_ns_to_overflow(sim), 5);
-	put(PMC1, NEGATIVE - 100); /* puts it off */
+	poke(PMC1, NEGATIVE - 5);
+	poke(MMCR0, PMC1CE | FCECE | PMAE);
+	assert_int_equal(p4pmu_power8_sim_ns_to_overflow(rig.sim), 5);
+	poke(PMC1, NEGATIVE - 100); /* puts it off */
 	run(99, 0);
-	assert_int_equal(p4pmu_power8_sim_ns_to_overflow(sim), 1);
-	assert_false(p4pmu_sim_take_interrupt(sim, 0));
+	assert_int_equal(p4pmu_power8_sim_ns_to_overflow(rig.sim), 1);
+	assert_false(p4pmu_sim_take_interrupt(rig.sim, 0));
 	run(5000, 0);
-	assert_int_equal(get(MMCR0), FC | PMC1CE | FCECE | PMAO);
-	assert_int_equal(get(PMC1), NEGATIVE);
-	assert_int_equal(get(PMC2), 100);
-	assert_int_equal(p4pmu_power8_sim_ns_to_overflow(sim), UINT64_MAX);
-	assert_true(p4pmu_sim_take_interrupt(sim, 0));
-	assert_false(p4pmu_sim_take_interrupt(sim, 0));
+	assert_int_equal(peek(MMCR0), FC | PMC1CE | FCECE | PMAO);
+	assert_int_equal(peek(PMC1), NEGATIVE);
+	assert_int_equal(peek(PMC2), 100);
+	assert_int_equal(p4pmu_power8_sim_ns_to_overflow(rig.sim), UINT64_MAX);
+	assert_true(p4pmu_sim_take_interrupt(rig.sim, 0));
+	assert_false(p4pmu_sim_take_interrupt(rig.sim, 0));
 
 	/* The condition stands until the counter is reloaded, and the request until PMAO clears. */
-	put(MMCR0, PMC1CE | PMAE);
-	assert_int_equal(get(MMCR0), PMC1CE | PMAO);
-	put(MMCR0, 0);
-	assert_false(p4pmu_sim_take_interrupt(sim, 0));
-	put(MMCR0, PMAO);
-	assert_true(p4pmu_sim_take_interrupt(sim, 0));
+	poke(MMCR0, PMC1CE | PMAE);
+	assert_int_equal(peek(MMCR0), PMC1CE | PMAO);
+	poke(MMCR0, 0);
+	assert_false(p4pmu_sim_take_interrupt(rig.sim, 0));
+	poke(MMCR0, PMAO);
+	assert_true(p4pmu_sim_take_interrupt(rig.sim, 0));
 }
 
 TEST(mmcr1_arms_the_overflow)
@@ -221,55 +203,55 @@ TEST(mmcr1_arms_the_overflow)
 	uint64_t mmcr0 = 0;
 
 	boot(0, 0);
-	put(PMC3, NEGATIVE - 9);
-	put(MMCR0, PMCJCE | PMAE | FC56);
-	put(MMCR1, 0x1e00);
-	assert_int_equal(p4pmu_power8_sim_mfspr(sim, 9, MMCR0, &mmcr0), 0);
+	poke(PMC3, NEGATIVE - 9);
+	poke(MMCR0, PMCJCE | PMAE | FC56);
+	poke(MMCR1, 0x1e00);
+	assert_int_equal(p4pmu_power8_sim_mfspr(rig.sim, 9, MMCR0, &mmcr0), 0);
 	assert_int_equal(mmcr0, PMCJCE | PMAO | FC56);
 }
 
 TEST(instruction_overflow_counts_on)
 {
 	boot(0, 0x02020000);
-	put(PMC1, NEGATIVE - 3);
-	put(PMC2, NEGATIVE - 50);
-	put(MMCR0, PMCJCE);
-	assert_int_equal(p4pmu_power8_sim_instructions_to_overflow(sim), UINT64_MAX);
-	put(MMCR0, PMCJCE | PMAE);
-	assert_int_equal(p4pmu_power8_sim_instructions_to_overflow(sim), 50);
+	poke(PMC1, NEGATIVE - 3);
+	poke(PMC2, NEGATIVE - 50);
+	poke(MMCR0, PMCJCE);
+	assert_int_equal(p4pmu_power8_sim_instructions_to_overflow(rig.sim), UINT64_MAX);
+	poke(MMCR0, PMCJCE | PMAE);
+	assert_int_equal(p4pmu_power8_sim_instructions_to_overflow(rig.sim), 50);
 	run(1, 49);
-	assert_false(p4pmu_sim_take_interrupt(sim, 0));
+	assert_false(p4pmu_sim_take_interrupt(rig.sim, 0));
 	run(1, 1);
-	assert_true(p4pmu_sim_take_interrupt(sim, 0));
+	assert_true(p4pmu_sim_take_interrupt(rig.sim, 0));
 	run(1, 10);
-	assert_int_equal(get(PMC2), NEGATIVE + 10);
+	assert_int_equal(peek(PMC2), NEGATIVE + 10);
 
-	put(PMC2, 0);
-	put(MMCR0, PMCJCE | PMAE | FC56);
+	poke(PMC2, 0);
+	poke(MMCR0, PMCJCE | PMAE | FC56);
 	run(1, UINT64_C(1) << 32); /* right round */
-	assert_true(p4pmu_sim_take_interrupt(sim, 0));
+	assert_true(p4pmu_sim_take_interrupt(rig.sim, 0));
 }
 
 TEST(pmc5_and_6_can_leave_the_pmu)
 {
 	boot(0, 0);
-	put(PMC5, NEGATIVE - 1);
-	put(PMC6, NEGATIVE - 1);
-	put(MMCR0, PMCC(3) | PMCJCE | PMAE);
+	poke(PMC5, NEGATIVE - 1);
+	poke(PMC6, NEGATIVE - 1);
+	poke(MMCR0, PMCC(3) | PMCJCE | PMAE);
 	run(10, 7);
-	assert_int_equal(get(MMCR0), PMCC(3) | PMCJCE | PMAE);
+	assert_int_equal(peek(MMCR0), PMCC(3) | PMCJCE | PMAE);
 }
 
 TEST(trigger_waits_for_pmc1)
 {
 	for (unsigned by_cycles = 0; by_cycles < 2; by_cycles++) {
 		boot(0, by_cycles ? 0x1e1e0000 : 0x021e0000);
-		put(PMC1, NEGATIVE - 10);
-		put(MMCR0, TRIGGER | PMAE);
+		poke(PMC1, NEGATIVE - 10);
+		poke(MMCR0, TRIGGER | PMAE);
 		run(10, 10);
 		run(4, 4);
-		assert_int_equal(get(MMCR0), PMAE);
-		assert_int_equal(get(PMC2), 4);
+		assert_int_equal(peek(MMCR0), PMAE);
+		assert_int_equal(peek(PMC2), 4);
 	}
 }
 
@@ -303,36 +285,36 @@ TEST(problem_state_by_pmcc)
 
 	for (size_t i = 0; i < 4 * LENGTH(cases); i++) {
 		boot(0, 0);
-		put(MMCR0, PMCC(i % 4));
-		p4pmu_power8_sim_set_msr(sim, 0, PR | HV);
-		assert_int_equal(p4pmu_power8_sim_mfspr(sim, 0, cases[i / 4].spr, &value),
+		poke(MMCR0, PMCC(i % 4));
+		p4pmu_power8_sim_set_msr(rig.sim, 0, PR | HV);
+		assert_int_equal(p4pmu_power8_sim_mfspr(rig.sim, 0, cases[i / 4].spr, &value),
 				 cases[i / 4].read[i % 4]);
-		assert_int_equal(p4pmu_power8_sim_mtspr(sim, 0, cases[i / 4].spr, 0),
+		assert_int_equal(p4pmu_power8_sim_mtspr(rig.sim, 0, cases[i / 4].spr, 0),
 				 cases[i / 4].write[i % 4]);
 	}
-	put(SIER, 77);
-	assert_int_equal(get(SIER + USER), 77);
-	p4pmu_power8_sim_set_msr(sim, 0, 0);
-	assert_int_equal(p4pmu_power8_sim_mtspr(sim, 0, MMCRC, 5), P);
-	p4pmu_power8_sim_set_msr(sim, 0, HV);
-	assert_int_equal(p4pmu_power8_sim_mtspr(sim, 0, MMCRC, 5), OK);
-	assert_int_equal(get(MMCRC), 5);
+	poke(SIER, 77);
+	assert_int_equal(peek(SIER + USER), 77);
+	p4pmu_power8_sim_set_msr(rig.sim, 0, 0);
+	assert_int_equal(p4pmu_power8_sim_mtspr(rig.sim, 0, MMCRC, 5), P);
+	p4pmu_power8_sim_set_msr(rig.sim, 0, HV);
+	assert_int_equal(p4pmu_power8_sim_mtspr(rig.sim, 0, MMCRC, 5), OK);
+	assert_int_equal(peek(MMCRC), 5);
 }
 
 TEST(other_events_count_where_selected)
 {
 	boot(0, 0xd00c0008b8b80042); /* 0x1d8b8, 0x200b8, nothing, 0x4c042 */
-	put(PMC4, NEGATIVE - 4);
-	put(MMCR0, PMCJCE | FCECE);
-	p4pmu_power8_sim_add_events(sim, 0xd8b8, 3);
-	p4pmu_power8_sim_add_events(sim, 0x1c042, 100);
-	p4pmu_power8_sim_add_events(sim, 0, 100);
-	p4pmu_power8_sim_add_events(sim, 0x4c042, 5);
-	p4pmu_power8_sim_add_events(sim, 0xd8b8, 100); /* frozen by now */
-	assert_int_equal(get(PMC1), 3);
-	assert_int_equal(get(PMC2), 0);
-	assert_int_equal(get(PMC3), 0);
-	assert_int_equal(get(PMC4), NEGATIVE + 1);
+	poke(PMC4, NEGATIVE - 4);
+	poke(MMCR0, PMCJCE | FCECE);
+	p4pmu_power8_sim_add_events(rig.sim, 0xd8b8, 3);
+	p4pmu_power8_sim_add_events(rig.sim, 0x1c042, 100);
+	p4pmu_power8_sim_add_events(rig.sim, 0, 100);
+	p4pmu_power8_sim_add_events(rig.sim, 0x4c042, 5);
+	p4pmu_power8_sim_add_events(rig.sim, 0xd8b8, 100); /* frozen by now */
+	assert_int_equal(peek(PMC1), 3);
+	assert_int_equal(peek(PMC2), 0);
+	assert_int_equal(peek(PMC3), 0);
+	assert_int_equal(peek(PMC4), NEGATIVE + 1);
 }
 
 TEST(workload_is_steady_however_it_is_cut)
@@ -340,20 +322,20 @@ TEST(workload_is_steady_however_it_is_cut)
 	uint64_t seed = 6;
 
 	boot(0, 0x68f400f6);
-	put(CTRL, 0);
-	put(MMCR2, UINT64_C(1) << 54); /* PMC2 in problem state only */
-	put(MMCR0, 0);
+	poke(CTRL, 0);
+	poke(MMCR2, UINT64_C(1) << 54); /* PMC2 in problem state only */
+	poke(MMCR0, 0);
 	for (uint64_t left = 1000000, step; left; left -= step)
-		p4pmu_sim_play(sim, step = 1 + random_below(&seed, left < 9000 ? left : 9000));
-	assert_int_equal(port.clock(port.context), 1000000);
-	assert_int_equal(get(PMC1), 240000);
-	assert_int_equal(get(PMC2), 750000);
-	assert_int_equal(get(PMC3), 0);
-	assert_int_equal(get(PMC4), 6000);
-	assert_int_equal(get(PMC5), 1250000);
-	assert_int_equal(get(PMC6), 1000000);
-	p4pmu_sim_play(sim, UINT64_C(1000) << 32); /* whole turns of every counter */
-	assert_int_equal(get(PMC1), 240000);
+		p4pmu_sim_play(rig.sim, step = 1 + random_below(&seed, left < 9000 ? left : 9000));
+	assert_int_equal(rig.port.clock(rig.port.context), 1000000);
+	assert_int_equal(peek(PMC1), 240000);
+	assert_int_equal(peek(PMC2), 750000);
+	assert_int_equal(peek(PMC3), 0);
+	assert_int_equal(peek(PMC4), 6000);
+	assert_int_equal(peek(PMC5), 1250000);
+	assert_int_equal(peek(PMC6), 1000000);
+	p4pmu_sim_play(rig.sim, UINT64_C(1000) << 32); /* whole turns of every counter */
+	assert_int_equal(peek(PMC1), 240000);
 }
 
 TEST(workload_stops_at_an_overflow)
@@ -362,13 +344,13 @@ TEST(workload_stops_at_an_overflow)
 		uint32_t pmc = i % 2 ? PMC5 : PMC6;
 
 		boot(i / 2 ? P4PMU_POWER8_SIM_QEMU_7_2 : 0, 0x1e020000);
-		put(pmc, NEGATIVE - 5000);
-		put(MMCR0, PMCJCE | FCECE | PMAE);
-		p4pmu_sim_play(sim, UINT64_C(1) << 50);
-		assert_int_equal(get(pmc), NEGATIVE);
-		assert_int_equal(get(PMC1), i % 2 ? 4000 : 5000);
-		assert_int_equal(get(PMC2), i % 2 ? 5000 : 6250);
-		assert_int_equal(p4pmu_sim_take_interrupt(sim, 0), i < 2);
+		poke(pmc, NEGATIVE - 5000);
+		poke(MMCR0, PMCJCE | FCECE | PMAE);
+		p4pmu_sim_play(rig.sim, UINT64_C(1) << 50);
+		assert_int_equal(peek(pmc), NEGATIVE);
+		assert_int_equal(peek(PMC1), i % 2 ? 4000 : 5000);
+		assert_int_equal(peek(PMC2), i % 2 ? 5000 : 6250);
+		assert_int_equal(p4pmu_sim_take_interrupt(rig.sim, 0), i < 2);
 	}
 }
 

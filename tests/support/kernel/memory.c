@@ -13,7 +13,6 @@ static int fake_map(const struct os *os, int fd, size_t size, bool writable, voi
 
 	/* Only the reader of a ring has something to write: how far it has read. */
 	assert_true(size >= page && writable == ring);
-	fake->map_calls++;
 	if (fails_now(fake))
 		return -fake->fail_with;
 	if (ring && fake->lockable && fake->locked + size > fake->lockable)
@@ -54,7 +53,6 @@ static int fake_map_wiped_on_fork(const struct os *os, size_t size, void **memor
 	if (!to_wipe)
 		assert_int_equal(pthread_atfork(NULL, NULL, wipe), 0);
 	to_wipe = fake_of(os);
-	to_wipe->map_calls++;
 	if (!place || !(*memory = calloc(1, size)))
 		FAIL_TEST("too much memory is mapped");
 	*place = (struct fake_memory){ *memory, size };

@@ -42,7 +42,7 @@ static void expect_faults(struct p4pmu_counters *counters, uint64_t least)
 static void touch_in_child(void)
 {
 	if (!fork()) {
-		touch_pages(PAGES);
+		take_faults(PAGES);
 		_exit(0);
 	}
 	wait(NULL);
@@ -52,18 +52,18 @@ TEST(a_region_counts_only_between_start_and_stop)
 {
 	struct p4pmu_counters *counters = open_faults(P4PMU_SCOPE_THREAD, 0, 0);
 
-	touch_pages(PAGES);
+	take_faults(PAGES);
 	expect_faults(counters, 0);
 	assert_int_equal(p4pmu_counters_start(counters, NULL), 0);
-	touch_pages(PAGES);
+	take_faults(PAGES);
 	expect_faults(counters, PAGES);
 	assert_int_equal(p4pmu_counters_stop(counters, NULL), 0);
-	touch_pages(PAGES);
+	take_faults(PAGES);
 	p4pmu_counters_start(counters, NULL);
-	touch_pages(PAGES);
+	take_faults(PAGES);
 	expect_faults(counters, 2 * PAGES);
 	assert_int_equal(p4pmu_counters_reset(counters, NULL), 0);
-	touch_pages(PAGES);
+	take_faults(PAGES);
 	expect_faults(counters, PAGES);
 	p4pmu_counters_close(counters, NULL);
 }
@@ -87,7 +87,7 @@ TEST(children_count_only_when_asked_for)
 static void *touch_after_barrier(void *barrier)
 {
 	pthread_barrier_wait(barrier);
-	return touch_in_thread(&pages);
+	return take_faults_in_thread(&pages);
 }
 
 TEST(a_process_is_its_threads_old_and_new)
@@ -101,7 +101,7 @@ TEST(a_process_is_its_threads_old_and_new)
 	struct p4pmu_counters *counters = open_faults(P4PMU_SCOPE_PROCESS, 0, 0);
 	p4pmu_counters_start(counters, NULL);
 	pthread_barrier_wait(&barrier);
-	assert_int_equal(pthread_create(&late, NULL, touch_in_thread, &pages), 0);
+	assert_int_equal(pthread_create(&late, NULL, take_faults_in_thread, &pages), 0);
 	pthread_join(early, NULL);
 	pthread_join(late, NULL);
 	touch_in_child();

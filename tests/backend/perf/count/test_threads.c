@@ -33,7 +33,7 @@ static void *count_own_work(void *context)
 		if (simulated)
 			p4pmu_sim_play(p4pmu_counters_sim(counters), worker->work);
 		else
-			touch_pages(worker->work);
+			take_faults(worker->work);
 		p4pmu_counters_read(counters, &count, 1, &worker->why);
 		p4pmu_counters_close(counters, &worker->why);
 		worker->counts[round] = count.count;
