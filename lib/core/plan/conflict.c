@@ -145,7 +145,7 @@ int p4pmu_explain_conflict(struct p4pmu_plan *plan, unsigned count, struct p4pmu
 {
 	if (!error_is_wanted(why))
 		return P4PMU_E_CONFLICT;
-	struct subset best;
+	struct subset best = { .count = 0 };
 	int cut_short = 0;
 
 	read_clash(plan, &best);
