@@ -5,6 +5,7 @@ pure_tests += [
   'pmu/netburst/test_plan.c', 'pmu/netburst/test_recipes.c', 'pmu/netburst/test_solver.c',
   'pmu/netburst/test_tables.c', 'pmu/netburst/test_text.c',
   'pmu/power8/test_driver.c', 'pmu/power8/test_events.c', 'pmu/power8/test_groups.c',
+  'pmu/test_models.c',
 ]
 libpfm_tests += [
   'pmu/evtsel/test_libpfm.c',

@@ -119,7 +119,11 @@ void fake_assert_idle(const struct fake *fake);
 /* Add or replace a file; NULL removes it. Folders are implied. */
 struct fake_file *fake_file(struct fake *fake, const char *path, const char *text);
 void fake_unprivileged(struct fake *fake, const char *paranoid);
+void fake_filtered(struct fake *fake); /* unprivileged, and under seccomp */
 void fake_hybrid(struct fake *fake);
+
+/* For `refuse`: denies kernel mode and whole CPUs. */
+int refuse_kernel_mode(struct fake *fake, const struct fake_event *event);
 
 /* Make the two CPUs the threads of a simulated core, with an msr device each. Time is then the
  * simulator's. */

@@ -71,24 +71,6 @@ TEST(only_capabilities_over_the_whole_machine_count)
 	assert_int_equal(detect(fake).flags, P4PMU_MACHINE_UNPRIVILEGED);
 }
 
-TEST(cpu_lists_are_read_as_people_type_them)
-{
-	static const char *const bad[] = { "", "1-", "3-1", "a", "0,,1", "8192", "1-2-3", "-1" };
-	struct fake *fake = fake_new(SKYLAKE);
-	struct cpus cpus;
-
-	assert_true(p4pmu_cpus_parse(" 0 - 2, 64,8191\n", &cpus));
-	assert_int_equal(p4pmu_cpus_count(&cpus), 5);
-	assert_int_equal(p4pmu_cpus_next(&cpus, 2), 64);
-	assert_int_equal(p4pmu_cpus_next(&cpus, 64), 8191);
-	assert_int_equal(p4pmu_cpus_next(&cpus, 8191), -1);
-	for (size_t i = 0; i < LENGTH(bad); i++)
-		assert_false(p4pmu_cpus_parse(bad[i], &cpus));
-	fake_file(fake, "/sys/devices/system/cpu/online", NULL);
-	p4pmu_cpus_online(&fake->os, &cpus);
-	assert_int_equal(cpus.words[0], 3);
-}
-
 static struct fake *rich_host(void)
 {
 	static const char *const files[][2] = {
@@ -248,7 +230,6 @@ int main(void)
 		cmocka_unit_test(a_signature_names_its_pmu),
 		cmocka_unit_test(threads_and_the_branch_stack_are_found),
 		cmocka_unit_test(only_capabilities_over_the_whole_machine_count),
-		cmocka_unit_test(cpu_lists_are_read_as_people_type_them),
 		cmocka_unit_test(sysfs_and_tracefs_give_events_that_parse_back),
 		cmocka_unit_test(a_named_event_of_the_cpu_goes_through_the_tables),
 		cmocka_unit_test(a_bad_host_name_gets_cause_and_cure),

@@ -1,104 +1,5 @@
-/* Scaling, formulas, growable structs and misuse. */
+/* Growable structs, sizes, error codes and misuse. */
 #include "support/fixtures.h"
-
-static struct p4pmu_count judged(uint64_t raw, uint64_t enabled, uint64_t running)
-{
-	struct p4pmu_count count = { .raw = raw, .enabled_ns = enabled, .running_ns = running };
-
-	p4pmu_count_interval(NULL, &count, &count);
-	return count;
-}
-
-TEST(scaling_neither_overflows_nor_invents_a_count)
-{
-	/* The large ones were worked out with Python's integers. */
-	static const uint64_t cases[][4] = {
-		{ 10000000000, 4000000000, 2000000000, 20000000000 },
-		{ 0x123456789abcdef, 0xfedcba9876543210, 0x7654321012345678, 0x2735a68d8ffc71d },
-		{ UINT64_MAX - 7, UINT64_MAX - 1, UINT64_MAX - 2, 0xfffffffffffffff8 },
-		{ UINT64_MAX / 2, 30, 10, UINT64_MAX },
-		{ 10, 4, 3, 13 },
-	};
-
-	for (size_t i = 0; i < LENGTH(cases); i++) {
-		assert_int_equal(judged(cases[i][0], cases[i][1], cases[i][2]).count, cases[i][3]);
-		assert_string_equal(
-			p4pmu_count_state_name(judged(cases[i][0], cases[i][1], cases[i][2]).state),
-			"scaled");
-	}
-	assert_string_equal(p4pmu_count_state_name(judged(0, 5000000, 0).state), "never-ran");
-	assert_string_equal(p4pmu_count_state_name(judged(0, 0, 0).state), "exact");
-	assert_string_equal(p4pmu_count_state_name(99), "unknown");
-}
-
-TEST(an_interval_is_judged_by_its_own_times)
-{
-	struct p4pmu_count before = judged(100, 1000000, 999000),
-			   now = judged(350, 2000000, 1999000), change;
-
-	p4pmu_count_interval(&before, &now, &change);
-	assert_int_equal(change.state, P4PMU_COUNT_EXACT);
-	assert_int_equal(change.count, 250);
-	p4pmu_count_interval(&now, &before, &change);
-	assert_int_equal(change.state, P4PMU_COUNT_UNRELIABLE);
-	assert_int_equal(change.count, 100);
-	now.state = P4PMU_COUNT_UNRELIABLE;
-	p4pmu_count_interval(&before, &now, &change);
-	assert_string_equal(p4pmu_count_state_name(change.state), "unreliable");
-}
-
-static int compute(const char *formula, uint32_t second_state, double *value)
-{
-	struct p4pmu_count counts[P4PMU_MAX_METRIC_EVENTS] = {
-		{ .count = 12 }, { .count = 3, .state = second_state }
-	};
-	struct p4pmu_metric metric = { "test", formula, "", "" };
-
-	return p4pmu_metric_compute(&metric, counts, 500000000, value);
-}
-
-TEST(formulas_follow_arithmetic_and_the_worst_count)
-{
-	static const char *const malformed[] = { "",
-						 "[a",
-						 "(1",
-						 "1 +",
-						 "1 2",
-						 "x",
-						 "((((((((((((((((((1))))))))))))))))))",
-						 "[a]+[b]+[c]+[d]+[e]+[f]+[g]+[h]+[i]" };
-	double value;
-
-	assert_int_equal(
-		compute("[a] - [b] * 2 - (10 + [A]) / [b] / seconds", P4PMU_COUNT_SCALED, &value),
-		P4PMU_COUNT_SCALED);
-	assert_float_equal(value, 6 - 44.0 / 3, 1e-5);
-	assert_int_equal(compute("[a] + [b]", P4PMU_COUNT_NEVER_RAN, &value),
-			 P4PMU_COUNT_NEVER_RAN);
-	assert_int_equal(compute("[a] / ([b] - 3)", P4PMU_COUNT_EXACT, &value),
-			 P4PMU_COUNT_NEVER_RAN);
-	for (size_t i = 0; i < LENGTH(malformed); i++)
-		assert_int_equal(compute(malformed[i], 0, &value), P4PMU_E_SYNTAX);
-}
-
-TEST(every_metric_of_every_pmu_names_real_events)
-{
-	struct p4pmu_machine machine = { .size = sizeof machine };
-	struct p4pmu_event events[P4PMU_MAX_METRIC_EVENTS];
-	const struct p4pmu_metric *metric, typo = { "", "1 + [cylces]", "", "" };
-	struct p4pmu_error why = NEW_ERROR;
-
-	for (size_t i = 0; (machine.pmu = p4pmu_pmu_at(i)); i++) {
-		assert_non_null(p4pmu_metric_find(machine.pmu, " IPC", NULL));
-		for (size_t n = 0; (metric = p4pmu_metric_at(machine.pmu, n)); n++)
-			assert_ok(p4pmu_metric_events(&machine, metric, NULL, events, &why), why);
-	}
-	machine.pmu = p4pmu_generic();
-	assert_int_equal(p4pmu_metric_events(&machine, &typo, NULL, events, &why), P4PMU_E_NAME);
-	assert_int_equal(why.offset, 5);
-	assert_null(p4pmu_metric_find(machine.pmu, "ipx", &why));
-	assert_string_equal(why.suggestion, "ipc");
-}
 
 TEST(a_caller_s_struct_may_be_shorter_or_longer_than_ours)
 {
@@ -234,10 +135,6 @@ TEST(sizes_stay_under_their_published_ceilings_and_codes_have_words)
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
-		cmocka_unit_test(scaling_neither_overflows_nor_invents_a_count),
-		cmocka_unit_test(an_interval_is_judged_by_its_own_times),
-		cmocka_unit_test(formulas_follow_arithmetic_and_the_worst_count),
-		cmocka_unit_test(every_metric_of_every_pmu_names_real_events),
 		cmocka_unit_test(a_caller_s_struct_may_be_shorter_or_longer_than_ours),
 		cmocka_unit_test(results_fill_as_much_as_the_caller_has),
 		cmocka_unit_test(misuse_gets_an_error_and_no_crash),

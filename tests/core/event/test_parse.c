@@ -312,23 +312,6 @@ TEST(branch_filters_have_linux_s_bits)
 	assert_int_equal(why.offset, 4);
 }
 
-TEST(pmus_are_found_by_name)
-{
-	struct p4pmu_error why = NEW_ERROR;
-	const struct p4pmu_pmu *pmu;
-
-	for (size_t i = 0; (pmu = p4pmu_pmu_at(i)); i++) {
-		assert_ptr_equal(p4pmu_pmu_find(p4pmu_pmu_name(pmu), NULL), pmu);
-		assert_true(strlen(p4pmu_pmu_description(pmu)) > 5);
-	}
-	assert_ptr_equal(p4pmu_pmu_find(" NetBurst ", NULL), p4pmu_netburst(2));
-	assert_ptr_equal(p4pmu_pmu_find("netburst_p", NULL), p4pmu_netburst(4));
-	assert_ptr_equal(p4pmu_pmu_find("knm", NULL), p4pmu_knl());
-	assert_null(p4pmu_pmu_find("netbust", &why));
-	assert_string_equal(why.suggestion, "netburst");
-	assert_contains(why.message, "power8");
-}
-
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -343,7 +326,6 @@ int main(void)
 		cmocka_unit_test(limits_hold_to_the_byte_and_the_event),
 		cmocka_unit_test(a_config_is_read_without_being_judged),
 		cmocka_unit_test(branch_filters_have_linux_s_bits),
-		cmocka_unit_test(pmus_are_found_by_name),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

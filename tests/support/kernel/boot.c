@@ -29,6 +29,17 @@ void fake_unprivileged(struct fake *fake, const char *paranoid)
 	fake_file(fake, PARANOID, paranoid);
 }
 
+void fake_filtered(struct fake *fake)
+{
+	fake_file(fake, STATUS, "Name:\ttest\nCapEff:\t0000000000000000\nSeccomp:\t2\n");
+}
+
+int refuse_kernel_mode(struct fake *fake, const struct fake_event *event)
+{
+	(void)fake;
+	return event->attr.exclude_kernel && event->pid >= 0 ? 0 : EACCES;
+}
+
 void fake_hybrid(struct fake *fake)
 {
 	fake_file(fake, SYSFS_PMUS "/cpu_core/type", "4\n");

@@ -6,12 +6,6 @@
 #include <sys/resource.h>
 #include <sys/wait.h>
 
-#include <p4pmu/host.h>
-#include <p4pmu/netburst.h>
-#include <p4pmu/sim.h>
-
-#include "backend/linux/cpus.h"
-
 static struct p4pmu_error why = { .size = sizeof why };
 static size_t pages = PAGES;
 
@@ -152,93 +146,6 @@ TEST(descriptors_close_on_exec_and_never_leak)
 	assert_int_equal(fcntl(first + 1, F_GETFD), -1);
 }
 
-TEST(the_mock_counts_a_simulated_workload)
-{
-	struct p4pmu_machine machine = { .size = sizeof machine, .pmu = p4pmu_netburst(4) };
-	struct p4pmu_counters_options options = { .size = sizeof options,
-						  .backend = P4PMU_BACKEND_MOCK };
-	struct p4pmu_counters *counters;
-	struct p4pmu_count count;
-	char notes[512];
-
-	for (int round = 0; round < 2; round++, options.machine = &machine) {
-		assert_ok(p4pmu_counters_open(&counters, "cycles,instructions", &options, &why),
-			  why);
-		p4pmu_counters_start(counters, NULL);
-		p4pmu_sim_play(p4pmu_counters_sim(counters), 5000);
-		assert_ok(p4pmu_counters_read(counters, &count, 1, &why), why);
-		assert_int_equal(count.count, 5000);
-		assert_true(count.flags & P4PMU_COUNT_IS_SIMULATED);
-		p4pmu_counters_notes(counters, NULL, notes, sizeof notes);
-		assert_contains(notes, "simulated");
-		assert_non_null(p4pmu_counters_event(counters, 1));
-		assert_null(p4pmu_counters_event(counters, 2));
-		assert_int_equal(p4pmu_counters_read(counters, &count, 3, NULL), P4PMU_E_ARGUMENT);
-		p4pmu_counters_close(counters, NULL);
-	}
-}
-
-TEST(misuse_is_an_error_and_no_crash)
-{
-	static const struct p4pmu_event zeroed[1];
-	struct p4pmu_counters_options unsized = { 0 };
-	struct p4pmu_machine machine = { 0 };
-	struct p4pmu_counters *counters;
-
-	assert_int_equal(p4pmu_counters_open(NULL, "cs", NULL, NULL), P4PMU_E_ARGUMENT);
-	assert_int_equal(p4pmu_counters_open(&counters, NULL, NULL, NULL), P4PMU_E_ARGUMENT);
-	assert_int_equal(p4pmu_counters_open(&counters, "cs", &unsized, NULL), P4PMU_E_ARGUMENT);
-	assert_int_equal(p4pmu_counters_open(&counters, "nosuch", NULL, NULL), P4PMU_E_NAME);
-	assert_int_equal(p4pmu_counters_open_events(&counters, zeroed, 1, NULL, NULL),
-			 P4PMU_E_ARGUMENT);
-	assert_int_equal(
-		p4pmu_counters_open_events(&counters, zeroed, P4PMU_MAX_EVENTS + 1, NULL, NULL),
-		P4PMU_E_LIMIT);
-	assert_int_equal(p4pmu_counters_start(NULL, NULL), P4PMU_E_ARGUMENT);
-	assert_int_equal(p4pmu_counters_stop(NULL, NULL), P4PMU_E_ARGUMENT);
-	assert_int_equal(p4pmu_counters_read(NULL, NULL, 0, NULL), P4PMU_E_ARGUMENT);
-	assert_int_equal(p4pmu_counters_reset(NULL, NULL), P4PMU_E_ARGUMENT);
-	assert_int_equal(p4pmu_counters_select(NULL, 0, NULL), P4PMU_E_ARGUMENT);
-	assert_int_equal(p4pmu_counters_describe(NULL, NULL), P4PMU_E_ARGUMENT);
-	assert_int_equal(p4pmu_counters_notes(NULL, NULL, NULL, 0), P4PMU_E_ARGUMENT);
-	assert_int_equal(p4pmu_host_machine(&machine, NULL), P4PMU_E_ARGUMENT);
-}
-
-TEST(the_real_table_reads_writes_maps_and_locks)
-{
-	const struct os *os = p4pmu_os();
-	char path[] = "/tmp/p4pmu-test-XXXXXX", got[3] = "";
-	struct cpus allowed;
-	void *memory;
-
-	close(mkstemp(path));
-	int ours = os->open(os, path, O_RDWR), theirs = os->open(os, path, O_RDWR | O_NOFOLLOW);
-	unlink(path);
-	assert_int_equal(os->pwrite(os, ours, "ab", 2, 5), 2);
-	assert_int_equal(os->pread(os, theirs, got, 2, 5), 2);
-	assert_string_equal(got, "ab");
-	assert_int_equal(os->map(os, theirs, 7, false, &memory), 0);
-	assert_memory_equal((char *)memory + 5, "ab", 2);
-	os->unmap(os, memory, 7);
-	assert_true(os->map(os, -1, 7, false, &memory) < 0);
-
-	assert_int_equal(os->lock(os, ours, LOCK_WAIT, 4, 2), 0);
-	assert_int_equal(os->lock(os, ours, LOCK_TEST, 4, 2), 0);
-	assert_int_equal(os->lock(os, theirs, LOCK_TEST, 5, 1), 1);
-	assert_true(os->lock(os, theirs, LOCK_TRY, 5, 1) < 0);
-	assert_int_equal(os->lock(os, theirs, LOCK_TRY, 6, 1), 0);
-	assert_int_equal(os->lock(os, ours, LOCK_RELEASE, 4, 2), 0);
-	assert_int_equal(os->lock(os, theirs, LOCK_TEST, 5, 1), 0);
-	os->close(os, ours);
-	os->close(os, theirs);
-
-	assert_int_equal(os->get_affinity(os, &allowed), 0);
-	assert_int_equal(os->set_affinity(os, &allowed), 0);
-	uint64_t before = os->clock(os);
-	usleep(1000);
-	assert_true(os->clock(os) - before >= 1000000);
-}
-
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -247,9 +154,6 @@ int main(void)
 		cmocka_unit_test(a_process_is_its_threads_old_and_new),
 		cmocka_unit_test(a_group_can_be_read_while_children_come_and_go),
 		cmocka_unit_test(descriptors_close_on_exec_and_never_leak),
-		cmocka_unit_test(the_mock_counts_a_simulated_workload),
-		cmocka_unit_test(misuse_is_an_error_and_no_crash),
-		cmocka_unit_test(the_real_table_reads_writes_maps_and_locks),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

@@ -99,34 +99,6 @@ TEST(software_events_never_wait_for_a_counter)
 	fake_close(fake, counters);
 }
 
-TEST(a_sampler_can_keep_software_events_in_their_braces)
-{
-	static const uint32_t signatures[] = { SKYLAKE, PRESCOTT };
-	struct p4pmu_event events[4];
-	struct p4pmu_machine machine;
-	struct scope scope = { 0 };
-
-	for (size_t s = 0; s < LENGTH(signatures); s++) {
-		struct fake *fake = fake_new(signatures[s]);
-		struct perf perf = { .os = &fake->os, .machine = &machine, .scope = &scope };
-
-		assert_int_equal(fake_parse(fake, "{cpu-clock,cycles:u,faults},cs", events, 4), 4);
-		p4pmu_host_detect(&fake->os, &machine);
-		assert_ok(p4pmu_perf_make_groups(&perf, events, 4, DEFAULTS(plan),
-						 SOFTWARE_IN_BRACES, &fake->why),
-			  fake->why);
-		assert_int_equal(perf.group_count, 2);
-		assert_int_equal(perf.groups[0].count, 3);
-		for (size_t i = 0; i < 4; i++)
-			assert_int_equal(perf.members[i].index, i);
-		fake->fail_in = 4;
-		fake->fail_with = EBUSY;
-		assert_int_equal(p4pmu_perf_open(&perf, false, &fake->why), P4PMU_E_BUSY);
-		assert_int_equal(fake->why.events[0], 3);
-		p4pmu_perf_close(&perf);
-	}
-}
-
 TEST(a_group_that_is_too_large_is_split_with_a_report)
 {
 	struct fake *fake = fake_new(SKYLAKE);
@@ -251,48 +223,6 @@ TEST(power8_has_two_more_counters_for_a_task_than_for_a_cpu)
 				 OPTIONS(counters, .flags = P4PMU_COUNTERS_BY_PASS,
 					 .scope = SCOPE(.kind = P4PMU_SCOPE_CPUS)));
 	assert_int_equal(counters->passes, 2);
-	fake_close(fake, counters);
-}
-
-static int threads_come_and_go(struct fake *fake, const struct fake_event *event)
-{
-	fake_file(fake, "/proc/7/task/9/comm", "late");
-	return event->pid == 8 && event->attr.config == PERF_COUNT_SW_PAGE_FAULTS ? ESRCH : 0;
-}
-
-static int threads_never_settle(struct fake *fake, const struct fake_event *event)
-{
-	char path[64];
-
-	snprintf(path, sizeof path, "/proc/7/task/%zu/comm", 100 + fake->event_count);
-	if (event->pid == 7)
-		fake_file(fake, path, "new");
-	return 0;
-}
-
-TEST(threads_that_start_or_end_during_the_open_are_handled)
-{
-	struct p4pmu_counters_options process = { .scope = SCOPE(.kind = P4PMU_SCOPE_PROCESS,
-								 .pid = 7) };
-	struct fake *fake = fake_new(SKYLAKE);
-
-	fake_refuses(fake, "cs", process, P4PMU_E_NO_DEVICE, "no process 7");
-	fake_file(fake, "/proc/7/task/7/comm", "main");
-	fake_file(fake, "/proc/7/task/8/comm", "ending");
-	fake->refusal = ESRCH;
-	fake_refuses(fake, "cs", process, P4PMU_E_NO_DEVICE, "has ended");
-
-	fake->refuse = threads_come_and_go;
-	struct p4pmu_counters *counters = fake_counters(fake, "cs,faults", process);
-	assert_int_equal(fake->descriptors, 4);
-	assert_int_equal(fake_open_event(fake, 0)->pid, 7);
-	assert_int_equal(fake_open_event(fake, 2)->pid, 9);
-	assert_string_equal(notes_of(counters, NULL), "");
-	fake_close(fake, counters);
-
-	fake->refuse = threads_never_settle;
-	counters = fake_counters(fake, "cs", process);
-	assert_contains(notes_of(counters, NULL), "kept starting threads");
 	fake_close(fake, counters);
 }
 
@@ -460,14 +390,12 @@ int main(void)
 		cmocka_unit_test(scaling_does_not_overflow),
 		cmocka_unit_test(a_group_that_never_ran_is_not_zero),
 		cmocka_unit_test(software_events_never_wait_for_a_counter),
-		cmocka_unit_test(a_sampler_can_keep_software_events_in_their_braces),
 		cmocka_unit_test(a_group_that_is_too_large_is_split_with_a_report),
 		cmocka_unit_test(by_pass_gives_each_hardware_group_a_turn),
 		cmocka_unit_test(a_hybrid_host_counts_on_each_kind_of_core),
 		cmocka_unit_test(each_cpu_of_a_hybrid_host_gets_its_own_kind),
 		cmocka_unit_test(a_package_pmu_is_counted_once),
 		cmocka_unit_test(power8_has_two_more_counters_for_a_task_than_for_a_cpu),
-		cmocka_unit_test(threads_that_start_or_end_during_the_open_are_handled),
 		cmocka_unit_test(a_failed_read_says_why),
 		cmocka_unit_test(a_failed_start_leaves_nothing_running),
 		cmocka_unit_test(rdpmc_extends_the_sign_and_runs_only_with_an_index),

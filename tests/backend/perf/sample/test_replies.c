@@ -66,6 +66,28 @@ TEST(threads_share_a_buffer_for_each_cpu_and_one_that_has_ended_is_passed_over)
 	fake_close_sampler(fake, sampler);
 }
 
+TEST(the_end_is_told_once_every_thread_has_ended)
+{
+	struct fake *fake = three_threads();
+	struct p4pmu_sampler *sampler =
+		fake_sampler(fake, "page-faults", OPTIONS(sampler, .period = 1, .scope = &process));
+	struct p4pmu_sampler_info info = { .size = sizeof info };
+
+	assert_int_equal(fake_open_count(fake), 6);
+	for (size_t i = 0; i < 6; i++) {
+		struct fake_event *event = fake_open_event(fake, i);
+		bool last = i == 5;
+
+		event->task_ended = true;
+		assert_round_ends(sampler);
+		assert_int_equal(p4pmu_sampler_describe(sampler, &info), 0);
+		assert_int_equal(info.ended, last);
+		/* The last one stays, to wake the caller. */
+		assert_int_equal(event->watcher, last ? p4pmu_sampler_fd(sampler) : 0);
+	}
+	fake_close_sampler(fake, sampler);
+}
+
 TEST(every_kind_of_loss_is_counted_and_told_apart)
 {
 	struct fake *fake = fake_new(SKYLAKE);
@@ -285,6 +307,7 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(
 			threads_share_a_buffer_for_each_cpu_and_one_that_has_ended_is_passed_over),
+		cmocka_unit_test(the_end_is_told_once_every_thread_has_ended),
 		cmocka_unit_test(every_kind_of_loss_is_counted_and_told_apart),
 		cmocka_unit_test(an_old_kernel_and_an_event_that_never_ran_are_told),
 		cmocka_unit_test(a_ring_that_never_empties_does_not_starve_the_next),

@@ -1,8 +1,32 @@
 /* The counting API on the simulated chips. */
-#include <p4pmu/counters.h>
-#include <p4pmu/intel_sim.h>
-
 #include "pmu/evtsel/evtsel_test.h"
+
+TEST(the_mock_counts_a_simulated_workload)
+{
+	struct p4pmu_machine machine = { .size = sizeof machine, .pmu = p4pmu_netburst(4) };
+	struct p4pmu_counters_options options = { .size = sizeof options,
+						  .backend = P4PMU_BACKEND_MOCK };
+	struct p4pmu_error why = NEW_ERROR;
+	struct p4pmu_counters *counters;
+	struct p4pmu_count count;
+	char notes[512];
+
+	for (int round = 0; round < 2; round++, options.machine = &machine) {
+		assert_ok(p4pmu_counters_open(&counters, "cycles,instructions", &options, &why),
+			  why);
+		p4pmu_counters_start(counters, NULL);
+		p4pmu_sim_play(p4pmu_counters_sim(counters), 5000);
+		assert_ok(p4pmu_counters_read(counters, &count, 1, &why), why);
+		assert_int_equal(count.count, 5000);
+		assert_true(count.flags & P4PMU_COUNT_IS_SIMULATED);
+		p4pmu_counters_notes(counters, NULL, notes, sizeof notes);
+		assert_contains(notes, "simulated");
+		assert_non_null(p4pmu_counters_event(counters, 1));
+		assert_null(p4pmu_counters_event(counters, 2));
+		assert_int_equal(p4pmu_counters_read(counters, &count, 3, NULL), P4PMU_E_ARGUMENT);
+		p4pmu_counters_close(counters, NULL);
+	}
+}
 
 /* Each pass sees 1000 cycles of steady activity, so a scaled count is the true one too. */
 static void check(struct p4pmu_machine machine, const char *events, unsigned passes,
@@ -55,6 +79,7 @@ TEST(each_model_counts_in_as_many_passes_as_it_needs)
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
+		cmocka_unit_test(the_mock_counts_a_simulated_workload),
 		cmocka_unit_test(each_model_counts_in_as_many_passes_as_it_needs),
 	};
 
