@@ -8,3 +8,4 @@ if get_option('b_sanitize') == 'none' and not get_option('b_coverage') and not m
     script_tests += {'package/test_objects.py': [libp4pmu, libp4pmu_static]}
   endif
 endif
+script_tests += {'package/test_layers.py': []}
