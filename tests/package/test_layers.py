@@ -13,18 +13,18 @@ FREESTANDING = r"<(stdarg|stdbool|stddef|stdint|string)\.h>"
 PURE_API = rf"<p4pmu/(?!{FAMILIES}|(counters|host|sampler|sim|p4pmu)\.h)\w+\.h>"
 CORE = f'{FREESTANDING}|{PURE_API}|"core/.*'
 LINUX = '<.*|"(core|backend/linux)/.*'
-# What the files below a path may include; the first match decides. OWN is the file's own folder.
+# What the files below a path may include besides their own folder's; the first match decides.
 LAYERS = [
     ("include/", r"<(stddef|stdint|p4pmu/\w+)\.h>"),
-    ("lib/core/base/", f'{FREESTANDING}|<p4pmu/(api|error).h>|"OWN/.*'),
+    ("lib/core/base/", f'{FREESTANDING}|<p4pmu/(api|error).h>'),
     ("lib/core/", CORE),
     ("lib/pmu/models.", f'{CORE}|<p4pmu/.*|"pmu/models.h"'),
-    ("lib/pmu/", rf'{CORE}|<p4pmu/{FAMILIES}.h>|"OWN/.*|"pmu/(?!models)\w+\.h"|"\w+\.inc"'),
+    ("lib/pmu/", rf'{CORE}|<p4pmu/{FAMILIES}.h>|"pmu/(?!models)\w+\.h"'),
     # Nothing of the encoder's, so that each checks the other.
-    ("lib/sim/", rf'{FREESTANDING}|<p4pmu/\w*sim.h>|"(OWN|core/base)/.*|"sim/\w+\.h"'),
+    ("lib/sim/", rf'{FREESTANDING}|<p4pmu/\w*sim.h>|"core/base/.*|"sim/\w+\.h"'),
     ("lib/backend/linux/", LINUX),
-    ("lib/backend/quirks/", f'{LINUX}|"(OWN|pmu)/.*|"backend/perf/perf.h"'),
-    ("lib/backend/", rf'{LINUX}|"OWN/.*|"backend/(\w+/)?\w+\.h"|"pmu/models.h"'),
+    ("lib/backend/quirks/", f'{LINUX}|"pmu/.*|"backend/perf/perf.h"'),
+    ("lib/backend/", rf'{LINUX}|"backend/(\w+/)?\w+\.h"|"pmu/models.h"'),
     ("tools/", '<.*|"(?!(core|pmu|sim|backend)/).*'),
     ("examples/", "<.*"),
 ]
@@ -38,7 +38,8 @@ def sources(*folders):
 
 def forbidden_includes(path, text):
     allowed = next(rule for prefix, rule in LAYERS if path.startswith(prefix))
-    allowed = allowed.replace("OWN", str(PurePath(path).parent).removeprefix("lib/"))
+    own_folder = str(PurePath(path).parent).removeprefix("lib/")
+    allowed += rf'|"({own_folder}/)?\w+\.\w+"'
     return [name for name in re.findall(r"^\s*#\s*include\s*(\S+)", text, re.M)
             if ".." in name or not re.fullmatch(allowed, name)]
 

@@ -16,6 +16,9 @@ NO_FLOAT = ["-mgeneral-regs-only"] if platform.machine() in ("x86_64", "aarch64"
 MEMORY = {"memcpy", "memmove", "memset", "memcmp", "memchr"}
 COMPILER_SUPPORT = re.compile(r"__(u?(div|mod|divmod|mul)o?[dt]i[34]|(popcount|ctz|clz)[sd]i2)"
                               r"|__stack_chk_fail(_local)?|_GLOBAL_OFFSET_TABLE_")
+NO_SYSTEM_CALL = re.compile(r"(__)?(mem[a-z]+|str[a-z_]+|v?snprintf)(_chk)?|__isoc23_str[a-z]+"
+                            r"|[mc]alloc|reallocarray|free|(new|free)locale|pthread_(self|equal)"
+                            r"|getpagesize|__errno_location")
 
 
 def symbols(*arguments):
@@ -55,11 +58,12 @@ class Objects(unittest.TestCase):
         self.assertGreater(len(objects), 50)
         self.assertLessEqual(needed(*objects), MEMORY)
 
-    def test_the_read_paths_do_not_allocate(self):
-        readers = [path for path in built_objects()
-                   if re.search(r"_(count_read|rdpmc|msr)\.c", path.name)]
-        self.assertEqual(len(readers), 3)
-        self.assertFalse({name for name in needed(*readers) if "alloc" in name or "dup" in name})
+    def test_only_the_call_table_calls_the_system(self):
+        table = [path for path in built_objects() if path.name.endswith("linux_os.c.o")]
+        others = [path for path in built_objects() if path not in table]
+        self.assertIn("epoll_wait", needed(*table))
+        self.assertEqual({name for name in needed(*others) if not NO_SYSTEM_CALL.fullmatch(name)},
+                         {"p4pmu_os"})
 
     def test_there_is_no_mutable_global_and_no_name_outside_the_prefix(self):
         for line in output("size", "-A", *built_objects()).splitlines():
