@@ -54,11 +54,11 @@ static void note_never_ran(const struct p4pmu_counters *counters, struct text *t
 {
 	p4pmu_print(text, "an event that never ran had no counter: ");
 	if (counters->passes > 1)
-		p4pmu_print(
-			text,
-			"the events need %u passes and its own had no turn; measure for longer, "
-			"or split the events and count each pass in a run of its own\n",
-			counters->passes);
+		p4pmu_print(text,
+			    "the events need %u passes and its own was never selected; measure for "
+			    "longer, "
+			    "or split the events and count each pass in a run of its own\n",
+			    counters->passes);
 	else
 		p4pmu_print(
 			text,

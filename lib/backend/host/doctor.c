@@ -6,54 +6,54 @@
 
 /* A check writes its detail as the message of `found`, with a code if something fails, and returns
  * an enum p4pmu_health. */
-struct exam {
+struct doctor {
 	const struct os *os;
 	struct p4pmu_machine machine;
 	struct p4pmu_error *found;
 };
 
-#define FINDING(exam, health, ...) (p4pmu_error_set((exam)->found, 0, __VA_ARGS__), (health))
-#define FAULT(exam, code, ...)                                                                     \
-	(p4pmu_error_set((exam)->found, code, __VA_ARGS__), P4PMU_HEALTH_UNAVAILABLE)
+#define FINDING(doctor, health, ...) (p4pmu_error_set((doctor)->found, 0, __VA_ARGS__), (health))
+#define FAULT(doctor, code, ...)                                                                   \
+	(p4pmu_error_set((doctor)->found, code, __VA_ARGS__), P4PMU_HEALTH_UNAVAILABLE)
 
-static int check_processor(const struct exam *exam)
+static int check_processor(const struct doctor *doctor)
 {
-	const struct p4pmu_pmu *pmu = exam->machine.pmu;
+	const struct p4pmu_pmu *pmu = doctor->machine.pmu;
 
 	if (pmu == p4pmu_generic())
-		return FINDING(exam, P4PMU_HEALTH_LIMITED,
+		return FINDING(doctor, P4PMU_HEALTH_LIMITED,
 			       "there are no tables for this processor; use perf's generic names, "
 			       "raw codes and the host's own events");
-	return FINDING(exam, P4PMU_HEALTH_OK, "%s: %s, %s", p4pmu_pmu_name(pmu),
+	return FINDING(doctor, P4PMU_HEALTH_OK, "%s: %s, %s", p4pmu_pmu_name(pmu),
 		       p4pmu_pmu_description(pmu),
-		       exam->machine.flags & P4PMU_MACHINE_HT ? "with hardware threads"
-							      : "one thread to a core");
+		       doctor->machine.flags & P4PMU_MACHINE_HT ? "with hardware threads"
+								: "one thread to a core");
 }
 
-static int check_privilege(const struct exam *exam)
+static int check_privilege(const struct doctor *doctor)
 {
-	int level = exam->machine.paranoid;
+	int level = doctor->machine.paranoid;
 
-	if (!(exam->machine.flags & P4PMU_MACHINE_UNPRIVILEGED))
-		return FINDING(exam, P4PMU_HEALTH_OK,
+	if (!(doctor->machine.flags & P4PMU_MACHINE_UNPRIVILEGED))
+		return FINDING(doctor, P4PMU_HEALTH_OK,
 			       "this user has CAP_PERFMON or CAP_SYS_ADMIN, so perf_event_paranoid "
 			       "(%d) does not apply",
 			       level);
-	return FINDING(exam, level > 0 ? P4PMU_HEALTH_LIMITED : P4PMU_HEALTH_OK,
+	return FINDING(doctor, level > 0 ? P4PMU_HEALTH_LIMITED : P4PMU_HEALTH_OK,
 		       "this user lacks CAP_PERFMON, so perf_event_paranoid (%d) applies", level);
 }
 
-static int check_filter(const struct exam *exam)
+static int check_filter(const struct doctor *doctor)
 {
-	if (!p4pmu_host_filtered(exam->os))
-		return FINDING(exam, P4PMU_HEALTH_OK, "no seccomp filter screens system calls");
+	if (!p4pmu_host_filtered(doctor->os))
+		return FINDING(doctor, P4PMU_HEALTH_OK, "no seccomp filter screens system calls");
 	return FINDING(
-		exam, P4PMU_HEALTH_LIMITED,
+		doctor, P4PMU_HEALTH_LIMITED,
 		"a seccomp filter, as containers have, screens system calls; if events do not "
 		"open, allow perf_event_open in its profile");
 }
 
-static int try_event(const struct exam *exam, uint32_t type, bool kernel, struct target target,
+static int try_event(const struct doctor *doctor, uint32_t type, bool kernel, struct target target,
 		     const char *success)
 {
 	_Static_assert((int)PERF_COUNT_HW_INSTRUCTIONS == (int)PERF_COUNT_SW_TASK_CLOCK,
@@ -61,29 +61,29 @@ static int try_event(const struct exam *exam, uint32_t type, bool kernel, struct
 	struct perf_event_attr attr = { .type = type,
 					.config = PERF_COUNT_HW_INSTRUCTIONS,
 					.exclude_kernel = !kernel };
-	int error = p4pmu_perf_probe(exam->os, &attr, target);
+	int error = p4pmu_perf_probe(doctor->os, &attr, target);
 
 	if (!error)
-		return FINDING(exam, P4PMU_HEALTH_OK, "%s", success);
-	p4pmu_perf_explain(exam->os, &attr, target, error, exam->found);
+		return FINDING(doctor, P4PMU_HEALTH_OK, "%s", success);
+	p4pmu_perf_explain(doctor->os, &attr, target, error, doctor->found);
 	return P4PMU_HEALTH_UNAVAILABLE;
 }
 
-static int check_software(const struct exam *exam)
+static int check_software(const struct doctor *doctor)
 {
-	return try_event(exam, PERF_TYPE_SOFTWARE, false, THIS_THREAD,
+	return try_event(doctor, PERF_TYPE_SOFTWARE, false, THIS_THREAD,
 			 "events such as task-clock:u and page-faults:u open");
 }
 
-static int check_hardware(const struct exam *exam)
+static int check_hardware(const struct doctor *doctor)
 {
-	return try_event(exam, PERF_TYPE_HARDWARE, false, THIS_THREAD,
+	return try_event(doctor, PERF_TYPE_HARDWARE, false, THIS_THREAD,
 			 "events such as instructions:u open");
 }
 
-static int check_kernel_mode(const struct exam *exam)
+static int check_kernel_mode(const struct doctor *doctor)
 {
-	return try_event(exam, PERF_TYPE_SOFTWARE, true, THIS_THREAD, "events open without :u");
+	return try_event(doctor, PERF_TYPE_SOFTWARE, true, THIS_THREAD, "events open without :u");
 }
 
 static int first_cpu(const struct os *os)
@@ -94,68 +94,68 @@ static int first_cpu(const struct os *os)
 	return p4pmu_cpus_next(&online, -1);
 }
 
-static int check_whole_cpus(const struct exam *exam)
+static int check_whole_cpus(const struct doctor *doctor)
 {
-	return try_event(exam, PERF_TYPE_SOFTWARE, false,
-			 (struct target){ -1, first_cpu(exam->os) }, "events open on whole CPUs");
+	return try_event(doctor, PERF_TYPE_SOFTWARE, false,
+			 (struct target){ -1, first_cpu(doctor->os) }, "events open on whole CPUs");
 }
 
-static int check_tracepoints(const struct exam *exam)
+static int check_tracepoints(const struct doctor *doctor)
 {
-	const char *folder = p4pmu_host_tracefs(exam->os, exam->found);
+	const char *folder = p4pmu_host_tracefs(doctor->os, doctor->found);
 
-	return folder ? FINDING(exam, P4PMU_HEALTH_OK, "their names are in %s", folder)
+	return folder ? FINDING(doctor, P4PMU_HEALTH_OK, "their names are in %s", folder)
 		      : P4PMU_HEALTH_UNAVAILABLE;
 }
 
-static int check_watchdog(const struct exam *exam)
+static int check_watchdog(const struct doctor *doctor)
 {
-	const char *victims = p4pmu_quirks(&exam->machine)->watchdog_victims;
+	const char *victims = p4pmu_quirks(&doctor->machine)->watchdog_victims;
 
-	if (!p4pmu_host_watchdog(exam->os))
-		return FINDING(exam, P4PMU_HEALTH_OK, "the NMI watchdog holds no counter");
+	if (!p4pmu_host_watchdog(doctor->os))
+		return FINDING(doctor, P4PMU_HEALTH_OK, "the NMI watchdog holds no counter");
 	return FINDING(
-		exam, P4PMU_HEALTH_LIMITED,
+		doctor, P4PMU_HEALTH_LIMITED,
 		"the NMI watchdog holds a counter%s%s; sysctl kernel.nmi_watchdog=0 frees it",
 		victims ? " that is needed by " : "", victims ? victims : "");
 }
 
-static int check_msr_device(const struct exam *exam)
+static int check_msr_device(const struct doctor *doctor)
 {
-	int cpu = first_cpu(exam->os);
-	int fd = p4pmu_msr_open_device(exam->os, &exam->machine, cpu, exam->found);
+	int cpu = first_cpu(doctor->os);
+	int fd = p4pmu_msr_open_device(doctor->os, &doctor->machine, cpu, doctor->found);
 
 	if (fd < 0)
 		return P4PMU_HEALTH_UNAVAILABLE;
-	exam->os->close(exam->os, fd);
-	return FINDING(exam, P4PMU_HEALTH_OK, MSR_DEVICE " opens", cpu);
+	doctor->os->close(doctor->os, fd);
+	return FINDING(doctor, P4PMU_HEALTH_OK, MSR_DEVICE " opens", cpu);
 }
 
-static int check_msr_writes(const struct exam *exam)
+static int check_msr_writes(const struct doctor *doctor)
 {
 	char text[128];
 
-	if (p4pmu_read_file(exam->os, text, sizeof text, "/sys/kernel/security/lockdown") > 0 &&
+	if (p4pmu_read_file(doctor->os, text, sizeof text, "/sys/kernel/security/lockdown") > 0 &&
 	    !strstr(text, "[none]"))
-		return FAULT(exam, P4PMU_E_LOCKDOWN,
+		return FAULT(doctor, P4PMU_E_LOCKDOWN,
 			     "kernel lockdown forbids register writes; use the perf backend, or "
 			     "boot without lockdown and Secure Boot");
-	p4pmu_read_file(exam->os, text, sizeof text, "/sys/module/msr/parameters/allow_writes");
+	p4pmu_read_file(doctor->os, text, sizeof text, "/sys/module/msr/parameters/allow_writes");
 	if (!strcmp(text, "off"))
-		return FAULT(exam, P4PMU_E_LOCKDOWN,
+		return FAULT(doctor, P4PMU_E_LOCKDOWN,
 			     "msr.allow_writes is off; write on to "
 			     "/sys/module/msr/parameters/allow_writes");
-	return FINDING(exam, P4PMU_HEALTH_OK,
+	return FINDING(doctor, P4PMU_HEALTH_OK,
 		       "neither lockdown nor msr.allow_writes is seen to forbid register writes");
 }
 
-static int check_kernel_faults(const struct exam *exam)
+static int check_kernel_faults(const struct doctor *doctor)
 {
 	const char *faults =
-		p4pmu_quirks(&exam->machine)->faults[exam->machine.flags & P4PMU_MACHINE_HT];
+		p4pmu_quirks(&doctor->machine)->faults[doctor->machine.flags & P4PMU_MACHINE_HT];
 
-	return faults ? FINDING(exam, P4PMU_HEALTH_LIMITED, "%s", faults)
-		      : FINDING(exam, P4PMU_HEALTH_OK, "none is known for this processor");
+	return faults ? FINDING(doctor, P4PMU_HEALTH_LIMITED, "%s", faults)
+		      : FINDING(doctor, P4PMU_HEALTH_OK, "none is known for this processor");
 }
 
 int p4pmu_host_diagnose_on(const struct os *os,
@@ -164,7 +164,7 @@ int p4pmu_host_diagnose_on(const struct os *os,
 {
 	static const struct {
 		const char *name;
-		int (*run)(const struct exam *exam);
+		int (*run)(const struct doctor *doctor);
 	} checks[] = {
 		{ "processor", check_processor },      { "privilege", check_privilege },
 		{ "container-filter", check_filter },  { "software-events", check_software },
@@ -174,14 +174,14 @@ int p4pmu_host_diagnose_on(const struct os *os,
 		{ "msr-writes", check_msr_writes },    { "kernel-faults", check_kernel_faults },
 	};
 	struct p4pmu_error found = { .size = sizeof found };
-	struct exam exam = { .os = os, .found = &found };
+	struct doctor doctor = { .os = os, .found = &found };
 	int result = 0;
 
 	if (!visit)
 		return P4PMU_E_ARGUMENT;
-	p4pmu_host_detect(os, &exam.machine);
+	p4pmu_host_detect(os, &doctor.machine);
 	for (size_t i = 0; !result && i < ARRAY_SIZE(checks); i++) {
-		uint32_t health = (uint32_t)checks[i].run(&exam);
+		uint32_t health = (uint32_t)checks[i].run(&doctor);
 
 		result = visit(context, &(struct p4pmu_finding){ health, found.code, checks[i].name,
 								 found.message });

@@ -42,15 +42,15 @@ static void list_below(const struct os *os, const char *root, const char *name, 
 	os->list(os, path, visit, context);
 }
 
-static bool find(const struct os *os, struct search *search, const char *root, const char *name,
-		 const char *folder)
+static bool find_name(const struct os *os, struct search *search, const char *root,
+		      const char *name, const char *folder)
 {
 	search->found[0] = '\0';
 	list_below(os, root, name, folder, compare_name, search);
 	return search->found[0];
 }
 
-static int offer_choice(void *why, const char *name)
+static int append_choice(void *why, const char *name)
 {
 	p4pmu_error_append(why, " %s", name);
 	return 0;
@@ -64,7 +64,7 @@ struct reader {
 	struct p4pmu_error *why;
 	char pmu[NAME_SIZE];
 	uint64_t words[CONFIG_WORDS];
-	uint64_t wanting[CONFIG_WORDS]; /* bits that a named event leaves to the user */
+	uint64_t left_to_user[CONFIG_WORDS]; /* bits that a named event leaves to the user */
 	struct text label;
 };
 
@@ -74,7 +74,7 @@ static int blame(const struct reader *reader, struct token part, int code)
 	return code;
 }
 
-static int damaged(const struct reader *reader, const char *folder, const char *name)
+static int bad_sysfs_file(const struct reader *reader, const char *folder, const char *name)
 {
 	return FAIL(reader->why, P4PMU_E_CORRUPT,
 		    "cannot make sense of " SYSFS_PMUS "/%s/%s%s; write the event as %s/config=N/",
@@ -87,7 +87,7 @@ struct field {
 	uint64_t mask;
 };
 
-static bool whole_word(struct token name, struct field *field)
+static bool is_config_word(struct token name, struct field *field)
 {
 	static const char *const words[CONFIG_WORDS] = { "config", "config1", "config2" };
 
@@ -108,9 +108,9 @@ static int read_format(const struct reader *reader, const char *name, struct fie
 	p4pmu_read_file(reader->os, format, sizeof format, SYSFS_PMUS "/%s/format/%s", reader->pmu,
 			name);
 	struct token rest = p4pmu_token(format, sizeof format - 1);
-	if (!whole_word(p4pmu_token_cut(&rest, ':'), field) || !rest.at ||
+	if (!is_config_word(p4pmu_token_cut(&rest, ':'), field) || !rest.at ||
 	    !p4pmu_cpus_parse(rest.at, &bits) || p4pmu_cpus_next(&bits, 63) >= 0)
-		return damaged(reader, "format/", name);
+		return bad_sysfs_file(reader, "format/", name);
 	field->mask = 0;
 	FOR_EACH_CPU(bit, &bits)
 		field->mask |= BIT(bit);
@@ -118,10 +118,10 @@ static int read_format(const struct reader *reader, const char *name, struct fie
 }
 
 /* Spread a value over the bits of a field. False if it does not fit. */
-static bool deposit(struct reader *reader, struct field field, uint64_t value)
+static bool fill_field(struct reader *reader, struct field field, uint64_t value)
 {
 	reader->words[field.word] &= ~field.mask;
-	reader->wanting[field.word] &= ~field.mask;
+	reader->left_to_user[field.word] &= ~field.mask;
 	for (uint64_t rest = field.mask; rest; rest &= rest - 1, value >>= 1)
 		reader->words[field.word] |= (value & 1) << lowest_bit(rest);
 	return !value;
@@ -130,9 +130,9 @@ static bool deposit(struct reader *reader, struct field field, uint64_t value)
 /* Returns 1 with the field, 0 if the PMU has no such term, or a failure. */
 static int find_field(const struct reader *reader, struct search *search, struct field *field)
 {
-	if (whole_word(search->nearest.typo, field))
+	if (is_config_word(search->nearest.typo, field))
 		return 1;
-	if (!find(reader->os, search, SYSFS_PMUS, reader->pmu, "format"))
+	if (!find_name(reader->os, search, SYSFS_PMUS, reader->pmu, "format"))
 		return 0;
 	return read_format(reader, search->found, field) ? P4PMU_E_CORRUPT : 1;
 }
@@ -155,7 +155,7 @@ static int apply_named_event(struct reader *reader, const char *name)
 
 	if (p4pmu_read_file(os, text, sizeof text, SYSFS_PMUS "/%s/events/%s", reader->pmu, name) <=
 	    0)
-		return damaged(reader, "events/", name);
+		return bad_sysfs_file(reader, "events/", name);
 	for (struct token rest = p4pmu_token(text, sizeof text - 1); rest.at;) {
 		struct token value = p4pmu_token_cut(&rest, ',');
 		struct search search = { .nearest.typo = p4pmu_token_cut(&value, '=') };
@@ -163,18 +163,18 @@ static int apply_named_event(struct reader *reader, const char *name)
 		uint64_t number = 1;
 
 		if (find_field(reader, &search, &field) <= 0)
-			return damaged(reader, "events/", name);
+			return bad_sysfs_file(reader, "events/", name);
 		if (value.at && token_is(value, "?"))
-			reader->wanting[field.word] |= field.mask;
+			reader->left_to_user[field.word] |= field.mask;
 		else if ((value.at && !p4pmu_token_number(value, 10, &number)) ||
-			 !deposit(reader, field, number))
-			return damaged(reader, "events/", name);
+			 !fill_field(reader, field, number))
+			return bad_sysfs_file(reader, "events/", name);
 	}
 	if (p4pmu_read_file(os, text, sizeof text, SYSFS_PMUS "/%s/events/%s.scale", reader->pmu,
 			    name) > 0) {
 		reader->event->scale = read_scale(text);
 		if (!isfinite(reader->event->scale) || reader->event->scale <= 0)
-			return damaged(reader, "events/", name);
+			return bad_sysfs_file(reader, "events/", name);
 	}
 	p4pmu_read_file(os, reader->event->unit, sizeof reader->event->unit,
 			SYSFS_PMUS "/%s/events/%s.unit", reader->pmu, name);
@@ -189,7 +189,7 @@ static int unknown_term(const struct reader *reader, const struct search *search
 			SHOW(name));
 	p4pmu_error_suggest(reader->why, &search->nearest);
 	p4pmu_error_append(reader->why, "; its terms are: config");
-	list_below(reader->os, SYSFS_PMUS, reader->pmu, "format", offer_choice, reader->why);
+	list_below(reader->os, SYSFS_PMUS, reader->pmu, "format", append_choice, reader->why);
 	return blame(reader, name, P4PMU_E_NAME);
 }
 
@@ -206,7 +206,8 @@ static int apply_term(struct reader *reader, struct token term)
 		return 0;
 	int status = period ? 1 : find_field(reader, &search, &field);
 
-	if (!status && !value.at && find(reader->os, &search, SYSFS_PMUS, reader->pmu, "events")) {
+	if (!status && !value.at &&
+	    find_name(reader->os, &search, SYSFS_PMUS, reader->pmu, "events")) {
 		p4pmu_print(&reader->label, "%s,", search.found);
 		return apply_named_event(reader, search.found);
 	}
@@ -221,7 +222,7 @@ static int apply_term(struct reader *reader, struct token term)
 		reader->event->event.period = number;
 		return 0;
 	}
-	if (!deposit(reader, field, number))
+	if (!fill_field(reader, field, number))
 		return blame(reader, term,
 			     FAIL(reader->why, P4PMU_E_INVALID,
 				  "'%.*s' has %u bits; give it a value that fits", SHOW(name),
@@ -252,7 +253,7 @@ static int read_terms(struct reader *reader, const char *pmu, struct token terms
 
 	snprintf(reader->pmu, sizeof reader->pmu, "%s", pmu);
 	if (type < 0 || type > UINT32_MAX)
-		return damaged(reader, "", "type");
+		return bad_sysfs_file(reader, "", "type");
 	p4pmu_print(&reader->label, "%s/", pmu);
 	size_t bare = reader->label.length;
 	for (terms = token_trim(terms); terms.length;) {
@@ -261,7 +262,7 @@ static int read_terms(struct reader *reader, const char *pmu, struct token terms
 		if (status)
 			return status;
 	}
-	if (reader->wanting[0] | reader->wanting[1] | reader->wanting[2])
+	if (reader->left_to_user[0] | reader->left_to_user[1] | reader->left_to_user[2])
 		return FAIL(reader->why, P4PMU_E_SYNTAX,
 			    "the event takes a parameter; add term=value for each term that is ? "
 			    "in its file under " SYSFS_PMUS "/%s/events",
@@ -286,7 +287,7 @@ static int resolve_pmu(struct reader *reader)
 		return blame(reader, reader->text,
 			     FAIL(reader->why, P4PMU_E_SYNTAX,
 				  "the closing / is missing; write pmu/term=value/"));
-	if (find(reader->os, &search, SYSFS_PMUS, "", "")) {
+	if (find_name(reader->os, &search, SYSFS_PMUS, "", "")) {
 		int status = read_terms(reader, search.found, terms);
 
 		return status ? status : (int)(rest.at - reader->text.at);
@@ -298,7 +299,7 @@ static int resolve_pmu(struct reader *reader)
 			SHOW(name));
 	p4pmu_error_suggest(reader->why, &search.nearest);
 	p4pmu_error_append(reader->why, "; it has:");
-	list_below(reader->os, SYSFS_PMUS, "", "", offer_choice, reader->why);
+	list_below(reader->os, SYSFS_PMUS, "", "", append_choice, reader->why);
 	return blame(reader, name, P4PMU_E_NAME);
 }
 
@@ -310,22 +311,22 @@ struct owners {
 	char first[NAME_SIZE];
 };
 
-static int note_owner(void *context, const char *pmu)
+static int count_owner(void *context, const char *pmu)
 {
 	struct owners *owners = context;
 	struct search search = { .nearest.typo = owners->event };
 
-	if (find(owners->os, &search, SYSFS_PMUS, pmu, "events") && !owners->count++)
+	if (find_name(owners->os, &search, SYSFS_PMUS, pmu, "events") && !owners->count++)
 		snprintf(owners->first, sizeof owners->first, "%s", pmu);
 	return 0;
 }
 
 /* A named event without its PMU. */
-static int resolve_bare(struct reader *reader, struct token name)
+static int resolve_without_pmu(struct reader *reader, struct token name)
 {
 	struct owners owners = { .os = reader->os, .event = name };
 
-	list_below(reader->os, SYSFS_PMUS, "", "", note_owner, &owners);
+	list_below(reader->os, SYSFS_PMUS, "", "", count_owner, &owners);
 	if (!owners.count)
 		return 0;
 	if (owners.count > 1)
@@ -343,7 +344,7 @@ static int resolve_tracepoint(struct reader *reader, const char *root, const cha
 	struct search search = { .nearest.typo = name };
 	long long id = -1;
 
-	if (find(reader->os, &search, root, system, ""))
+	if (find_name(reader->os, &search, root, system, ""))
 		id = p4pmu_read_number(reader->os, -1, "%s/%s/%s/id", root, system, search.found);
 	if (id < 0) {
 		p4pmu_error_set(reader->why, P4PMU_E_NAME,
@@ -380,12 +381,12 @@ static int resolve(void *context, struct token text, struct host_event *event,
 	names->no_tracefs.code = 0;
 	if (memchr(text.at, '/', text.length))
 		return resolve_pmu(&reader);
-	int length = resolve_bare(&reader, system.nearest.typo);
+	int length = resolve_without_pmu(&reader, system.nearest.typo);
 	/* No tracepoint's name is as short as a run of modifiers. */
 	if (length || second.length <= strlen("ukh"))
 		return length;
 	const char *root = p4pmu_host_tracefs(names->os, &names->no_tracefs);
-	if (!root || !find(names->os, &system, root, "", ""))
+	if (!root || !find_name(names->os, &system, root, "", ""))
 		return 0;
 	return resolve_tracepoint(&reader, root, system.found, second);
 }

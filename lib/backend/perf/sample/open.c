@@ -133,7 +133,7 @@ static size_t first_ring_size(const struct p4pmu_sampler *sampler, size_t page)
 
 static int map_largest_buffers(struct p4pmu_sampler *sampler, struct p4pmu_error *why)
 {
-	const size_t page = (size_t)sysconf(_SC_PAGESIZE);
+	const size_t page = (size_t)getpagesize();
 	size_t size = first_ring_size(sampler, page), for_mappings = MAX(size, MAPPINGS_RING);
 	int status;
 

@@ -102,17 +102,17 @@ static void forget_ended_tasks(struct p4pmu_sampler *sampler)
 	} while (sampler->watched < before);
 }
 
-/* How many of a buffer's `total` losses are news to the caller. */
-static uint64_t report_losses(struct buffer *buffer, uint64_t total)
+/* How many of a buffer's `total` losses the caller has not been told of. */
+static uint64_t take_new_losses(struct buffer *buffer, uint64_t total)
 {
-	uint64_t news = total > buffer->lost_reported ? total - buffer->lost_reported : 0;
+	uint64_t fresh = total > buffer->lost_reported ? total - buffer->lost_reported : 0;
 
-	buffer->lost_reported += news;
-	buffer->stream->lost += news;
-	return news;
+	buffer->lost_reported += fresh;
+	buffer->stream->lost += fresh;
+	return fresh;
 }
 
-static void keep_account(struct buffer *buffer, struct p4pmu_record *records, int count)
+static void count_records(struct buffer *buffer, struct p4pmu_record *records, int count)
 {
 	struct stream *stream = buffer->stream;
 
@@ -122,7 +122,7 @@ static void keep_account(struct buffer *buffer, struct p4pmu_record *records, in
 		} else if (record->type == P4PMU_RECORD_LOST) {
 			/* After a restart Linux writes the losses that the stop has reported. */
 			buffer->lost_written += record->period;
-			record->period = report_losses(buffer, buffer->lost_written);
+			record->period = take_new_losses(buffer, buffer->lost_written);
 		} else if (record->type == P4PMU_RECORD_LOST_SAMPLES) {
 			stream->lost += record->period;
 		} else if (record->type == P4PMU_RECORD_THROTTLE) {
@@ -135,7 +135,7 @@ static void keep_account(struct buffer *buffer, struct p4pmu_record *records, in
 static int write_last_loss(struct p4pmu_sampler *sampler, struct buffer *buffer,
 			   struct p4pmu_record *record)
 {
-	uint64_t lost = report_losses(buffer, buffer->lost_at_stop);
+	uint64_t lost = take_new_losses(buffer, buffer->lost_at_stop);
 
 	if (!lost)
 		return 0;
@@ -152,11 +152,11 @@ static int write_last_loss(struct p4pmu_sampler *sampler, struct buffer *buffer,
 	return p4pmu_record_decode(&buffer->ring.layout, (const void *)&sampler->last_loss, record);
 }
 
-static void begin_turn(struct p4pmu_sampler *sampler, size_t turn)
+static void begin_buffer(struct p4pmu_sampler *sampler, size_t index)
 {
-	sampler->turn = turn;
-	if (turn < sampler->buffer_count)
-		sampler->turn_start = sampler->buffers[turn].ring.tail;
+	sampler->reading = index;
+	if (index < sampler->buffer_count)
+		sampler->reading_from = sampler->buffers[index].ring.tail;
 }
 
 int p4pmu_sampler_read(struct p4pmu_sampler *sampler, struct p4pmu_record *records, size_t capacity,
@@ -168,18 +168,19 @@ int p4pmu_sampler_read(struct p4pmu_sampler *sampler, struct p4pmu_record *recor
 		return FAIL(why, P4PMU_E_ARGUMENT, "there is no room for records; give an array");
 	if (!sampler->in_round) {
 		forget_ended_tasks(sampler);
-		begin_turn(sampler, 0);
+		begin_buffer(sampler, 0);
 		sampler->in_round = true;
 	}
-	for (; sampler->turn < sampler->buffer_count; begin_turn(sampler, sampler->turn + 1)) {
-		struct buffer *buffer = &sampler->buffers[sampler->turn];
-		/* A turn ends after a lap, so that a busy ring cannot starve the others. Reading no
-		 * records still frees the space. */
-		bool lapped = buffer->ring.tail - sampler->turn_start > buffer->ring.size;
+	for (; sampler->reading < sampler->buffer_count;
+	     begin_buffer(sampler, sampler->reading + 1)) {
+		struct buffer *buffer = &sampler->buffers[sampler->reading];
+		/* Move on after one lap of the ring, so that a busy ring cannot starve the others.
+		 * Reading no records still frees the space. */
+		bool lapped = buffer->ring.tail - sampler->reading_from > buffer->ring.size;
 		int count = p4pmu_ring_read(&buffer->ring, records, lapped ? 0 : capacity, why);
 
 		if (count > 0)
-			keep_account(buffer, records, count);
+			count_records(buffer, records, count);
 		else if (count == 0 && !lapped)
 			count = write_last_loss(sampler, buffer, records);
 		if (count != 0)

@@ -71,8 +71,8 @@ struct p4pmu_sampler {
 
 	/* The round of reading that is under way. */
 	bool in_round;
-	size_t turn;
-	ring_position turn_start;
+	size_t reading;		    /* the buffer */
+	ring_position reading_from; /* where it stood at the start */
 
 	uint64_t stop_time;
 	uint64_t *reply; /* room for a group's read() */
