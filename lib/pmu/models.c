@@ -42,23 +42,25 @@ const struct p4pmu_pmu *p4pmu_pmu_at(size_t index)
 	return model_at(index).pmu;
 }
 
-const struct p4pmu_pmu *p4pmu_pmu_find(const char *name, struct p4pmu_error *why)
+static const char *name_at(const void *unused, size_t index)
 {
-	struct nearest nearest = { .typo = token_trim(p4pmu_token(name ? name : "", 128)) };
-	const struct p4pmu_pmu *pmu;
+	(void)unused;
+	return p4pmu_pmu_at(index) ? p4pmu_pmu_at(index)->name : NULL;
+}
 
-	for (size_t i = 0; (pmu = p4pmu_pmu_at(i)); i++) {
-		if (token_is(nearest.typo, pmu->name))
-			return pmu;
-		p4pmu_nearest_offer(&nearest, pmu->name);
-	}
+const struct p4pmu_pmu *p4pmu_pmu_find(const char *text, struct p4pmu_error *why)
+{
+	struct token name = token_trim(p4pmu_token(text ? text : "", 128));
+	const struct p4pmu_pmu *pmu, *found = NULL;
+
+	/* A model's own name counts for more than the same word among another's other names. */
 	for (size_t i = 0; (pmu = p4pmu_pmu_at(i)); i++)
-		if (p4pmu_pmu_is_called(pmu, nearest.typo))
-			return pmu;
-	p4pmu_error_set(why, P4PMU_E_NAME, "unknown PMU '%.*s'", SHOW(nearest.typo));
-	p4pmu_error_suggest(why, &nearest);
-	for (size_t i = 0; (pmu = p4pmu_pmu_at(i)); i++)
-		p4pmu_error_append(why, "%s %s", i ? "," : "; choose from", pmu->name);
+		if (token_is(name, pmu->name) || (!found && p4pmu_pmu_is_called(pmu, name)))
+			found = pmu;
+	if (found)
+		return found;
+	p4pmu_error_set(why, P4PMU_E_NAME, "unknown PMU '%.*s'", SHOW(name));
+	p4pmu_error_choices(why, name, name_at, NULL);
 	return NULL;
 }
 

@@ -133,7 +133,7 @@ static int open_targets(struct perf *perf, bool per_cpu, struct p4pmu_error *why
 	if (!perf->descriptors)
 		return p4pmu_fail_memory(why);
 	perf->target_count = (size_t)count;
-	for (size_t i = 0; i < perf->target_count * perf->member_count; i++)
+	for (size_t i = 0; i < descriptor_count(perf); i++)
 		perf->descriptors[i].fd = -1;
 	for (size_t t = 0; t < perf->target_count; t++) {
 		int status = 0;

@@ -126,7 +126,7 @@ static int build_plan(struct grouper *grouper, const struct p4pmu_event *natives
 	if (status == P4PMU_E_CONFLICT && watchdog)
 		p4pmu_error_append(why, "; the NMI watchdog holds a cycles counter, which sysctl "
 					"kernel.nmi_watchdog=0 frees");
-	for (size_t i = 0; why && why->size >= sizeof *why && i < why->event_count; i++)
+	for (size_t i = 0; error_is_wanted(why) && i < why->event_count; i++)
 		why->events[i] = (uint16_t)grouper->planned[why->events[i]];
 	return status;
 }

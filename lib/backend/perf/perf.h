@@ -140,6 +140,11 @@ static inline struct descriptor *descriptor_of(const struct perf *perf, size_t t
 	return &perf->descriptors[target * perf->member_count + (size_t)(member - perf->members)];
 }
 
+static inline size_t descriptor_count(const struct perf *perf)
+{
+	return perf->target_count * perf->member_count;
+}
+
 static inline bool member_is_native(const struct perf_member *member)
 {
 	return const_event_of(&member->event)->flags & EVENT_NATIVE;

@@ -62,7 +62,7 @@ static int sum_targets(const struct perf_counters *state, struct p4pmu_error *wh
 
 	for (size_t m = 0; m < perf->member_count; m++)
 		state->members[m].sum = (struct reading){ 0 };
-	for (size_t d = 0; d < perf->target_count * perf->member_count; d++) {
+	for (size_t d = 0; d < descriptor_count(perf); d++) {
 		struct descriptor leader = perf->descriptors[d];
 		struct member_state *members = &state->members[d % perf->member_count];
 		int status = leader.group_size ? read_group(state, leader, members, why) : 0;

@@ -43,25 +43,30 @@ static int list_descriptors(struct p4pmu_sampler *sampler, struct stream *stream
 			    struct p4pmu_error *why)
 {
 	const struct perf *perf = &sampler->perf;
-	struct cpus has_buffer = { 0 };
+	struct buffer *first = &sampler->buffers[sampler->buffer_count];
 
 	if (!(stream->ids = calloc(perf->target_count, sizeof *stream->ids)))
 		return p4pmu_fail_memory(why);
-	for (size_t target = 0; target < perf->target_count; target++) {
-		int fd = stream_fd(sampler, stream, target),
-		    cpu = MAX(perf->targets[target].cpu, 0);
+	for (size_t t = 0; t < perf->target_count; t++) {
+		const struct descriptor *open = descriptor_of(perf, t, stream->member);
+		struct buffer *buffer = first, *end = &sampler->buffers[sampler->buffer_count];
+		int cpu = perf->targets[t].cpu;
 
-		if (fd < 0)
+		if (open->fd < 0)
 			continue;
 		uint64_t *id = &stream->ids[stream->id_count++];
-		int status = perf->os->ioctl(perf->os, fd, PERF_EVENT_IOC_ID, (uintptr_t)id);
+		int status = perf->os->ioctl(perf->os, open->fd, PERF_EVENT_IOC_ID, (uintptr_t)id);
 		if (status < 0)
 			return p4pmu_fail_errno(why, -status, "ask for an event's id");
-		if (stream_has_ring(stream) && !cpus_has(&has_buffer, cpu))
+		if (!(stream->flags & P4PMU_STREAM_SAMPLES) && !stream_is_mappings(stream))
+			continue;
+		while (buffer < end && buffer->cpu != cpu)
+			buffer++;
+		if (buffer == end)
 			sampler->buffers[sampler->buffer_count++] = (struct buffer){
-				.stream = stream, .first_target = target, .id = *id
+				.stream = stream, .fd = open->fd, .cpu = cpu, .id = *id
 			};
-		cpus_add(&has_buffer, cpu);
+		sampler->buffer_of[open - perf->descriptors] = buffer;
 	}
 	return 0;
 }
@@ -75,13 +80,13 @@ static int open_streams(struct p4pmu_sampler *sampler, struct p4pmu_error *why)
 
 	if (status)
 		return status;
-	sampler->cpu_count = per_cpu ? p4pmu_cpus_count(&sampler->scope.cpus) : 1;
+	size_t cpus = per_cpu ? p4pmu_cpus_count(&sampler->scope.cpus) : 1;
 	sampler->reply = calloc(reply_words(sampler), sizeof *sampler->reply);
-	sampler->buffers = calloc(count * sampler->cpu_count, sizeof *sampler->buffers);
-	if (!sampler->reply || !sampler->buffers)
+	sampler->buffers = calloc(count * cpus, sizeof *sampler->buffers);
+	sampler->buffer_of = calloc(descriptor_count(&sampler->perf), sizeof(struct buffer *));
+	if (!sampler->reply || !sampler->buffers || !sampler->buffer_of)
 		return p4pmu_fail_memory(why);
-	/* Mappings are read first, so that they tend to come before the samples that fall in them.
-	 */
+	/* Mappings are read first, so as to come before the samples that fall in them. */
 	size_t first = stream_is_mappings(&sampler->streams[count - 1]) ? count - 1 : 0;
 	for (size_t i = 0; !status && i < count; i++)
 		status = list_descriptors(sampler, &sampler->streams[(first + i) % count], why);
@@ -110,9 +115,8 @@ static int map_buffers(struct p4pmu_sampler *sampler, size_t page, size_t size, 
 
 		buffer->mapping_size =
 			page + MAX(page, stream_is_mappings(buffer->stream) ? for_mappings : size);
-		status = sampler->perf.os->map(
-			sampler->perf.os, stream_fd(sampler, buffer->stream, buffer->first_target),
-			buffer->mapping_size, true, &buffer->mapping);
+		status = sampler->perf.os->map(sampler->perf.os, buffer->fd, buffer->mapping_size,
+					       true, &buffer->mapping);
 	}
 	if (status < 0)
 		unmap_buffers(sampler);
@@ -156,59 +160,48 @@ static int map_largest_buffers(struct p4pmu_sampler *sampler, struct p4pmu_error
 	return P4PMU_E_PERMISSION;
 }
 
-/* Send every thread's records to the buffer, and watch them all: the descriptor of a thread that
- * has ended wakes nobody. */
-static int connect_buffer(struct p4pmu_sampler *sampler, struct buffer *buffer,
-			  struct p4pmu_error *why)
+static int attach_rings(struct p4pmu_sampler *sampler, struct p4pmu_error *why)
 {
-	const struct os *os = sampler->perf.os;
-	const struct stream *stream = buffer->stream;
-	const struct p4pmu_ring_source source = {
-		.attr = &stream->member->attr,
-		.attr_size = sizeof stream->member->attr,
-		.mapping = buffer->mapping,
-		.mapping_size = buffer->mapping_size,
-		.log_width = stream->member->attr.branch_sample_type
-				     ? (uint32_t)p4pmu_read_number(
-					       os, 0, SYSFS_PMUS "/cpu/caps/branch_counter_width")
-				     : 0,
-	};
-	int status = p4pmu_ring_init(&buffer->ring, &source, sampler->joined, why);
+	struct p4pmu_ring_source source = { .attr_size = sizeof(struct perf_event_attr) };
 
-	if (status < 0)
-		return status;
-	p4pmu_sampler_finish_layout(sampler, stream, &buffer->ring.layout);
+	if (sampler->options.branch_filter)
+		source.log_width = (uint32_t)p4pmu_read_number(
+			sampler->perf.os, 0, SYSFS_PMUS "/cpu/caps/branch_counter_width");
+	for (size_t i = 0; i < sampler->buffer_count; i++) {
+		struct buffer *buffer = &sampler->buffers[i];
 
-	for (size_t i = buffer->first_target; i < sampler->perf.target_count;
-	     i += sampler->cpu_count) {
-		int fd = stream_fd(sampler, stream, i);
-
-		if (fd < 0)
-			continue;
-		if (i != buffer->first_target)
-			status = os->ioctl(
-				os, fd, PERF_EVENT_IOC_SET_OUTPUT,
-				(unsigned long)stream_fd(sampler, stream, buffer->first_target));
+		source.attr = &buffer->stream->member->attr;
+		source.mapping = buffer->mapping;
+		source.mapping_size = buffer->mapping_size;
+		int status = p4pmu_ring_init(&buffer->ring, &source, sampler->joined, why);
 		if (status < 0)
-			return p4pmu_fail_errno(why, -status,
-						"share a ring buffer between threads");
-		if ((status = os->poll_watch(os, sampler->poll_fd, fd, true)))
-			return p4pmu_fail_errno(why, -status, "watch a ring buffer");
-		sampler->watched++;
+			return status;
+		p4pmu_sampler_finish_layout(sampler, buffer->stream, &buffer->ring.layout);
 	}
 	return 0;
 }
 
-static int connect_buffers(struct p4pmu_sampler *sampler, struct p4pmu_error *why)
+/* Send every thread's records to its buffer, and watch them all: the descriptor of a thread that
+ * has ended wakes nobody. */
+static int connect_descriptors(struct p4pmu_sampler *sampler, struct p4pmu_error *why)
 {
-	int status = 0;
+	const struct os *os = sampler->perf.os;
+	int status = sampler->poll_fd = os->poll_create(os);
 
-	sampler->poll_fd = sampler->perf.os->poll_create(sampler->perf.os);
-	if (sampler->poll_fd < 0)
-		return p4pmu_fail_errno(why, -sampler->poll_fd, "watch the ring buffers");
-	for (size_t i = 0; status == 0 && i < sampler->buffer_count; i++)
-		status = connect_buffer(sampler, &sampler->buffers[i], why);
-	return status;
+	for (size_t d = 0; status >= 0 && d < descriptor_count(&sampler->perf); d++) {
+		const struct buffer *buffer = sampler->buffer_of[d];
+		int fd = sampler->perf.descriptors[d].fd;
+
+		if (!buffer)
+			continue;
+		if (fd != buffer->fd)
+			status = os->ioctl(os, fd, PERF_EVENT_IOC_SET_OUTPUT,
+					   (unsigned long)buffer->fd);
+		if (status >= 0)
+			status = os->poll_watch(os, sampler->poll_fd, fd, true);
+		sampler->watched++;
+	}
+	return status < 0 ? p4pmu_fail_errno(why, -status, "connect the ring buffers") : 0;
 }
 
 static int set_up(struct p4pmu_sampler *sampler, const struct os *os, struct event_source source,
@@ -226,7 +219,7 @@ static int set_up(struct p4pmu_sampler *sampler, const struct os *os, struct eve
 	if ((status = read_options(sampler, options, why)) ||
 	    (status = p4pmu_sampler_make_streams(sampler, why)) ||
 	    (status = open_streams(sampler, why)) || (status = map_largest_buffers(sampler, why)) ||
-	    (status = connect_buffers(sampler, why)))
+	    (status = attach_rings(sampler, why)) || (status = connect_descriptors(sampler, why)))
 		return status;
 	return p4pmu_perf_dry_run(&sampler->perf, why);
 }
@@ -279,6 +272,7 @@ void p4pmu_sampler_close(struct p4pmu_sampler *sampler)
 		free(sampler->streams[i].ids);
 	p4pmu_perf_close(&sampler->perf);
 	free(sampler->buffers);
+	free(sampler->buffer_of);
 	free(sampler->reply);
 	free(sampler->value_places);
 	free(sampler->streams);

@@ -54,23 +54,16 @@ int p4pmu_sampler_stop(struct p4pmu_sampler *sampler, struct p4pmu_error *why)
 
 	sampler->stop_time = sampler->perf.os->clock(sampler->perf.os);
 	sampler->in_round = false;
-	for (size_t i = 0; i < sampler->perf.member_count; i++) {
-		struct stream *stream = &sampler->streams[i];
-
-		stream->count = stream->enabled_ns = stream->running_ns = 0;
-	}
-	for (size_t i = 0; status == 0 && i < sampler->buffer_count; i++) {
+	for (size_t i = 0; i < sampler->buffer_count; i++) {
 		struct buffer *buffer = &sampler->buffers[i];
 
 		buffer->lost_at_stop = 0;
-		for (size_t target = buffer->first_target;
-		     status == 0 && target < sampler->perf.target_count;
-		     target += sampler->cpu_count) {
-			int fd = stream_fd(sampler, buffer->stream, target);
-
-			status = fd < 0 ? 0 : read_totals(sampler, buffer, fd, why);
-		}
+		buffer->stream->count = buffer->stream->enabled_ns = buffer->stream->running_ns = 0;
 	}
+	for (size_t d = 0; status == 0 && d < descriptor_count(&sampler->perf); d++)
+		if (sampler->buffer_of[d])
+			status = read_totals(sampler, sampler->buffer_of[d],
+					     sampler->perf.descriptors[d].fd, why);
 	return status;
 }
 
@@ -146,7 +139,7 @@ static int write_last_loss(struct p4pmu_sampler *sampler, struct buffer *buffer,
 		.pid = UINT32_MAX,
 		.tid = UINT32_MAX,
 		.time = sampler->stop_time,
-		.cpu = (uint32_t)MAX(sampler->perf.targets[buffer->first_target].cpu, 0),
+		.cpu = (uint32_t)MAX(buffer->cpu, 0),
 		.identifier = buffer->id,
 	};
 	return p4pmu_record_decode(&buffer->ring.layout, (const void *)&sampler->last_loss, record);

@@ -31,8 +31,8 @@ struct stream {
 struct buffer {
 	struct p4pmu_ring ring;
 	struct stream *stream;
-	size_t first_target; /* the one whose descriptor is mapped */
-	uint64_t id;	     /* that descriptor's */
+	int fd, cpu; /* of the descriptor that is mapped; the other threads' write to it too */
+	uint64_t id;
 	void *mapping;
 	size_t mapping_size;
 	uint64_t lost_written;	/* by Linux, in LOST records that have been read */
@@ -62,7 +62,7 @@ struct p4pmu_sampler {
 	uint16_t *value_places; /* for each group, the place of each event in it */
 	bool counts_losses;	/* the kernel has PERF_FORMAT_LOST */
 
-	size_t cpu_count; /* targets come thread by thread, each with this many CPUs in one order */
+	struct buffer **buffer_of; /* for each of perf.descriptors, or NULL */
 	struct buffer *buffers;
 	size_t buffer_count;
 	int poll_fd;
@@ -101,17 +101,6 @@ static inline bool sampler_has_leader(const struct p4pmu_sampler *sampler)
 static inline bool stream_is_mappings(const struct stream *stream)
 {
 	return stream->member->index == P4PMU_NO_EVENT;
-}
-
-static inline int stream_fd(const struct p4pmu_sampler *sampler, const struct stream *stream,
-			    size_t target)
-{
-	return descriptor_of(&sampler->perf, target, stream->member)->fd;
-}
-
-static inline bool stream_has_ring(const struct stream *stream)
-{
-	return stream->flags & P4PMU_STREAM_SAMPLES || stream_is_mappings(stream);
 }
 
 /* A read() gives a count of members or a value, two times, and for each member up to three more. */
