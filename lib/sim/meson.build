@@ -3,5 +3,5 @@ pure_sources += files(
   'intel/counters.c', 'intel/lbr.c', 'intel/registers.c', 'intel/workload.c',
   'netburst/counters.c', 'netburst/pebs.c', 'netburst/registers.c', 'netburst/signals.c',
   'netburst/workload.c',
-  'power8/count.c', 'power8/spr.c', 'power8/workload.c',
+  'power8/counters.c', 'power8/registers.c', 'power8/workload.c',
 )

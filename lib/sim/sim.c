@@ -1,7 +1,5 @@
 #include "sim/sim.h"
 
-#include "core/base/error.h"
-
 _Static_assert(SIM_SIZE <= P4PMU_SIM_SIZE_MAX, "the published ceiling");
 
 size_t p4pmu_sim_size(void)

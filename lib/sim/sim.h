@@ -4,7 +4,7 @@
 
 #include <p4pmu/sim.h>
 
-#include "core/base/util.h"
+#include "core/base/error.h"
 
 enum { SIM_MAX_THREADS = 2, SIM_SIZE = 4096 };
 
@@ -28,6 +28,15 @@ struct p4pmu_sim {
 	struct p4pmu_access *log;
 	size_t log_capacity;
 };
+
+/* Where a register is kept (NULL if it is absent), and the bits that a write may set. */
+struct cell {
+	uint64_t *value;
+	uint64_t bits;
+};
+
+#define CELL(member, bits) ((struct cell){ &(member), bits })
+#define ABSENT ((struct cell){ NULL, 0 })
 
 /* Check and clear SIM_SIZE bytes of the caller's memory, and set the base up. */
 int p4pmu_sim_create(struct p4pmu_sim **sim, void *memory, size_t size, const struct sim_ops *ops,

@@ -17,7 +17,7 @@ static const struct p4pmu_metric metrics[] = {
 	{ NULL, NULL, NULL, NULL },
 };
 
-#define CRESTMONT_MODEL(member_bit)                                                                \
+#define CRESTMONT_MODEL(model_bit)                                                                 \
 	{                                                                                          \
 		.catalogue = &p4pmu_crestmont_catalogue,                                           \
 		.extra_valid = { [OFFCORE_0] = 0x800ff3ffffffffff,                                 \
@@ -25,7 +25,7 @@ static const struct p4pmu_metric metrics[] = {
 				 [LOAD_LATENCY] = 0xffff,                                          \
 				 [SNOOP_0] = UINT64_MAX,                                           \
 				 [SNOOP_1] = UINT64_MAX },                                         \
-		.fixed2_twin = 0x013c, .member = (member_bit), .max_precise = 3, .lbr_depth = 32,  \
+		.fixed2_alias = 0x013c, .bit = (model_bit), .max_precise = 3, .lbr_depth = 32,     \
 		.lbr_log_counters = 0xf, .arch_lbr = true, .pebs_everywhere = true                 \
 	}
 

@@ -1,4 +1,4 @@
-/* What the files of the Intel event-select family share. An event's config is its PERFEVTSEL value
+/* What the files of the event-select family share. An event's config is its PERFEVTSEL value
  * without the bits that a driver sets, and config1 is the value of its extra register. */
 #ifndef P4PMU_PMU_EVTSEL_H
 #define P4PMU_PMU_EVTSEL_H
@@ -81,8 +81,8 @@ extern const struct extra_register p4pmu_evtsel_extras[EXTRA_REGISTERS];
 struct model {
 	const struct catalogue *catalogue;
 	uint64_t extra_valid[EXTRA_REGISTERS]; /* the bits of each register; 0 if it is absent */
-	uint16_t fixed2_twin;		       /* a general event that fixed counter 2 counts too */
-	uint8_t member;			       /* its bit in a row's `models` */
+	uint16_t fixed2_alias;		       /* a general event that fixed counter 2 counts too */
+	uint8_t bit;			       /* in a row's `models` */
 	uint8_t max_precise;
 	uint8_t lbr_depth, lbr_log_counters; /* unless the machine knows better */
 	bool any_thread;
@@ -91,8 +91,8 @@ struct model {
 	bool pairs_offcore;   /* register n should go with counter n */
 };
 
-/* Notes for warnings, in event.subtype. The config bits that were dropped are in event.extra. */
-enum note { NOTE_WORD_DROPPED = 1, NOTE_RESERVED_DROPPED = 2 };
+/* What to warn of, in event.subtype. The config bits that were dropped are in event.extra. */
+enum warning { WARN_WORD_DROPPED = 1, WARN_RESERVED_DROPPED = 2 };
 
 /* parser.seen: these, and the EVTSEL_MODIFIERS fields that the text has set. */
 enum seen {
@@ -105,9 +105,12 @@ enum seen {
 };
 
 #define BRANCH_LEVELS (P4PMU_BRANCH_USER | P4PMU_BRANCH_KERNEL | P4PMU_BRANCH_HV)
-#define BRANCH_KINDS (BITS(6, 3) | BITS(13, 10))
+#define BRANCH_KINDS (BITS(6, 3) | BITS(13, 10)) /* ANY to IND_CALL, and COND to CALL */
+#define VALUE_GIVEN_TWICE "the extra register already has a value; give names or one number"
 #define LOG_WITH_CALL_STACK                                                                        \
 	"call-stack mode drops entries with their counts, so it excludes event logging; use `any`"
+
+#define LBR_ON BIT(0) /* in the register that p4pmu_evtsel_lbr_switch() gives */
 
 /* pass.features */
 enum { FEATURE_FULL_WIDTH = 1 };
@@ -115,6 +118,11 @@ enum { FEATURE_FULL_WIDTH = 1 };
 static inline const struct model *model_of(const struct p4pmu_pmu *pmu)
 {
 	return pmu->tables;
+}
+
+static inline bool model_has(const struct model *model, unsigned models)
+{
+	return models & model->bit;
 }
 
 static inline const struct catalogue *catalogue_of(const struct event *event)
@@ -143,6 +151,16 @@ static inline enum resource extra_of(const struct model *model, uint64_t config)
 static inline bool is_offcore(enum resource extra)
 {
 	return extra <= OFFCORE_1;
+}
+
+static inline bool is_offcore_row(const struct event *event)
+{
+	return event->row == catalogue_of(event)->offcore_row;
+}
+
+static inline enum resource other_offcore(enum resource extra)
+{
+	return extra == OFFCORE_0 ? OFFCORE_1 : OFFCORE_0;
 }
 
 static inline bool register_takes(const struct model *model, enum resource extra, uint64_t value)
@@ -189,14 +207,12 @@ int p4pmu_evtsel_offcore_finish(struct parser *parser);
 void p4pmu_evtsel_offcore_format(const struct event *event, struct text *text);
 void p4pmu_evtsel_offcore_warn(const struct event *event, struct text *text);
 
-/* event.c */
+/* validate.c */
 bool p4pmu_evtsel_generic(uint32_t type, uint64_t config, struct event *event);
 int p4pmu_evtsel_decode(struct parser *parser);
 int p4pmu_evtsel_finish(struct parser *parser);
-int p4pmu_evtsel_encode(const struct event *event, struct p4pmu_config *config,
-			struct p4pmu_error *why);
 
-/* explain.c */
+/* format.c */
 void p4pmu_evtsel_format(const struct event *event, struct text *text);
 void p4pmu_evtsel_warn(const struct p4pmu_machine *machine, const struct event *event,
 		       struct text *text);
@@ -209,7 +225,7 @@ bool p4pmu_evtsel_field(const struct event *event, size_t index, struct p4pmu_fi
 uint64_t p4pmu_evtsel_counters(const struct p4pmu_machine *machine, uint64_t config,
 			       unsigned precise, bool logs);
 /* Why an event cannot log, with the cure; NULL if it can. */
-const char *p4pmu_evtsel_log_obstacle(const struct p4pmu_machine *machine, uint64_t config);
+const char *p4pmu_evtsel_why_no_logging(const struct p4pmu_machine *machine, uint64_t config);
 int p4pmu_evtsel_admit(const struct request *request, const struct slot *slot,
 		       struct p4pmu_error *why);
 unsigned p4pmu_evtsel_place(const struct request *request, const struct slot *slot, unsigned choice,
@@ -222,25 +238,13 @@ void p4pmu_evtsel_resolve(const struct request *request, const struct slot *slot
 			  struct p4pmu_slot *resolved);
 
 /* linux.c */
-int p4pmu_evtsel_linux_open(const struct p4pmu_machine *machine, const struct p4pmu_config *config,
-			    unsigned thread, struct p4pmu_error *why);
-int p4pmu_evtsel_linux_group(const struct p4pmu_machine *machine,
-			     const struct p4pmu_config *configs, size_t count, bool leads,
-			     unsigned thread, struct p4pmu_outcome *outcomes,
-			     struct p4pmu_error *why);
+extern const struct family_linux p4pmu_evtsel_linux;
 
 /* registers.c */
+extern const struct family_driver p4pmu_evtsel_driver;
 const char *p4pmu_evtsel_counter_name(unsigned counter);
 const char *p4pmu_evtsel_resource_name(const struct p4pmu_pmu *pmu, unsigned resource);
 const char *p4pmu_evtsel_resource_rule(unsigned resource);
-bool p4pmu_evtsel_find_register(const struct p4pmu_pmu *pmu, struct token name,
-				struct register_set *set);
-int p4pmu_evtsel_survey(const struct p4pmu_machine *machine, const struct checked_port *port,
-			struct register_set *busy, uint32_t *features);
-int p4pmu_evtsel_reset(const struct p4pmu_machine *machine, const struct checked_port *port);
-void p4pmu_evtsel_list_writes(const struct pass *pass, struct writes *writes);
-void p4pmu_evtsel_locate(const struct pass *pass, const struct slot *slot,
-			 struct counter_location *location);
 
 /* lbr.c */
 
@@ -251,7 +255,7 @@ uint32_t p4pmu_evtsel_lbr_selection(const struct model *model, uint64_t filter);
 /* A verdict on a filter that sets up the branch stack. */
 int p4pmu_evtsel_lbr_judge(const struct p4pmu_machine *machine, uint64_t filter,
 			   struct p4pmu_error *why);
-/* The bit that switches recording on is bit 0 of this register. */
+/* The register that switches recording on. */
 uint32_t p4pmu_evtsel_lbr_switch(const struct model *model);
 void p4pmu_evtsel_lbr_list_writes(const struct pass *pass, struct writes *writes);
 int p4pmu_evtsel_lbr_rearm(const struct pass *pass, const struct checked_port *port);

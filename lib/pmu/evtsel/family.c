@@ -1,3 +1,4 @@
+/* The event-select family, put together. */
 #include "pmu/evtsel/evtsel.h"
 
 const struct extra_register p4pmu_evtsel_extras[EXTRA_REGISTERS] = {
@@ -22,23 +23,6 @@ static const struct term terms[] = {
 	{ NULL, 0, 0 },
 };
 
-static const struct family_linux linux_model = {
-	.open = p4pmu_evtsel_linux_open,
-	.group = p4pmu_evtsel_linux_group,
-	.encode = p4pmu_evtsel_encode,
-	.open_rank = p4pmu_evtsel_open_rank,
-};
-
-static const struct family_driver driver = {
-	.survey = p4pmu_evtsel_survey,
-	.reset = p4pmu_evtsel_reset,
-	.list_writes = p4pmu_evtsel_list_writes,
-	.locate = p4pmu_evtsel_locate,
-	.rearm = p4pmu_evtsel_lbr_rearm,
-	.branches = p4pmu_evtsel_lbr_read,
-	.find_register = p4pmu_evtsel_find_register,
-};
-
 const struct family p4pmu_evtsel_family = {
 	.text.lookup = p4pmu_evtsel_lookup,
 	.text.modify = p4pmu_evtsel_modify,
@@ -60,6 +44,6 @@ const struct family p4pmu_evtsel_family = {
 	.placement.resource_name = p4pmu_evtsel_resource_name,
 	.placement.resource_rule = p4pmu_evtsel_resource_rule,
 	.placement.solve_rank = p4pmu_evtsel_solve_rank,
-	.linux_model = &linux_model,
-	.driver = &driver,
+	.linux_model = &p4pmu_evtsel_linux,
+	.driver = &p4pmu_evtsel_driver,
 };

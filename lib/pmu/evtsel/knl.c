@@ -4,7 +4,7 @@
 static const struct model model = {
 	.catalogue = &p4pmu_knl_catalogue,
 	.extra_valid = { [OFFCORE_0] = 0x799ffbb6e7, [OFFCORE_1] = 0x399ffbffe7 },
-	.member = 1,
+	.bit = 1,
 	.max_precise = 2,
 	.lbr_depth = P4PMU_KNL_LBR_DEPTH,
 	.any_thread = true,

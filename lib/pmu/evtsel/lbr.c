@@ -2,7 +2,6 @@
 #include "pmu/evtsel/evtsel.h"
 #include "pmu/evtsel/msr.h"
 
-#define LBR_ON BIT(0) /* in DEBUGCTL or LBR_CTL */
 #define DEBUGCTL_FREEZE_ON_PMI BIT(11)
 #define STATUS_LBR_FROZEN BIT(58)
 #define FROM_MISPREDICTED BIT(63)
@@ -18,7 +17,7 @@ enum { SELECT_ALL = 0x1ff, COUNT_MAX = 3 };
 
 /* Sources: Linux 6.12, arch/x86/events/intel/lbr.c. */
 static const struct {
-	uint32_t filter, select, control;
+	uint32_t filter, select, control; /* perf's bit, and its bits in LBR_SELECT and LBR_CTL */
 } selections[] = {
 	{ P4PMU_BRANCH_USER, 0x002, 0x000004 },	      { P4PMU_BRANCH_KERNEL, 0x001, 0x000002 },
 	{ P4PMU_BRANCH_ANY, 0x1fc, 0x7f0000 },	      { P4PMU_BRANCH_ANY_CALL, 0x118, 0x580000 },
@@ -137,7 +136,7 @@ int p4pmu_evtsel_lbr_judge(const struct p4pmu_machine *machine, uint64_t filter,
 	if (!model_of(machine->pmu)->arch_lbr)
 		return VERDICT(why, P4PMU_LINUX_EOPNOTSUPP,
 			       "this branch stack has no call-stack mode; use `any_call,any_ret`");
-	if (filter & BITS(10, 3))
+	if (filter & BITS(10, 3)) /* ANY to COND */
 		return VERDICT(why, P4PMU_LINUX_EINVAL,
 			       "call-stack mode chooses its own kinds of branch; drop the others");
 	return P4PMU_LINUX_OK;

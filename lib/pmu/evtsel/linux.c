@@ -2,7 +2,7 @@
  * first that fails gives its errno. PEBS is taken to be available. */
 #include "pmu/evtsel/evtsel.h"
 
-/* A pseudo-event with which KVM books the branch stack. It has a counter number to itself. */
+/* A pseudo-event with which KVM reserves the branch stack. It has a counter number to itself. */
 enum { CODE_GUEST_LBR = 0x1b00, COUNTER_GUEST_LBR = 58 };
 enum { TYPE_BREAKPOINT = 5 };
 
@@ -15,9 +15,9 @@ struct member {
 	bool records; /* it sets up the branch stack */
 };
 
-static bool forbidden(const struct p4pmu_machine *machine, int above)
+static bool paranoid_above(const struct p4pmu_machine *machine, int level)
 {
-	return machine->flags & P4PMU_MACHINE_UNPRIVILEGED && machine->paranoid > above;
+	return machine->flags & P4PMU_MACHINE_UNPRIVILEGED && machine->paranoid > level;
 }
 
 /* The high half of a generic config is a PMU's type. Linux passes over one that does not exist. */
@@ -67,7 +67,7 @@ static int judge_attr(const struct p4pmu_machine *machine, const struct p4pmu_co
 		return VERDICT(why, P4PMU_LINUX_EINVAL,
 			       "the branch filter has unknown bits or only levels; try `any`");
 	if (filter && member->filter & (P4PMU_BRANCH_KERNEL | P4PMU_BRANCH_HV) &&
-	    forbidden(machine, 1))
+	    paranoid_above(machine, 1))
 		return VERDICT(
 			why, P4PMU_LINUX_EACCES,
 			"kernel branches need perf_event_paranoid 1 or CAP_PERFMON; add `u` to "
@@ -118,7 +118,7 @@ static int judge_branches(const struct p4pmu_machine *machine, const struct p4pm
 			  const struct member *member, struct p4pmu_error *why)
 {
 	if (member->logs) {
-		const char *reason = p4pmu_evtsel_log_obstacle(machine, own_config(config));
+		const char *reason = p4pmu_evtsel_why_no_logging(machine, own_config(config));
 
 		if (reason && log_counters(machine) && config->type == TYPE_CACHE)
 			reason = "Linux lets no generic cache miss log; give its raw config";
@@ -131,8 +131,8 @@ static int judge_branches(const struct p4pmu_machine *machine, const struct p4pm
 			       : P4PMU_LINUX_OK;
 }
 
-int p4pmu_evtsel_linux_open(const struct p4pmu_machine *machine, const struct p4pmu_config *config,
-			    unsigned thread, struct p4pmu_error *why)
+static int judge_open(const struct p4pmu_machine *machine, const struct p4pmu_config *config,
+		      unsigned thread, struct p4pmu_error *why)
 {
 	struct member member = member_of(machine, config);
 	int verdict = judge_attr(machine, config, &member, why);
@@ -144,7 +144,7 @@ int p4pmu_evtsel_linux_open(const struct p4pmu_machine *machine, const struct p4
 		verdict = judge_branches(machine, config, &member, why);
 	if (verdict != P4PMU_LINUX_OK)
 		return verdict;
-	if (member.config & EVTSEL_ANY && forbidden(machine, 0))
+	if (member.config & EVTSEL_ANY && paranoid_above(machine, 0))
 		return VERDICT(
 			why, P4PMU_LINUX_EACCES,
 			"any-thread counting needs perf_event_paranoid 0 or CAP_PERFMON; drop "
@@ -178,34 +178,37 @@ static int judge_logging(const struct member *members, size_t count, bool leads,
 }
 
 /* The shared registers, first come first served. */
-struct accounts {
+struct shared_registers {
 	uint64_t value[RESOURCES];
 	bool taken[RESOURCES];
 };
 
-static bool book(struct accounts *accounts, enum resource resource, uint64_t value)
+static bool take_register(struct shared_registers *shared, enum resource resource, uint64_t value)
 {
-	if (accounts->taken[resource] && accounts->value[resource] != value)
+	if (shared->taken[resource] && shared->value[resource] != value)
 		return false;
-	accounts->taken[resource] = true;
-	accounts->value[resource] = value;
+	shared->taken[resource] = true;
+	shared->value[resource] = value;
 	return true;
 }
 
 /* The resource that the member cannot have, or RESOURCES. */
-static enum resource book_member(const struct model *model, struct accounts *accounts,
-				 const struct member *member)
+static enum resource take_registers(const struct model *model, struct shared_registers *shared,
+				    const struct member *member)
 {
 	enum resource extra = member->extra;
 
 	if (member->counters == BIT(COUNTER_GUEST_LBR))
 		return RESOURCES;
-	if (extra != NO_EXTRA && !book(accounts, extra, member->value) &&
-	    !(is_offcore(extra) && register_takes(model, extra ^ 1, member->value) &&
-	      book(accounts, extra ^ 1, member->value)))
-		return extra;
+	if (extra != NO_EXTRA && !take_register(shared, extra, member->value)) {
+		enum resource other = other_offcore(extra);
+
+		if (!is_offcore(extra) || !register_takes(model, other, member->value) ||
+		    !take_register(shared, other, member->value))
+			return extra;
+	}
 	if (member->records &&
-	    !book(accounts, BRANCH_STACK, p4pmu_evtsel_lbr_selection(model, member->filter)))
+	    !take_register(shared, BRANCH_STACK, p4pmu_evtsel_lbr_selection(model, member->filter)))
 		return BRANCH_STACK;
 	return RESOURCES;
 }
@@ -232,14 +235,13 @@ static bool assign_counters(const struct member *members, size_t count, uint8_t 
 	return true;
 }
 
-int p4pmu_evtsel_linux_group(const struct p4pmu_machine *machine,
-			     const struct p4pmu_config *configs, size_t count, bool leads,
-			     unsigned thread, struct p4pmu_outcome *outcomes,
-			     struct p4pmu_error *why)
+static int judge_group(const struct p4pmu_machine *machine, const struct p4pmu_config *configs,
+		       size_t count, bool leads, unsigned thread, struct p4pmu_outcome *outcomes,
+		       struct p4pmu_error *why)
 {
 	struct member members[MAX_GENERAL + FIXED_COUNT];
 	uint8_t counters[ARRAY_SIZE(members)] = { 0 };
-	struct accounts accounts = { 0 };
+	struct shared_registers shared = { 0 };
 
 	(void)thread;
 	if (!count || count > bit_count(machine->pmu->counters))
@@ -247,7 +249,7 @@ int p4pmu_evtsel_linux_group(const struct p4pmu_machine *machine,
 			       "the group has more events than the PMU has counters; split it");
 	for (size_t i = 0; i < count; i++) {
 		members[i] = member_of(machine, &configs[i]);
-		enum resource clash = book_member(model_of(machine->pmu), &accounts, &members[i]);
+		enum resource clash = take_registers(model_of(machine->pmu), &shared, &members[i]);
 
 		if (clash == RESOURCES)
 			continue;
@@ -270,3 +272,24 @@ int p4pmu_evtsel_linux_group(const struct p4pmu_machine *machine,
 		outcomes[i].counter = counters[i];
 	return P4PMU_LINUX_OK;
 }
+
+static int encode(const struct event *event, struct p4pmu_config *config, struct p4pmu_error *why)
+{
+	(void)why;
+	if (event->precise) /* Linux takes :p only with a period */
+		config->flags |= P4PMU_CONFIG_SAMPLES;
+	/* Linux takes the "miss" bit of a logging cache event for a counter filter. */
+	if (event->flags & EVENT_LOGS && config->type == TYPE_CACHE) {
+		config->type = TYPE_RAW;
+		config->config = event->config;
+		config->config1 = event->config1;
+	}
+	return 0;
+}
+
+const struct family_linux p4pmu_evtsel_linux = {
+	.open = judge_open,
+	.group = judge_group,
+	.encode = encode,
+	.open_rank = p4pmu_evtsel_open_rank,
+};

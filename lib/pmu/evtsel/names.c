@@ -35,7 +35,7 @@ int p4pmu_evtsel_take_row(struct parser *parser, unsigned number, struct token n
 	const struct mask_row *row = &catalogue_of(event)->rows[number];
 	uint64_t kept = parser->seen & EVTSEL_MODIFIERS;
 
-	if (!(row->models & model_of(event->pmu)->member))
+	if (!model_has(model_of(event->pmu), row->models))
 		return refuse_other_model(parser, name);
 	if (has_mask(parser) && base_of(event)->combines)
 		kept |= event->config & EVTSEL_UMASK;
@@ -56,12 +56,10 @@ int p4pmu_evtsel_take_row(struct parser *parser, unsigned number, struct token n
 static int take_value(struct parser *parser, uint64_t value, struct token text)
 {
 	struct event *event = parser->event;
-	bool composed = event->row == catalogue_of(event)->offcore_row && has_mask(parser);
+	bool composed = is_offcore_row(event) && has_mask(parser);
 
 	if (composed || (parser->seen & SEEN_VALUE && event->config1 != value))
-		return PARSE_FAIL(
-			parser, text, P4PMU_E_INVALID,
-			"the extra register already has a value; give names or one number");
+		return PARSE_FAIL(parser, text, P4PMU_E_INVALID, VALUE_GIVEN_TWICE);
 	event->config1 = value;
 	parser->seen |= SEEN_VALUE;
 	return 1;
@@ -75,7 +73,7 @@ static int take_number(struct parser *parser, struct token text)
 
 	if (!is_digit(text.at[0]) || !p4pmu_token_number(text, 10, &number))
 		return 0;
-	if (event->row == catalogue_of(event)->offcore_row)
+	if (is_offcore_row(event))
 		return take_value(parser, number, text);
 	if (has_mask(parser) || number > UINT8_MAX)
 		return PARSE_FAIL(parser, text, P4PMU_E_INVALID,
@@ -99,18 +97,18 @@ static struct token with_next_word(struct token name)
 
 static int take_mask(struct parser *parser, struct token name)
 {
-	const struct catalogue *catalogue = catalogue_of(parser->event);
-	const struct name_key *key =
-		find_name(&catalogue->names, row_of(parser->event)->base, name);
+	const struct model *model = model_of(parser->event->pmu);
+	const struct catalogue *catalogue = model->catalogue;
+	unsigned base = row_of(parser->event)->base;
+	const struct name_key *key = find_name(&catalogue->names, base, name);
 
 	if (!key)
-		key = find_name(&catalogue->names, row_of(parser->event)->base,
-				with_next_word(name));
+		key = find_name(&catalogue->names, base, with_next_word(name));
 	if (!key)
 		return take_number(parser, name);
 	if (key->kind == KEY_ROW)
 		return p4pmu_evtsel_take_row(parser, key->target, name);
-	if (!(catalogue->parts[key->target].models & model_of(parser->event->pmu)->member))
+	if (!model_has(model, catalogue->parts[key->target].models))
 		return refuse_other_model(parser, name);
 	return p4pmu_evtsel_offcore_add(parser, &catalogue->parts[key->target], name);
 }
@@ -184,9 +182,8 @@ int p4pmu_evtsel_modify(struct parser *parser, const struct modifier *modifier)
 
 	if (modifier->value.at || !(parser->seen & SEEN_BASE))
 		return take_modifier(parser, *modifier);
-	/* In L2_LINES_IN:E:e and BACLEARS:ANY:any, the first is a mask and the second a modifier.
-	 */
-	bool modifier_first = has_mask(parser) && event->row != catalogue_of(event)->offcore_row;
+	/* In L2_LINES_IN:E:e and BACLEARS:ANY:any, a mask comes first and a modifier second. */
+	bool modifier_first = has_mask(parser) && !is_offcore_row(event);
 
 	if (modifier_first && base_of(event)->combines && token_is(key, "any") &&
 	    find_name(&catalogue_of(event)->names, row_of(event)->base, key))
@@ -208,11 +205,11 @@ const char *p4pmu_evtsel_modifier_at(const struct event *event, size_t index)
 
 	if (event->row == catalogue->offcore_row && !event->generic) {
 		for (unsigned i = 0; i < catalogue->part_count; i++)
-			if (catalogue->parts[i].models & model->member && !index--)
+			if (model_has(model, catalogue->parts[i].models) && !index--)
 				return catalogue->names.text + catalogue->parts[i].name;
 	} else if (!event->generic) {
 		for (unsigned i = base->first_row; i < base->first_row + base->mask_count; i++)
-			if (catalogue->rows[i].models & model->member && !index--)
+			if (model_has(model, catalogue->rows[i].models) && !index--)
 				return catalogue->names.text + catalogue->rows[i].name;
 	}
 	for (size_t i = 0; i < ARRAY_SIZE(modifiers); i++)
@@ -233,7 +230,7 @@ static bool offcore_entry(const struct model *model, size_t index, struct p4pmu_
 		for (uint64_t left = request->listed_with; left; left &= left - 1) {
 			const struct offcore_part *response = &parts[lowest_bit(left)];
 
-			if (!(request->models & response->models & model->member) || index--)
+			if (!model_has(model, request->models & response->models) || index--)
 				continue;
 			p4pmu_print(name, ".%s.%s", catalogue->names.text + request->name,
 				    catalogue->names.text + response->name);
@@ -254,8 +251,9 @@ bool p4pmu_evtsel_entry(const struct p4pmu_pmu *pmu, size_t index, struct p4pmu_
 	const struct mask_row *offcore = &catalogue->rows[catalogue->offcore_row];
 	struct text name = p4pmu_text(entry->name, sizeof entry->name);
 
-	while (row < offcore && (!(row->models & model->member) || row->unlisted || index--))
-		row++;
+	for (; row < offcore; row++)
+		if (model_has(model, row->models) && !row->unlisted && !index--)
+			break;
 	p4pmu_print(&name, "%s", catalogue->names.text + catalogue->bases[row->base].name);
 	entry->kind = P4PMU_ENTRY_EVENT;
 	entry->description = catalogue->names.text + row->description;

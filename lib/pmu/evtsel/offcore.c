@@ -15,9 +15,7 @@ int p4pmu_evtsel_offcore_add(struct parser *parser, const struct offcore_part *p
 	uint64_t earlier = event->config1 & half_of(part);
 
 	if (parser->seen & SEEN_VALUE)
-		return PARSE_FAIL(
-			parser, name, P4PMU_E_INVALID,
-			"the extra register already has a value; give names or one number");
+		return PARSE_FAIL(parser, name, P4PMU_E_INVALID, VALUE_GIVEN_TWICE);
 	parser->seen |= SEEN_MASK | (part->exclusive ? exclusive : 0);
 	if (parser->seen & exclusive && earlier && earlier != part->value)
 		return PARSE_FAIL(parser, name, P4PMU_E_INVALID,
@@ -59,7 +57,7 @@ int p4pmu_evtsel_offcore_finish(struct parser *parser)
 		event->config = with_register(event->config, OFFCORE_1);
 	event->row = model->catalogue->offcore_row;
 
-	enum resource extra = extra_of(model, event->config), other = extra ^ 1;
+	enum resource extra = extra_of(model, event->config), other = other_offcore(extra);
 	if (register_takes(model, extra, event->config1))
 		return 0;
 	p4pmu_error_set(parser->why, P4PMU_E_INVALID, "%s lacks bits %#llx of the value",
@@ -92,7 +90,7 @@ static uint64_t name_half(const struct model *model, uint64_t half)
 			const struct offcore_part *part = &catalogue->parts[i];
 			bool fits = part->exclusive ? part->value == half : !(part->value & ~half);
 
-			if (fits && part->models & model->member &&
+			if (fits && model_has(model, part->models) &&
 			    bit_count(part->value & left) > most) {
 				best = i;
 				most = bit_count(part->value & left);

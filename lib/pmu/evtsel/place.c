@@ -18,7 +18,7 @@ static uint64_t usual_counters(const struct p4pmu_pmu *pmu, uint64_t config)
 		return general | BIT(FIXED_BASE + 1);
 	if (config == CODE_FIXED2)
 		return BIT(FIXED_BASE + 2);
-	if (config && config == model_of(pmu)->fixed2_twin)
+	if (config && config == model_of(pmu)->fixed2_alias)
 		return general | BIT(FIXED_BASE + 2);
 	return general;
 }
@@ -45,15 +45,14 @@ uint64_t p4pmu_evtsel_counters(const struct p4pmu_machine *machine, uint64_t con
 	return logs ? counters & log_counters(machine) : counters;
 }
 
-const char *p4pmu_evtsel_log_obstacle(const struct p4pmu_machine *machine, uint64_t config)
+const char *p4pmu_evtsel_why_no_logging(const struct p4pmu_machine *machine, uint64_t config)
 {
 	if (!log_counters(machine))
 		return "this processor cannot log events into its branch stack; drop :log and the "
 		       "branch filter `counter`";
 	if (config & ~EVTSEL_CODE)
 		return "a logging event takes no edge, inv, cmask or any; drop those, or do not "
-		       "log "
-		       "this event";
+		       "log this event";
 	if (config == CODE_FIXED2)
 		return "fixed counters cannot log; use CPU_CLK_UNHALTED.REF_TSC_P";
 	return NULL;
@@ -66,7 +65,7 @@ int p4pmu_evtsel_admit(const struct request *request, const struct slot *slot,
 	uint64_t filter = request->branch_filter;
 
 	if (event->flags & EVENT_LOGS) {
-		const char *reason = p4pmu_evtsel_log_obstacle(&request->machine, event->config);
+		const char *reason = p4pmu_evtsel_why_no_logging(&request->machine, event->config);
 
 		if (reason)
 			return FAIL(why, P4PMU_E_UNSUPPORTED, "%s", reason);
@@ -90,7 +89,7 @@ static enum resource extra_for(const struct event *event, unsigned choice)
 {
 	enum resource extra = extra_of(model_of(event->pmu), event->config);
 
-	return is_offcore(extra) ? extra ^ (choice & CHOICE_OTHER_REGISTER) : extra;
+	return is_offcore(extra) && choice & CHOICE_OTHER_REGISTER ? other_offcore(extra) : extra;
 }
 
 enum resource p4pmu_evtsel_chosen_extra(const struct slot *slot)
@@ -107,17 +106,17 @@ unsigned p4pmu_evtsel_place(const struct request *request, const struct slot *sl
 {
 	const struct event *event = &slot->event;
 	const struct model *model = model_of(event->pmu);
-	bool logs = event->flags & EVENT_LOGS, ours = request->target != P4PMU_TARGET_PERF;
+	bool logs = event->flags & EVENT_LOGS, by_driver = request->target != P4PMU_TARGET_PERF;
 	uint64_t counters =
 		p4pmu_evtsel_counters(&request->machine, event->config, event->precise, logs);
 	enum resource extra = extra_for(event, choice);
 	unsigned choices = 1;
 
 	/* Linux knows nothing of Intel's limits on single events. */
-	if (ours && event->row && row_of(event)->counters != UINT8_MAX)
+	if (by_driver && event->row && row_of(event)->counters != UINT8_MAX)
 		counters &= row_of(event)->counters;
 	if (is_offcore(extra)) {
-		bool pairs = ours && model->pairs_offcore;
+		bool pairs = by_driver && model->pairs_offcore;
 
 		choices = pairs ? 4 : 2;
 		if (!register_takes(model, extra, event->config1))
@@ -133,8 +132,8 @@ unsigned p4pmu_evtsel_place(const struct request *request, const struct slot *sl
 	return choices;
 }
 
-/* Offcore values with one register first, then those that name register 0: open_rank() relies on
- * one of these staying where it asked to be. */
+/* First the offcore values that only one register takes, then those that name register 0, then 1,
+ * then all other events. open_rank() relies on the first of them staying where it asked to be. */
 unsigned p4pmu_evtsel_solve_rank(const struct slot *slot)
 {
 	const struct model *model = model_of(slot->event.pmu);
@@ -142,7 +141,7 @@ unsigned p4pmu_evtsel_solve_rank(const struct slot *slot)
 
 	if (!is_offcore(extra))
 		return 3;
-	return register_takes(model, extra ^ 1, slot->event.config1) ? 1 + extra : 0;
+	return register_takes(model, other_offcore(extra), slot->event.config1) ? 1 + extra : 0;
 }
 
 /* Linux gives an event the register that it names, if that is free, and never takes it back. So an

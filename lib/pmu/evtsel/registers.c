@@ -6,6 +6,7 @@
 
 /* A fixed counter's four bits of FIXED_CTR_CTRL. */
 enum { FIXED_OS = 1, FIXED_USR = 2, FIXED_ANY = 4, FIXED_PMI = 8, FIXED_FIELD = 15 };
+enum { ALL_FIXED_LEVELS = 0x333 }; /* FIXED_OS and FIXED_USR of all three */
 
 static unsigned fixed_shift(unsigned counter)
 {
@@ -46,8 +47,7 @@ static uint32_t counter_address(unsigned counter)
 	return counter < FIXED_BASE ? MSR_PMC + counter : MSR_FIXED_CTR + counter - FIXED_BASE;
 }
 
-bool p4pmu_evtsel_find_register(const struct p4pmu_pmu *pmu, struct token name,
-				struct register_set *set)
+static bool find_register(const struct p4pmu_pmu *pmu, struct token name, struct register_set *set)
 {
 	const struct model *model = model_of(pmu);
 	uint64_t address, number;
@@ -93,15 +93,16 @@ static int survey_general(const struct p4pmu_pmu *pmu, const struct checked_port
 		if (!(select & EVTSEL_ENABLE))
 			continue;
 		busy->counters |= BIT(counter);
-		if (extra_of(model_of(pmu), select) != NO_EXTRA)
-			add_resource(busy, extra_of(model_of(pmu), select));
+		enum resource extra = extra_of(model_of(pmu), select);
+		if (extra != NO_EXTRA)
+			add_resource(busy, extra);
 	}
 	return 0;
 }
 
 /* GLOBAL_CTRL says nothing about use: Linux sets all of it, and clears it for moments. */
-int p4pmu_evtsel_survey(const struct p4pmu_machine *machine, const struct checked_port *port,
-			struct register_set *busy, uint32_t *features)
+static int survey(const struct p4pmu_machine *machine, const struct checked_port *port,
+		  struct register_set *busy, uint32_t *features)
 {
 	uint64_t capabilities = 0, fixed = 0, pebs = 0, lbr = 0;
 	int status = survey_general(machine->pmu, port, busy);
@@ -121,13 +122,13 @@ int p4pmu_evtsel_survey(const struct p4pmu_machine *machine, const struct checke
 		if (fixed >> fixed_shift(counter) & (FIXED_OS | FIXED_USR))
 			busy->counters |= BIT(counter);
 	busy->counters |= pebs & machine->pmu->counters;
-	if (lbr & 1)
+	if (lbr & LBR_ON)
 		add_resource(busy, BRANCH_STACK);
 	*features = capabilities & CAPABILITY_FULL_WIDTH ? FEATURE_FULL_WIDTH : 0;
 	return 0;
 }
 
-int p4pmu_evtsel_reset(const struct p4pmu_machine *machine, const struct checked_port *port)
+static int reset(const struct p4pmu_machine *machine, const struct checked_port *port)
 {
 	static const uint32_t controls[] = { MSR_GLOBAL_CTRL, MSR_PEBS_ENABLE, MSR_FIXED_CTR_CTRL };
 	const struct p4pmu_pmu *pmu = machine->pmu;
@@ -145,7 +146,8 @@ int p4pmu_evtsel_reset(const struct p4pmu_machine *machine, const struct checked
 		if (model_of(pmu)->extra_valid[extra])
 			status = p4pmu_write_register(port, p4pmu_evtsel_extras[extra].address, 0);
 	if (status >= 0 && lbr_depth(machine))
-		status = p4pmu_modify_register(port, p4pmu_evtsel_lbr_switch(model_of(pmu)), 1, 0);
+		status = p4pmu_modify_register(port, p4pmu_evtsel_lbr_switch(model_of(pmu)), LBR_ON,
+					       0);
 	return status < 0 ? status : p4pmu_write_register(port, MSR_GLOBAL_OVF_CTRL, pmu->counters);
 }
 
@@ -190,7 +192,7 @@ static uint64_t fixed_control(const struct pass *pass, const struct slot *slot)
 
 /* Each counter's own enable bits start and stop it. GLOBAL_CTRL cannot do that alone, because Linux
  * sets all of it whenever it schedules an event of its own. */
-void p4pmu_evtsel_list_writes(const struct pass *pass, struct writes *writes)
+static void list_writes(const struct pass *pass, struct writes *writes)
 {
 	uint64_t counters = 0, fields = 0, control = 0;
 
@@ -207,7 +209,7 @@ void p4pmu_evtsel_list_writes(const struct pass *pass, struct writes *writes)
 		}
 	}
 
-	uint64_t levels = control & UINT64_C(0x111) * (FIXED_OS | FIXED_USR);
+	uint64_t levels = control & ALL_FIXED_LEVELS;
 	if (fields)
 		add_write(writes, P4PMU_WRITE_SETUP, MSR_FIXED_CTR_CTRL, fields & ~levels, control);
 	add_write(writes, P4PMU_WRITE_SETUP, MSR_GLOBAL_CTRL, counters, counters);
@@ -219,8 +221,8 @@ void p4pmu_evtsel_list_writes(const struct pass *pass, struct writes *writes)
 		add_write(writes, P4PMU_WRITE_ENABLE, MSR_FIXED_CTR_CTRL, levels, levels);
 }
 
-void p4pmu_evtsel_locate(const struct pass *pass, const struct slot *slot,
-			 struct counter_location *location)
+static void locate(const struct pass *pass, const struct slot *slot,
+		   struct counter_location *location)
 {
 	location->flag = BIT(slot->counter);
 	location->flag_address = MSR_GLOBAL_STATUS;
@@ -229,3 +231,13 @@ void p4pmu_evtsel_locate(const struct pass *pass, const struct slot *slot,
 	if (slot->counter < FIXED_BASE && pass->features & FEATURE_FULL_WIDTH)
 		location->load_address = MSR_PMC_FULL_WIDTH + slot->counter;
 }
+
+const struct family_driver p4pmu_evtsel_driver = {
+	.survey = survey,
+	.reset = reset,
+	.list_writes = list_writes,
+	.locate = locate,
+	.rearm = p4pmu_evtsel_lbr_rearm,
+	.branches = p4pmu_evtsel_lbr_read,
+	.find_register = find_register,
+};

@@ -1,8 +1,6 @@
 /* The packed config, perf's generic events, and the helpers that an event brings. */
 #include "pmu/netburst/netburst.h"
 
-#include "core/event/generic.h"
-
 /* Linux 6.12's arch/x86/events/intel/p4.c. */
 bool p4pmu_netburst_generic(uint32_t type, uint64_t config, struct event *event)
 {
@@ -38,7 +36,7 @@ static const char *find_fault(const struct event *event)
 {
 	if (event->config1 || event->config2)
 		return "NetBurst has no config1 or config2; leave them 0";
-	if (field_get(event->config, CONFIG_KEY) >= X87_SIMD_MOVES_UOP)
+	if (key_of(event->config) >= X87_SIMD_MOVES_UOP)
 		return "bits 57-62 hold no event's key; they take Linux's key, 0 to 45, not the "
 		       "hardware's event select";
 	if (event->config & BITS(29, 28))
@@ -58,7 +56,7 @@ int p4pmu_netburst_unpack(struct parser *parser)
 			       CCCR_PMI_T1 | CCCR_CASCADE | (ESCR_T0 | ESCR_T1) << 32 | BIT(63);
 	struct event *event = parser->event;
 	uint64_t config = event->config, kept = config & CONFIG_KEPT;
-	uint64_t levels = (config >> 32 | config >> 34) & ESCR_T1;
+	uint64_t levels = field_get(config >> 32, ESCR_T0) | field_get(config >> 32, ESCR_T1);
 	const char *fault = find_fault(event);
 
 	if (fault)
@@ -75,22 +73,6 @@ int p4pmu_netburst_unpack(struct parser *parser)
 		       (levels && levels != ESCR_T1 ? EXTRA_IGNORED_LEVELS : 0) |
 		       (config && !(config >> 32) ? EXTRA_HALF_EMPTY : 0);
 	parser->seen |= SEEN_MASK | (kept & CCCR_FILTER ? SEEN_COMPARE : 0);
-	return 0;
-}
-
-int p4pmu_netburst_pack(const struct event *event, struct p4pmu_config *config,
-			struct p4pmu_error *why)
-{
-	if (event->row == X87_SIMD_MOVES_UOP || event->extra & EXTRA_ACTIVE_NONE)
-		return FAIL(why, P4PMU_E_UNSUPPORTED,
-			    "Linux has no config for %s; use the msr backend",
-			    event->row == X87_SIMD_MOVES_UOP ? row_of(event)->name : "active=none");
-	/* Linux would be free to swap generic cycles for an alias that knows no privilege levels.
-	 */
-	if (event->generic == GENERIC_CYCLES && event->flags & EVENT_EXCLUDES) {
-		config->type = TYPE_RAW;
-		config->config = event->config;
-	}
 	return 0;
 }
 

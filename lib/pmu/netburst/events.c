@@ -5,12 +5,12 @@
 // clang-format off
 #define NAME(text) .name = (text), .name_length = sizeof(text) - 1
 #define MASKS(...) .masks = (const struct mask[]){ __VA_ARGS__, END }
-#define ALIASED(bit, name, description, alias) { bit, sizeof(name) - 1, name, description, alias }
-#define M(bit, name, description) ALIASED(bit, name, description, NULL)
+#define SPELLED(bit, name, description, other) { bit, sizeof(name) - 1, name, description, other }
+#define M(bit, name, description) SPELLED(bit, name, description, NULL)
 #define END { 0, 0, NULL, NULL, NULL }
 
 static const struct mask bus_request[] = {
-	ALIASED(0, "TYPE_BIT0", "Bit 0 of the request type; set it alone for ordinary use", "DEFAULT"),
+	SPELLED(0, "TYPE_BIT0", "Bit 0 of the request type; set it alone for ordinary use", "DEFAULT"),
 	M(1, "TYPE_BIT1", "Bit 1 of the request type"),
 	M(2, "TYPE_BIT2", "Bit 2 of the request type"),
 	M(3, "TYPE_BIT3", "Bit 3 of the request type"),
@@ -89,7 +89,7 @@ const struct row p4pmu_netburst_rows[KEYS] = {
 		.description = "Look-ups in the instruction TLB",
 		MASKS(M(0, "HIT", "Found"),
 		      M(1, "MISS", "Not found"),
-		      ALIASED(2, "HIT_UC", "Found, for an uncacheable page", "HIT_UK")) },
+		      SPELLED(2, "HIT_UC", "Found, for an uncacheable page", "HIT_UK")) },
 	[MEMORY_CANCEL] = { NAME("memory_cancel"),
 		.select = 0x02, .pair = DAC, .defined = 0xc,
 		.description = "Requests that the data cache's address unit had to drop",
@@ -209,7 +209,7 @@ const struct row p4pmu_netburst_rows[KEYS] = {
 		.select = 0x05, .pair = DAC, .flags = SHARED, .defined = 0x3, .unverified = 0x4,
 		.description = "Write-combining buffers written out",
 		MASKS(M(0, "WCB_EVICTS", "For any reason"),
-		      ALIASED(1, "WCB_FULL_EVICT", "Because none was free", "WCB_FULL_EVICTS"),
+		      SPELLED(1, "WCB_FULL_EVICT", "Because none was free", "WCB_FULL_EVICTS"),
 		      M(2, "WCB_HITM_EVICT", "Because a store met a modified line")) },
 	[B2B_CYCLES] = { NAME("b2b_cycles"),
 		.select = 0x16, .pair = FSB, .flags = THREAD_SHARED | UNVERIFIED, .defined = 0x7e,
@@ -270,7 +270,7 @@ const struct row p4pmu_netburst_rows[KEYS] = {
 	[MISPRED_BRANCH_RETIRED] = { NAME("mispred_branch_retired"),
 		.select = 0x03, .pair = CRU01, .defined = 0x1,
 		.description = "Branches retired whose prediction was wrong",
-		MASKS(ALIASED(0, "NBOGUS", "On the path that the program really took", "BOGUS")) },
+		MASKS(SPELLED(0, "NBOGUS", "On the path that the program really took", "BOGUS")) },
 	[X87_ASSIST] = { NAME("x87_assist"),
 		.select = 0x03, .pair = CRU23, .defined = 0x1f,
 		.description = "x87 instructions retired that needed microcode help",

@@ -4,11 +4,11 @@
 static void describe(const struct event *event, struct p4pmu_event_info *info)
 {
 	info->description = row_of(event)->description;
-	if (event->subtype && !(event->extra & EXTRA_TAGGER))
+	if (counts_recipe(event))
 		info->description = recipe_of(event)->description;
 	else if (event->row == REPLAY_EVENT && replay_of(event))
 		info->description = replay_of(event)->description;
-	if (row_of(event)->flags & THREAD_SHARED || (event->config & CCCR_ALWAYS) == CCCR_ALWAYS)
+	if (row_of(event)->flags & THREAD_SHARED || counts_every_cycle(event->config))
 		info->flags |= P4PMU_EVENT_THREAD_SHARED;
 }
 
@@ -23,24 +23,6 @@ static const struct term terms[] = {
 static const struct family_feeding feeding = {
 	.helpers = p4pmu_netburst_helpers,
 	.links = p4pmu_netburst_links,
-};
-
-static const struct family_linux linux_model = {
-	.open = p4pmu_netburst_linux_open,
-	.group = p4pmu_netburst_linux_group,
-	.event = p4pmu_netburst_linux_event,
-	.encode = p4pmu_netburst_pack,
-	.open_rank = p4pmu_netburst_open_rank,
-};
-
-static const struct family_driver driver = {
-	.survey = p4pmu_netburst_survey,
-	.reset = p4pmu_netburst_reset,
-	.list_writes = p4pmu_netburst_list_writes,
-	.locate = p4pmu_netburst_locate,
-	.admit_precise = p4pmu_netburst_admit_precise,
-	.branches = p4pmu_netburst_branches,
-	.find_register = p4pmu_netburst_find_register,
 };
 
 const struct family p4pmu_netburst_family = {
@@ -65,8 +47,8 @@ const struct family p4pmu_netburst_family = {
 	.placement.resource_rule = p4pmu_netburst_resource_rule,
 	.placement.solve_rank = p4pmu_netburst_solve_rank,
 	.feeding = &feeding,
-	.linux_model = &linux_model,
-	.driver = &driver,
+	.linux_model = &p4pmu_netburst_linux,
+	.driver = &p4pmu_netburst_driver,
 };
 
 /* On NetBurst, perf's cache-references and iTLB-loads count hits only. */
@@ -84,9 +66,8 @@ static const struct p4pmu_metric metrics[] = {
 	{ "itlb_miss_rate", "100 * [iTLB-load-misses] / ([iTLB-loads] + [iTLB-load-misses])", "%",
 	  "Share of look-ups that missed the instruction TLB" },
 	{ "flops",
-	  "([X87_FP_retired] + [scalar_SP_retired] + [scalar_DP_retired] + 4 * [packed_SP_retired] "
-	  "+ "
-	  "2 * [packed_DP_retired]) / seconds",
+	  "([X87_FP_retired] + [scalar_SP_retired] + [scalar_DP_retired] + "
+	  "4 * [packed_SP_retired] + 2 * [packed_DP_retired]) / seconds",
 	  "FLOP/s", "Floating-point operations retired in a second" },
 	{ "bus_utilization", "100 * [FSB_data_activity:DRDY_DRV:DRDY_OWN] / [cycles]", "%",
 	  "Share of cycles in which this processor's data was on the bus" },

@@ -5,6 +5,7 @@
 
 #define USE_MSR "; use the msr backend"
 
+/* A thread takes the ESCR of its own number, unless the event cannot use that one. */
 static unsigned linux_side(unsigned key, unsigned thread)
 {
 	unsigned flags = p4pmu_netburst_rows[key].flags;
@@ -24,12 +25,13 @@ uint32_t p4pmu_netburst_linux_counters(unsigned key, unsigned thread)
 	const struct row *row = &p4pmu_netburst_rows[key];
 	uint32_t counters = p4pmu_netburst_pairs[row->pair].counters[linux_side(key, thread)];
 
-	if (counters > 0xf)
+	if (!(counters & BITS(3, 0)))
 		return counters;
 	/* Of counters 0 to 3 it takes the even ones, unless both threads must share one ESCR. */
 	return counters & (thread && row->flags & (NOT_EVEN | NOT_ODD) ? 0xa : 0x5);
 }
 
+/* The mask bits that Linux accepts. */
 static unsigned linux_mask(unsigned key)
 {
 	const struct row *row = &p4pmu_netburst_rows[key];
@@ -61,7 +63,7 @@ static int refuse_generic(const struct p4pmu_config *config, struct p4pmu_error 
 /* Its checks of a raw config, in its order. */
 static int refuse_raw(const struct p4pmu_machine *machine, uint64_t config, struct p4pmu_error *why)
 {
-	unsigned key = (unsigned)field_get(config, CONFIG_KEY);
+	unsigned key = key_of(config);
 	unsigned mask = (unsigned)field_get(config, CONFIG_MASK);
 
 	if (key >= X87_SIMD_MOVES_UOP)
@@ -69,14 +71,14 @@ static int refuse_raw(const struct p4pmu_machine *machine, uint64_t config, stru
 	const struct row *row = &p4pmu_netburst_rows[key];
 	bool shared = has_ht(machine) && row->flags & LINUX_SHARED;
 
-	if (row->flags & FROM_MODEL3 && machine->pmu->model < 3)
+	if (!model_has(machine->pmu, row))
 		return VERDICT(why, P4PMU_LINUX_EINVAL, "this model lacks %s", row->name);
 	if (shared && machine->flags & P4PMU_MACHINE_UNPRIVILEGED && machine->paranoid > 0)
 		return VERDICT(why, P4PMU_LINUX_EACCES,
 			       "%s also counts the sibling thread, which perf_event_paranoid %d "
 			       "forbids; run as root, or set kernel.perf_event_paranoid to 0",
 			       row->name, (int)machine->paranoid);
-	if (shared && mask & ~linux_mask(0))
+	if (shared && mask & ~linux_mask(TC_DELIVER_MODE))
 		return VERDICT(why, P4PMU_LINUX_EINVAL,
 			       "with Hyper-Threading, Linux checks the mask of %s against another "
 			       "event's and refuses it, even to root" USE_MSR,
@@ -95,19 +97,18 @@ static int refuse_raw(const struct p4pmu_machine *machine, uint64_t config, stru
 static const char *find_miscount(const struct p4pmu_machine *machine, uint64_t config,
 				 unsigned thread)
 {
-	unsigned key = (unsigned)field_get(config, CONFIG_KEY);
+	unsigned key = key_of(config);
 	uint64_t active = field_get(config, CCCR_ACTIVE);
 
 	if (thread && key == RETIRED_MISPRED_BRANCH_TYPE)
 		return "on thread 1, Linux writes retired_mispred_branch_type into thread 0's "
-		       "ESCR, "
-		       "and counts nothing";
+		       "ESCR, and counts nothing";
 	if (thread && key == BSQ_ALLOCATION)
 		return "on thread 1, Linux puts BSQ_allocation on counter 1, which it knows as "
 		       "broken";
 	if (p4pmu_netburst_rows[key].flags & UNVERIFIED)
 		return "Linux points this event's counter at the instruction TLB's ESCR";
-	if (config & (CCCR_FORCE_OVF | CCCR_CASCADE) || (has_ht(machine) && active % 3))
+	if (config & (CCCR_FORCE_OVF | CCCR_CASCADE) || (has_ht(machine) && active % ACTIVE_ANY))
 		return "Linux silently drops the active thread, FORCE_OVF and the cascade bit";
 	return NULL;
 }
@@ -123,9 +124,8 @@ static uint64_t packed_config(const struct p4pmu_config *config)
 	return event.config == CYCLES_CONFIG ? CYCLES_CONFIG | CONFIG_ALIASABLE : event.config;
 }
 
-int p4pmu_netburst_linux_open(const struct p4pmu_machine *machine,
-			      const struct p4pmu_config *config, unsigned thread,
-			      struct p4pmu_error *why)
+static int COLD judge_open(const struct p4pmu_machine *machine, const struct p4pmu_config *config,
+			   unsigned thread, struct p4pmu_error *why)
 {
 	uint64_t packed = packed_config(config);
 	int verdict = P4PMU_LINUX_OK;
@@ -152,7 +152,7 @@ struct taken {
 
 static int first_fit(struct taken *taken, uint64_t config, unsigned thread)
 {
-	unsigned key = (unsigned)field_get(config, CONFIG_KEY);
+	unsigned key = key_of(config);
 	uint32_t free = p4pmu_netburst_linux_counters(key, thread) & ~taken->counters;
 	uint64_t escr = BIT(p4pmu_netburst_linux_escr(key, thread));
 
@@ -169,13 +169,12 @@ static uint64_t alias_of(uint64_t config)
 
 	if (!(config & CONFIG_ALIASABLE) || (match != CYCLES_CONFIG && match != CYCLES_ALIAS))
 		return 0;
-	return match ^ CYCLES_CONFIG ^ CYCLES_ALIAS;
+	return match == CYCLES_CONFIG ? CYCLES_ALIAS : CYCLES_CONFIG;
 }
 
-int p4pmu_netburst_linux_group(const struct p4pmu_machine *machine,
-			       const struct p4pmu_config *configs, size_t count, bool leads,
-			       unsigned thread, struct p4pmu_outcome *outcomes,
-			       struct p4pmu_error *why)
+static int COLD judge_group(const struct p4pmu_machine *machine, const struct p4pmu_config *configs,
+			    size_t count, bool leads, unsigned thread,
+			    struct p4pmu_outcome *outcomes, struct p4pmu_error *why)
 {
 	struct taken taken = { 0, 0 };
 	uint64_t metric = 0;
@@ -194,7 +193,7 @@ int p4pmu_netburst_linux_group(const struct p4pmu_machine *machine,
 				"Linux gives a thread one ESCR of each pair, first come first "
 				"served, and has no room left for %s; reorder or split the "
 				"group, or use the msr backend",
-				p4pmu_netburst_rows[field_get(config, CONFIG_KEY)].name);
+				p4pmu_netburst_rows[key_of(config)].name);
 		if (alias == CYCLES_CONFIG)
 			miscount =
 				"Linux swaps the alias of cycles back, and loses its ESCR select";
@@ -213,8 +212,8 @@ int p4pmu_netburst_linux_group(const struct p4pmu_machine *machine,
 	return P4PMU_LINUX_OK;
 }
 
-int p4pmu_netburst_linux_event(const struct p4pmu_machine *machine, const struct event *event,
-			       struct p4pmu_error *why)
+static int COLD judge_event(const struct p4pmu_machine *machine, const struct event *event,
+			    struct p4pmu_error *why)
 {
 	struct event helpers[P4PMU_MAX_HELPERS];
 	unsigned reached = has_ht(machine) ? NOT_EVEN | NOT_ODD : NOT_EVEN;
@@ -227,3 +226,25 @@ int p4pmu_netburst_linux_event(const struct p4pmu_machine *machine, const struct
 		row_of(helpers)->name,
 		p4pmu_netburst_pairs[row_of(helpers)->pair].names[helpers->extra & NOT_EVEN]);
 }
+
+static int encode(const struct event *event, struct p4pmu_config *config, struct p4pmu_error *why)
+{
+	if (event->row == X87_SIMD_MOVES_UOP || event->extra & EXTRA_ACTIVE_NONE)
+		return FAIL(why, P4PMU_E_UNSUPPORTED,
+			    "Linux has no config for %s; use the msr backend",
+			    event->row == X87_SIMD_MOVES_UOP ? row_of(event)->name : "active=none");
+	/* Linux could swap generic cycles for an alias that ignores privilege levels. */
+	if (event->generic == GENERIC_CYCLES && event->flags & EVENT_EXCLUDES) {
+		config->type = TYPE_RAW;
+		config->config = event->config;
+	}
+	return 0;
+}
+
+const struct family_linux p4pmu_netburst_linux = {
+	.open = judge_open,
+	.group = judge_group,
+	.event = judge_event,
+	.encode = encode,
+	.open_rank = p4pmu_netburst_open_rank,
+};

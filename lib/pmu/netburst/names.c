@@ -32,23 +32,23 @@ static int find_recipe(struct parser *parser, struct token name)
 
 int p4pmu_netburst_lookup(struct parser *parser, struct token name)
 {
+	struct token masks = { NULL, 0 };
 	int key = find_key(name), status;
 
 	if (key < 0) {
-		struct token masks = name;
-
+		masks = name;
 		p4pmu_token_skip(&masks, "P4_EVENT_");
-		if ((key = find_key(p4pmu_token_cut(&masks, '.'))) < 0)
-			return find_recipe(parser, name) ? 1
-							 : p4pmu_netburst_other_name(parser, name);
-		set_config(parser->event, PACK(key, 0));
-		if ((status = p4pmu_parse_modifiers(parser, masks)))
-			return status;
-	} else {
-		set_config(parser->event, PACK(key, 0));
+		key = find_key(p4pmu_token_cut(&masks, '.'));
 	}
-	return parser->rest.length && parser->rest.at[0] <= '9' ? p4pmu_netburst_oprofile(parser)
-								: 1;
+	if (key < 0)
+		return find_recipe(parser, name) ? 1 : p4pmu_netburst_other_name(parser, name);
+	set_config(parser->event, PACK(key, 0));
+	if (masks.at && (status = p4pmu_parse_modifiers(parser, masks)))
+		return status;
+	/* No mask or modifier starts with a digit, but OProfile's period does. */
+	bool number_follows = parser->rest.length && parser->rest.at[0] <= '9';
+
+	return number_follows ? p4pmu_netburst_oprofile(parser) : 1;
 }
 
 static bool add_mask(struct parser *parser, struct token name)
@@ -57,7 +57,7 @@ static bool add_mask(struct parser *parser, struct token name)
 
 	for (const struct mask *mask = row_of(event)->masks; mask->name; mask++) {
 		if ((name.length == mask->name_length && token_is(name, mask->name)) ||
-		    (mask->alias && token_is(name, mask->alias))) {
+		    (mask->spelling && token_is(name, mask->spelling))) {
 			event->config |= PACK(0, 1U << mask->bit);
 			return true;
 		}
@@ -78,6 +78,8 @@ static int set_metric(struct parser *parser, const struct modifier *modifier, ui
 	return 1;
 }
 
+enum { SHORTEST_METRIC = sizeof "BR_MSP" - 1 };
+
 /* What only an event without a recipe may choose: masks, tags and the replay metric. */
 static int modify_source(struct parser *parser, const struct modifier *modifier)
 {
@@ -94,7 +96,8 @@ static int modify_source(struct parser *parser, const struct modifier *modifier)
 				field_set(CONFIG_TAG_ENABLE, CONFIG_TAG_VALUE, BIT(*key.at - '0'));
 			return 1;
 		}
-		for (unsigned i = 0; modifier->key.length > 5 && i < REPLAY_METRICS; i++)
+		for (unsigned i = 0; modifier->key.length >= SHORTEST_METRIC && i < REPLAY_METRICS;
+		     i++)
 			if (token_is(modifier->key, p4pmu_netburst_replays[i].name))
 				return set_metric(parser, modifier, i + 1);
 	}
@@ -106,7 +109,7 @@ static int modify_source(struct parser *parser, const struct modifier *modifier)
 		return 1;
 	}
 	if (token_is(modifier->key, "tag")) {
-		if (p4pmu_modifier_value(parser, modifier, 15, &value))
+		if (p4pmu_modifier_value(parser, modifier, ALL_TAGS, &value))
 			return P4PMU_E_INVALID;
 		event->config |= field_set(CONFIG_TAG_ENABLE, CONFIG_TAG_VALUE, value);
 		return 1;
@@ -132,14 +135,14 @@ static int set_active_thread(struct parser *parser, const struct modifier *modif
 		return PARSE_FAIL(parser, modifier->whole, P4PMU_E_INVALID,
 				  "bad value in '%.*s'; write active=none, single, both or any",
 				  SHOW(modifier->whole));
-	parser->event->config = field_set(parser->event->config, CCCR_ACTIVE, active % 3);
+	parser->event->config = field_set(parser->event->config, CCCR_ACTIVE, active % ACTIVE_ANY);
 	parser->event->extra |= active ? 0 : EXTRA_ACTIVE_NONE;
 	return 1;
 }
 
 /* The first name of each is the canonical one. */
 static const struct {
-	const char *name, *alias;
+	const char *name, *spelling;
 	uint64_t bits;
 } filters[] = {
 	{ "e", "edge", CCCR_EDGE },
@@ -159,7 +162,7 @@ int p4pmu_netburst_modify(struct parser *parser, const struct modifier *modifier
 		uint64_t bits = filters[i].bits;
 
 		if (!token_is(modifier->key, filters[i].name) &&
-		    !token_is(modifier->key, filters[i].alias))
+		    !token_is(modifier->key, filters[i].spelling))
 			continue;
 		if (p4pmu_modifier_value(parser, modifier, field_get(bits, bits), &value))
 			return P4PMU_E_INVALID;
@@ -222,15 +225,16 @@ void p4pmu_netburst_format(const struct event *event, struct text *text)
 	bool implies_compare = event->config & CCCR_FILTER & ~CCCR_COMPARE;
 	uint64_t active = field_get(event->config, CCCR_ACTIVE);
 
-	if (event->subtype && !(event->extra & EXTRA_TAGGER))
+	if (counts_recipe(event))
 		p4pmu_print(text, "%s", recipe_of(event)->name);
 	else
 		format_source(event, text);
 	for (size_t i = 0;
 	     event->config & (CCCR_FILTER | CCCR_FORCE_OVF) && i < ARRAY_SIZE(filters); i++) {
 		unsigned value = (unsigned)field_get(event->config, filters[i].bits);
+		unsigned implied = filters[i].bits == CCCR_COMPARE && implies_compare;
 
-		if (value == (filters[i].bits == CCCR_COMPARE && implies_compare))
+		if (value == implied)
 			continue;
 		p4pmu_print(text, ":%s", filters[i].name);
 		if (!value || filters[i].bits == CCCR_THRESHOLD)
@@ -254,7 +258,7 @@ static bool fill_entry(struct p4pmu_entry *entry, enum p4pmu_entry_kind kind, co
 bool p4pmu_netburst_entry(const struct p4pmu_pmu *pmu, size_t index, struct p4pmu_entry *entry)
 {
 	for (const struct row *row = p4pmu_netburst_rows; row < p4pmu_netburst_rows + KEYS; row++) {
-		if (row->flags & FROM_MODEL3 && pmu->model < 3)
+		if (!model_has(pmu, row))
 			continue;
 		if (!index--)
 			return fill_entry(entry, P4PMU_ENTRY_EVENT, row->name, row->description);

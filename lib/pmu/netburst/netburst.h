@@ -47,6 +47,13 @@ enum {
 /* "At most 15" holds in every cycle, whatever the ESCR says. */
 #define CCCR_ALWAYS (CCCR_COMPARE | CCCR_COMPLEMENT | CCCR_THRESHOLD)
 
+enum { ACTIVE_ANY = 3 }; /* in CCCR_ACTIVE */
+enum { TAGS = 4, ALL_TAGS = 15 };
+enum {
+	UNTAGGED_INSTRUCTIONS = 0x5
+}; /* in instr_retired's mask; the tagged ones are a bit higher */
+enum { ONLY_THREAD1 = 2, BOTH_THREADS = 3 }; /* masks of threads */
+
 /* The packed config is ESCR << 32 | CCCR, with a key in place of the event select. */
 #define CONFIG_METRIC BITS(5, 0)
 #define CONFIG_PEBS BIT(7)
@@ -98,9 +105,9 @@ enum resource {
 	RESOURCE_TAG0 = 50,	/* to 53 */
 	RESOURCE_PEBS = 54,
 	RESOURCE_CASCADE0 = FIRST_PRIVATE_RESOURCE, /* value: 1 + the source's counter */
-	RESOURCE_LINK_SCOPE =
-		RESOURCE_CASCADE0 + MAX_CASCADES, /* whose the front-end tag is, by hand */
-	RESOURCE_RECIPE0,			  /* value: 1 + the recipe's tag */
+	/* Value: 1 + the link scope of the events that use the front-end tag without a recipe. */
+	RESOURCE_LINK_SCOPE = RESOURCE_CASCADE0 + MAX_CASCADES,
+	RESOURCE_RECIPE0, /* value: 1 + the recipe's tag */
 };
 _Static_assert(ESCRS <= RESOURCE_REPLAY, "a further ESCR needs a lock byte of its own");
 
@@ -115,7 +122,7 @@ struct mask {
 	uint8_t bit, name_length;
 	const char *name; /* NULL ends a list */
 	const char *description;
-	const char *alias; /* another tool's spelling, or NULL */
+	const char *spelling; /* another tool's, or NULL */
 };
 
 /* Which ESCRs of the pair an event cannot use. */
@@ -190,10 +197,15 @@ static inline unsigned mask_of(const struct event *event)
 	return (unsigned)field_get(event->config, CONFIG_MASK);
 }
 
+static inline unsigned key_of(uint64_t config)
+{
+	return (unsigned)field_get(config, CONFIG_KEY);
+}
+
 static inline void set_config(struct event *event, uint64_t config)
 {
 	event->config = config;
-	event->row = (uint16_t)field_get(config, CONFIG_KEY);
+	event->row = (uint16_t)key_of(config);
 }
 
 /* The recipe that an event counts, or tags for; or NULL. */
@@ -202,11 +214,16 @@ static inline const struct recipe *recipe_of(const struct event *event)
 	return event->subtype ? &p4pmu_netburst_recipes[event->subtype - 1] : NULL;
 }
 
+static inline bool counts_recipe(const struct event *event)
+{
+	return event->subtype && !(event->extra & EXTRA_TAGGER);
+}
+
 static inline const struct replay_metric *replay_of(const struct event *event)
 {
-	return event->config & CONFIG_METRIC
-		       ? &p4pmu_netburst_replays[(event->config & CONFIG_METRIC) - 1]
-		       : NULL;
+	uint64_t metric = event->config & CONFIG_METRIC;
+
+	return metric ? &p4pmu_netburst_replays[metric - 1] : NULL;
 }
 
 static inline bool counts_tagged_uops(unsigned key)
@@ -214,16 +231,39 @@ static inline bool counts_tagged_uops(unsigned key)
 	return key == FRONT_END_EVENT || key == EXECUTION_EVENT || key == REPLAY_EVENT;
 }
 
+/* Takes a CCCR or a packed config. */
+static inline bool counts_every_cycle(uint64_t cccr)
+{
+	return (cccr & CCCR_ALWAYS) == CCCR_ALWAYS;
+}
+
+/* execution_event's mask has a bit for each tag on the real path, then on the wrong one. */
+static inline unsigned tags_in_mask(unsigned mask)
+{
+	return (mask | mask >> TAGS) & ALL_TAGS;
+}
+
+static inline bool model_has(const struct p4pmu_pmu *pmu, const struct row *row)
+{
+	return !(row->flags & FROM_MODEL3) || pmu->model >= 3;
+}
+
 static inline bool has_ht(const struct p4pmu_machine *machine)
 {
 	return machine->flags & P4PMU_MACHINE_HT;
 }
 
-/* CPUID's family, model and stepping, as in 0xf27. */
+/* CPUID's family, model and stepping, as in 0xf27. An unknown stepping counts as the last. */
 static inline unsigned signature_of(const struct p4pmu_machine *machine)
 {
 	return 0xf00 | machine->pmu->model << 4 |
 	       (machine->signature ? machine->signature & 15 : 15);
+}
+
+/* There, IOQ_allocation has only the even ESCR, and ignores privilege levels. */
+static inline bool has_early_bus_unit(const struct p4pmu_machine *machine)
+{
+	return signature_of(machine) < 0xf27;
 }
 
 /* The ESCR that counts `config` at the event's levels, on a mask of threads. */
@@ -231,8 +271,7 @@ static inline uint64_t escr_value(const struct event *event, uint64_t config, un
 {
 	uint64_t levels = ~event->flags & (P4PMU_EXCLUDE_USER | P4PMU_EXCLUDE_KERNEL);
 
-	return field_set(config >> 32, ESCR_SELECT,
-			 p4pmu_netburst_rows[field_get(config, CONFIG_KEY)].select) |
+	return field_set(config >> 32, ESCR_SELECT, p4pmu_netburst_rows[key_of(config)].select) |
 	       (threads & 1 ? levels << 2 : 0) | (threads & 2 ? levels : 0);
 }
 
@@ -261,8 +300,6 @@ void p4pmu_netburst_warn(const struct p4pmu_machine *machine, const struct event
 /* config.c */
 bool p4pmu_netburst_generic(uint32_t type, uint64_t config, struct event *event);
 int p4pmu_netburst_unpack(struct parser *parser);
-int p4pmu_netburst_pack(const struct event *event, struct p4pmu_config *config,
-			struct p4pmu_error *why);
 unsigned p4pmu_netburst_helpers(const struct event *event, struct event helpers[P4PMU_MAX_HELPERS]);
 
 /* values.c */
@@ -276,15 +313,7 @@ int p4pmu_netburst_read_values(struct parser *parser, uint64_t escr, uint64_t cc
 bool p4pmu_netburst_field(const struct event *event, size_t index, struct p4pmu_field *field) COLD;
 
 /* linux.c */
-int p4pmu_netburst_linux_open(const struct p4pmu_machine *machine,
-			      const struct p4pmu_config *config, unsigned thread,
-			      struct p4pmu_error *why) COLD;
-int p4pmu_netburst_linux_group(const struct p4pmu_machine *machine,
-			       const struct p4pmu_config *configs, size_t count, bool leads,
-			       unsigned thread, struct p4pmu_outcome *outcomes,
-			       struct p4pmu_error *why) COLD;
-int p4pmu_netburst_linux_event(const struct p4pmu_machine *machine, const struct event *event,
-			       struct p4pmu_error *why) COLD;
+extern const struct family_linux p4pmu_netburst_linux;
 /* The ESCR and the counters that Linux gives an event on a thread. */
 unsigned p4pmu_netburst_linux_escr(unsigned key, unsigned thread);
 uint32_t p4pmu_netburst_linux_counters(unsigned key, unsigned thread);
@@ -327,17 +356,10 @@ static inline int counter_at(uint64_t address)
 	return address - MSR_CCCR0 < COUNTERS ? (int)(address - MSR_CCCR0) : -1;
 }
 
-/* program.c */
-int p4pmu_netburst_survey(const struct p4pmu_machine *machine, const struct checked_port *port,
-			  struct register_set *busy, uint32_t *features) COLD;
-int p4pmu_netburst_reset(const struct p4pmu_machine *machine, const struct checked_port *port) COLD;
-int p4pmu_netburst_admit_precise(const struct pass *pass, const struct event *event,
-				 struct p4pmu_error *why) COLD;
-void p4pmu_netburst_list_writes(const struct pass *pass, struct writes *writes) COLD;
-void p4pmu_netburst_locate(const struct pass *pass, const struct slot *slot,
-			   struct counter_location *location);
+/* registers.c */
+extern const struct family_driver p4pmu_netburst_driver;
 
-/* records.c */
+/* lbr.c */
 int p4pmu_netburst_branches(const struct pass *pass, const struct checked_port *port,
 			    struct p4pmu_branch *branches, size_t capacity);
 

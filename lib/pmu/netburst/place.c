@@ -1,13 +1,14 @@
 /* Where an event can go. A choice is a side of its ESCR pair, then a variant (the cycles alias or a
- * tag), then for a cascade a counter and the kind of link. */
+ * tag), then for a cascade a counter and the kind of cascade. */
 #include "pmu/netburst/netburst.h"
 
 #include "core/event/generic.h"
 
-/* Signals, above the four execution tags: the front-end tag, set by hand or by a recipe. */
-enum { SIGNAL_FRONT_END = 1 << 4, SIGNAL_FRONT_END_RECIPE = 1 << 5 };
+/* The links are the four execution tags, then the front-end tag as set by hand or by a recipe. */
+enum { LINK_FRONT_END = 1 << TAGS, LINK_FRONT_END_RECIPE = 2 << TAGS };
 
-enum { TAGS = 4, SIDE_COUNTERS = 3, LINK_KINDS = 2, BY_HAND = 0x100, PEBS_COUNTER0 = 16 };
+enum { SIDE_COUNTERS = 3, CASCADE_KINDS = 2, BROKEN_COUNTER = 1, PEBS_COUNTER0 = 16 };
+enum { BY_HAND = 0x100 }; /* in a claim's value, so that it agrees with no recipe's */
 
 _Static_assert(RESOURCE_RECIPE0 + RECIPES <= MAX_RESOURCES, "a resource for each recipe");
 
@@ -15,18 +16,17 @@ enum variation { FIXED, ALIAS, RETAG };
 
 struct choice {
 	uint64_t config;
-	unsigned side, variant, tag, link, count;
+	unsigned side, variant, tag, cascade, count;
 	enum variation variation;
 };
 
 static enum variation variation_of(const struct request *request, const struct event *event)
 {
+	/* The alias counts every level on both threads. */
+	bool narrowed = event->flags & (EVENT_EXCLUDES | EVENT_THREAD0 | EVENT_THREAD1);
+
 	if (event->generic == GENERIC_CYCLES)
-		return request->flags & P4PMU_PLAN_NO_ALIAS ||
-				       event->flags &
-					       (EVENT_EXCLUDES | EVENT_THREAD0 | EVENT_THREAD1)
-			       ? FIXED
-			       : ALIAS;
+		return narrowed || request->flags & P4PMU_PLAN_NO_ALIAS ? FIXED : ALIAS;
 	return event->subtype && recipe_of(event)->key == EXECUTION_EVENT ? RETAG : FIXED;
 }
 
@@ -34,17 +34,17 @@ static enum variation variation_of(const struct request *request, const struct e
  * all other use, trying more would only make the search longer. */
 static unsigned spare_tags(const struct request *request)
 {
-	unsigned spare = ~(request->sent | request->received |
-			   (unsigned)(request->reserved.resources[0] >> RESOURCE_TAG0)) &
-			 15;
+	unsigned reserved = (unsigned)(request->reserved.resources[0] >> RESOURCE_TAG0);
+	unsigned spare = ~(request->sent | request->received | reserved) & ALL_TAGS;
 
-	return spare & (spare - 1) ? spare : 0;
+	return spare & (spare - 1) ? spare : 0; /* two or more */
 }
 
 /* Tag number `variant` of those in `tags`, from the one that the recipe prefers. */
 static unsigned pick_tag(const struct event *event, unsigned tags, unsigned variant)
 {
-	for (tags = (tags | tags << TAGS) & ~0U << recipe_of(event)->tag; variant; variant--)
+	tags |= tags << TAGS; /* twice over, so that the search wraps around */
+	for (tags &= ~0U << recipe_of(event)->tag; variant; variant--)
 		tags &= tags - 1;
 	return lowest_bit(tags) % TAGS;
 }
@@ -55,9 +55,9 @@ static bool needs_tagged_bits(const struct request *request, const struct event 
 {
 	if (event->row != INSTR_RETIRED)
 		return false;
-	if (request->sent & SIGNAL_FRONT_END)
+	if (request->sent & LINK_FRONT_END)
 		return event->generic || event->subtype;
-	return request->sent & SIGNAL_FRONT_END_RECIPE ||
+	return request->sent & LINK_FRONT_END_RECIPE ||
 	       request->reserved.resources[0] &
 		       (BIT(RESOURCE_TAG_LOADS) | BIT(RESOURCE_TAG_STORES));
 }
@@ -65,7 +65,7 @@ static bool needs_tagged_bits(const struct request *request, const struct event 
 /* Thread 1 starts at its own side, which leaves the other to a user on thread 0. */
 static unsigned side_of(const struct slot *slot, unsigned number)
 {
-	return (number & 1) ^ (slot->threads == 2);
+	return (number & 1) ^ (slot->threads == ONLY_THREAD1);
 }
 
 static ALWAYS_INLINE struct choice read_choice(const struct request *request,
@@ -77,23 +77,23 @@ static ALWAYS_INLINE struct choice read_choice(const struct request *request,
 				 .variation = variation_of(request, event) };
 	unsigned spare = choice.variation == RETAG ? spare_tags(request) : 0;
 	unsigned variant_bits = choice.variation == RETAG && !spare ? 2 : choice.variation != FIXED;
+	unsigned cascades = slot->awaits   ? SIDE_COUNTERS * CASCADE_KINDS
+			    : slot->starts ? SIDE_COUNTERS
+					   : 1;
 
 	choice.variant = number >> 1 & ((1U << variant_bits) - 1);
-	choice.link = number >> 1 >> variant_bits;
-	choice.count = (slot->awaits   ? SIDE_COUNTERS * LINK_KINDS
-			: slot->starts ? SIDE_COUNTERS
-				       : 1)
-		       << 1 << variant_bits;
+	choice.cascade = number >> 1 >> variant_bits;
+	choice.count = cascades << 1 << variant_bits;
 	if (choice.variation == RETAG) {
-		choice.tag = pick_tag(event, spare ? spare : 15, choice.variant);
-		choice.config =
-			event->extra & EXTRA_TAGGER
-				? field_set(choice.config, CONFIG_TAG_VALUE, BIT(choice.tag))
-				: field_set(choice.config, CONFIG_MASK, BIT(choice.tag));
+		choice.tag = pick_tag(event, spare ? spare : ALL_TAGS, choice.variant);
+		if (event->extra & EXTRA_TAGGER)
+			choice.config = field_set(choice.config, CONFIG_TAG_VALUE, BIT(choice.tag));
+		else
+			choice.config = field_set(choice.config, CONFIG_MASK, BIT(choice.tag));
 	} else if (choice.variant) {
 		choice.config = CYCLES_ALIAS;
 	} else if (needs_tagged_bits(request, event)) {
-		choice.config |= (choice.config & PACK(0, 0x5)) << 1;
+		choice.config |= (choice.config & PACK(0, UNTAGGED_INSTRUCTIONS)) << 1;
 	}
 	return choice;
 }
@@ -103,7 +103,7 @@ static unsigned barred_sides(const struct request *request, const struct event *
 {
 	unsigned barred = row_of(event)->flags | event->extra;
 
-	if (event->row == IOQ_ALLOCATION && signature_of(&request->machine) < 0xf27)
+	if (event->row == IOQ_ALLOCATION && has_early_bus_unit(&request->machine))
 		barred |= NOT_ODD;
 	return barred & (NOT_EVEN | NOT_ODD);
 }
@@ -124,28 +124,30 @@ static inline uint32_t counters_for(const struct request *request, const struct 
 	     request->target != P4PMU_TARGET_THREAD0 + side))
 		return 0;
 	if (event->precise)
-		return counters & 1U << (PEBS_COUNTER0 + (slot->threads == 2));
-	if (!(request->flags & P4PMU_PLAN_ALLOW_COUNTER1) && event->pin != 1 + 1)
-		counters &= ~(1U << 1);
+		return counters & 1U << (PEBS_COUNTER0 + (slot->threads == ONLY_THREAD1));
+	if (!(request->flags & P4PMU_PLAN_ALLOW_COUNTER1) && event->pin != 1 + BROKEN_COUNTER)
+		counters &= ~(1U << BROKEN_COUNTER);
 	return counters;
 }
 
 /* The counter whose overflow can start this one, or -1. */
 static int cascade_source(const struct p4pmu_pmu *pmu, unsigned counter, bool extended)
 {
+	static const uint8_t extended_sources[COUNTERS] = {
+		[12] = 16, [15] = 17, [16] = 17, [17] = 16
+	};
+
 	if (!extended)
 		return counter < 16 ? (int)(counter ^ 2) : (int)counter - 2;
-	if (pmu->model < 2)
-		return -1;
-	return counter == 12 || counter == 17 ? 16 : counter == 15 || counter == 16 ? 17 : -1;
+	return pmu->model >= 2 && extended_sources[counter] ? extended_sources[counter] : -1;
 }
 
-static void claim_cascade(const struct request *request, const struct slot *slot, unsigned link,
+static void claim_cascade(const struct request *request, const struct slot *slot, unsigned cascade,
 			  struct placement *placement)
 {
 	uint64_t counters = placement->counters;
 
-	for (unsigned skipped = link % SIDE_COUNTERS; skipped; skipped--)
+	for (unsigned skipped = cascade % SIDE_COUNTERS; skipped; skipped--)
 		counters &= counters - 1;
 	placement->counters = counters & -counters;
 	if (!counters)
@@ -154,7 +156,8 @@ static void claim_cascade(const struct request *request, const struct slot *slot
 	if (slot->starts)
 		claim(placement, RESOURCE_CASCADE0 + slot->starts - 1U, counter + 1);
 	if (slot->awaits) {
-		int source = cascade_source(request->machine.pmu, counter, link >= SIDE_COUNTERS);
+		int source =
+			cascade_source(request->machine.pmu, counter, cascade >= SIDE_COUNTERS);
 
 		claim(placement, RESOURCE_CASCADE0 + slot->awaits - 1U, (unsigned)(source + 1));
 		if (source < 0)
@@ -162,7 +165,7 @@ static void claim_cascade(const struct request *request, const struct slot *slot
 	}
 }
 
-/* Execution tags that an event sets or counts, by the user's own hand. */
+/* Execution tags that an event sets or counts "by hand", which means without a recipe. */
 static unsigned tags_set(const struct event *event)
 {
 	return event->subtype ? 0 : (unsigned)field_get(event->config, CONFIG_TAG_VALUE);
@@ -170,13 +173,12 @@ static unsigned tags_set(const struct event *event)
 
 static bool counts_by_hand(const struct event *event, unsigned key)
 {
-	return event->row == key && !event->subtype && (event->config & CCCR_ALWAYS) != CCCR_ALWAYS;
+	return event->row == key && !event->subtype && !counts_every_cycle(event->config);
 }
 
 static unsigned tags_counted(const struct event *event)
 {
-	return counts_by_hand(event, EXECUTION_EVENT) ? (mask_of(event) | mask_of(event) >> 4) & 15
-						      : 0;
+	return counts_by_hand(event, EXECUTION_EVENT) ? tags_in_mask(mask_of(event)) : 0;
 }
 
 /* Keep recipes from adding into each other, or into what the user tags by hand. */
@@ -209,7 +211,7 @@ static void claim_tags(const struct slot *slot, const struct choice *choice,
 static inline void claim_escr(const struct request *request, const struct slot *slot,
 			      uint64_t config, unsigned side, struct placement *placement)
 {
-	unsigned escr = 2U * p4pmu_netburst_rows[field_get(config, CONFIG_KEY)].pair + side;
+	unsigned escr = 2U * p4pmu_netburst_rows[key_of(config)].pair + side;
 
 	if (request->target == P4PMU_TARGET_PERF)
 		claim_alone(placement, escr, slot);
@@ -222,12 +224,11 @@ static NOINLINE unsigned place_any(const struct request *request, const struct s
 {
 	struct choice choice = read_choice(request, slot, number);
 
-	placement->counters = counters_for(
-		request, slot, (unsigned)field_get(choice.config, CONFIG_KEY), choice.side);
+	placement->counters = counters_for(request, slot, key_of(choice.config), choice.side);
 	if (!placement->counters)
 		return choice.count;
 	if (slot->starts | slot->awaits)
-		claim_cascade(request, slot, choice.link, placement);
+		claim_cascade(request, slot, choice.cascade, placement);
 	claim_tags(slot, &choice, placement);
 	claim_escr(request, slot, choice.config, choice.side, placement);
 	return choice.count;
@@ -254,10 +255,10 @@ unsigned p4pmu_netburst_place(const struct request *request, const struct slot *
 struct setting p4pmu_netburst_setting(const struct request *request, const struct slot *slot)
 {
 	struct choice choice = read_choice(request, slot, slot->choice);
-	unsigned pair = p4pmu_netburst_rows[field_get(choice.config, CONFIG_KEY)].pair;
+	unsigned pair = p4pmu_netburst_rows[key_of(choice.config)].pair;
 
 	return (struct setting){ choice.config, 2 * pair + choice.side,
-				 choice.link >= SIDE_COUNTERS };
+				 choice.cascade >= SIDE_COUNTERS };
 }
 
 int p4pmu_netburst_admit(const struct request *request, const struct slot *slot,
@@ -278,7 +279,7 @@ int p4pmu_netburst_admit(const struct request *request, const struct slot *slot,
 		p4pmu_error_register(why, escr);
 		return P4PMU_E_CONFLICT;
 	}
-	if (event->precise && slot->threads == 3)
+	if (event->precise && slot->threads == BOTH_THREADS)
 		return FAIL(why, P4PMU_E_INVALID, "PEBS samples one thread; add :t0 or :t1");
 	if (filter && filter != P4PMU_BRANCH_ANY && filter != (P4PMU_BRANCH_ANY | levels))
 		return FAIL(why, P4PMU_E_UNSUPPORTED,
@@ -317,10 +318,10 @@ unsigned p4pmu_netburst_open_rank(const struct request *request, const struct sl
 
 void p4pmu_netburst_links(const struct event *event, unsigned *sends, unsigned *receives)
 {
-	*sends |= tags_set(event) | (counts_by_hand(event, UOP_TYPE) ? SIGNAL_FRONT_END : 0) |
-		  (event->subtype && event->row == FRONT_END_EVENT ? SIGNAL_FRONT_END_RECIPE : 0);
-	*receives |= tags_counted(event) |
-		     (counts_by_hand(event, FRONT_END_EVENT) ? SIGNAL_FRONT_END : 0);
+	*sends |= tags_set(event) | (counts_by_hand(event, UOP_TYPE) ? LINK_FRONT_END : 0) |
+		  (event->subtype && event->row == FRONT_END_EVENT ? LINK_FRONT_END_RECIPE : 0);
+	*receives |=
+		tags_counted(event) | (counts_by_hand(event, FRONT_END_EVENT) ? LINK_FRONT_END : 0);
 }
 
 void p4pmu_netburst_resolve(const struct request *request, const struct slot *slot,

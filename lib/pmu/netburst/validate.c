@@ -2,6 +2,7 @@
 #include "pmu/netburst/netburst.h"
 
 enum { LEAST_PERIOD = 2, LEAST_SAFE_PERIOD = 9 };
+enum { DRDY_BOTH = 0x06, DBSY_BOTH = 0x30 }; /* FSB_data_activity's OWN and OTHER masks */
 
 static void append_masks(const struct row *row, unsigned bits, struct p4pmu_error *why)
 {
@@ -53,13 +54,12 @@ static int COLD refuse_mask(const struct parser *parser, unsigned undefined)
 /* The cause and cure of what is wrong beside the mask, or NULL. */
 static const char *find_fault(const struct p4pmu_machine *machine, const struct event *event)
 {
-	if (row_of(event)->flags & FROM_MODEL3 && machine->pmu->model < 3)
+	if (!model_has(machine->pmu, row_of(event)))
 		return "instr_completed exists on models 3, 4 and 6 only; use instr_retired, or "
 		       "the PMU netburst_p";
 	if (!has_ht(machine) && (event->config & CCCR_ACTIVE || event->extra & EXTRA_ACTIVE_NONE))
 		return "without Hyper-Threading the active thread must be \"any\"; drop active=, "
-		       "or "
-		       "describe a machine with it";
+		       "or describe a machine with it";
 	if (event->precise && !counts_tagged_uops(event->row))
 		return "PEBS samples only front_end_event, execution_event, replay_event and their "
 		       "recipes; drop :p";
@@ -109,7 +109,7 @@ void p4pmu_netburst_warn(const struct p4pmu_machine *machine, const struct event
 	const struct row *row = row_of(event);
 	uint64_t filter = event->config & CCCR_FILTER;
 	unsigned key = event->row, mask = mask_of(event);
-	bool always = (filter & CCCR_ALWAYS) == CCCR_ALWAYS, by_hand = !always && !event->subtype;
+	bool always = counts_every_cycle(filter), by_hand = !always && !event->subtype;
 	bool one_level = event->flags & EVENT_EXCLUDES;
 	bool entries = key == IOQ_ACTIVE_ENTRIES || key == BSQ_ACTIVE_ENTRIES;
 	const struct {
@@ -144,8 +144,7 @@ void p4pmu_netburst_warn(const struct p4pmu_machine *machine, const struct event
 		  "packed_SP_retired bring their own" },
 		{ key == REPLAY_EVENT && !always && !replay_of(event),
 		  "it can count nothing without a metric such as L1_LD_MISS; under Linux it "
-		  "inherits "
-		  "the last one used" },
+		  "inherits the last one used" },
 		{ key != REPLAY_EVENT && replay_of(event),
 		  "a replay metric does nothing for any event but replay_event" },
 		{ event->extra & EXTRA_ACTIVE_NONE,
@@ -158,11 +157,12 @@ void p4pmu_netburst_warn(const struct p4pmu_machine *machine, const struct event
 			  event->flags & (EVENT_THREAD0 | EVENT_THREAD1),
 		  "it counts both threads, whichever it is tied to" },
 		{ one_level && (key == IOQ_ACTIVE_ENTRIES ||
-				(key == IOQ_ALLOCATION && signature_of(machine) < 0xf27)),
+				(key == IOQ_ALLOCATION && has_early_bus_unit(machine))),
 		  "it ignores :u and :k, and counts both modes" },
 		{ entries && filter & CCCR_EDGE,
 		  "edge makes a count of active entries meaningless" },
-		{ key == FSB_DATA_ACTIVITY && ((mask & 0x06) == 0x06 || (mask & 0x30) == 0x30),
+		{ key == FSB_DATA_ACTIVITY &&
+			  ((mask & DRDY_BOTH) == DRDY_BOTH || (mask & DBSY_BOTH) == DBSY_BOTH),
 		  "its OWN and OTHER masks exclude each other" },
 		{ key == MACHINE_CLEAR && bit_count(mask) > 1,
 		  "its masks count in different units; use one at a time" },

@@ -13,7 +13,8 @@ uint64_t p4pmu_netburst_cccr(const struct event *event)
 static struct p4pmu_netburst_values values_of(const struct event *event, unsigned thread)
 {
 	unsigned tied = (unsigned)field_get(event->flags, EVENT_THREAD0 | EVENT_THREAD1);
-	unsigned barred = row_of(event)->flags | event->extra, side = tied ? tied == 2 : thread;
+	unsigned barred = row_of(event)->flags | event->extra,
+		 side = tied ? tied == ONLY_THREAD1 : thread;
 	const struct escr_pair *pair = &p4pmu_netburst_pairs[row_of(event)->pair];
 	const struct replay_metric *replay = replay_of(event);
 
@@ -77,7 +78,7 @@ static const char *find_fault(const struct p4pmu_machine *machine, const struct 
 {
 	uint64_t t0 = field_get(reading->escr, ESCR_T0), t1 = field_get(reading->escr, ESCR_T1);
 
-	if (reading->escr >> 31)
+	if (reading->escr & BITS(63, 31))
 		return "the ESCR has reserved bits, above bit 30; clear them (the CCCR comes "
 		       "first)";
 	if (reading->cccr & ~CCCR_DEFINED)
@@ -88,8 +89,7 @@ static const char *find_fault(const struct p4pmu_machine *machine, const struct 
 		       "with :t0 and :t1";
 	if (t1 && !t0 && !has_ht(machine))
 		return "the ESCR counts thread 1 only, which this machine lacks; use bits 2 and 3, "
-		       "or "
-		       "describe Hyper-Threading";
+		       "or describe Hyper-Threading";
 	return NULL;
 }
 
@@ -120,7 +120,7 @@ static uint64_t candidates(const struct p4pmu_pmu *pmu, const struct reading *re
 			continue;
 		all |= BIT(key);
 		if (!(field_get(reading->escr, ESCR_MASK) & ~(uint64_t)row->defined) &&
-		    !(row->flags & FROM_MODEL3 && pmu->model < 3))
+		    model_has(pmu, row))
 			valid |= BIT(key);
 	}
 	return valid ? valid : all & -all;
@@ -148,7 +148,7 @@ static void adopt(struct parser *parser, const struct reading *reading, unsigned
 		field_set(escr, ESCR_SELECT, key) << 32 | (reading->cccr & ~CONFIG_METRIC);
 	struct event *event = parser->event;
 
-	config = field_set(config & CONFIG_KEPT, CCCR_ACTIVE, active % 3);
+	config = field_set(config & CONFIG_KEPT, CCCR_ACTIVE, active % ACTIVE_ANY);
 	set_config(event, escr & ESCR_TAG_ENABLE ? config : config & ~CONFIG_TAG_VALUE);
 	event->extra = reading->cccr && !active ? EXTRA_ACTIVE_NONE : 0;
 	event->pin = (uint8_t)(reading->counter + 1);

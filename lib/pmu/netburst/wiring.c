@@ -60,7 +60,7 @@ const char *p4pmu_netburst_resource_name(const struct p4pmu_pmu *pmu, unsigned r
 	if (resource >= RESOURCE_CASCADE0)
 		return resource < RESOURCE_RECIPE0 ? "cascade wiring" : "execution tag";
 	if (resource >= ESCRS)
-		return resource <= RESOURCE_PEBS ? others[resource - ESCRS] : NULL;
+		return resource <= RESOURCE_PEBS ? others[resource - RESOURCE_REPLAY] : NULL;
 	if (resource == 2 * SSU + 1 || (resource / 2 == IQ && pmu->model >= 3))
 		return NULL;
 	return p4pmu_netburst_pairs[resource / 2].names[resource % 2];

@@ -18,6 +18,9 @@ const struct field_layout p4pmu_power8_fields[FIELD_COUNT] = {
 	[FIELD_PMCXSEL] = { "pmcxsel", CODE_SELECTOR },
 };
 
+/* thresh_cmp is a floating-point number. */
+enum { COMPARE_EXPONENT = 0x380, COMPARE_MANTISSA_TOP = 0x60 };
+
 int p4pmu_power8_validate(uint64_t code, struct p4pmu_error *why)
 {
 	uint64_t reserved = code & (BITS(59, 50) | BITS(10, 9));
@@ -36,11 +39,12 @@ int p4pmu_power8_validate(uint64_t code, struct p4pmu_error *why)
 		return FAIL(why, P4PMU_E_INVALID,
 			    "PMC%u counts only %s (%#x), with no other field; use that, or PMC1-4",
 			    pmc, pmc == 5 ? "PM_RUN_INST_CMPL" : "PM_RUN_CYC", fixed);
-	if (is_l2_or_l3(code) && field_get(code, CODE_UNIT) >= 8 &&
+	if (is_l2_or_l3(code) && field_get(code, CODE_UNIT) >= FIRST_L3_UNIT &&
 	    field_get(code, CODE_CACHE) > 11)
 		return FAIL(why, P4PMU_E_INVALID,
 			    "the second L3 bank has four groups; use a cache_sel of 0 to 11");
-	if (!is_fabric_match(code) && compare >> 7 && !(compare & 0x60))
+	if (!is_fabric_match(code) && compare & COMPARE_EXPONENT &&
+	    !(compare & COMPARE_MANTISSA_TOP))
 		return FAIL(why, P4PMU_E_INVALID,
 			    "thresh_cmp %#x has an exponent, so its mantissa (the low 7 bits) must "
 			    "be at least 0x20; lower the exponent and raise the mantissa",
@@ -71,26 +75,26 @@ uint64_t p4pmu_power8_partner(uint64_t code)
 }
 
 /* The event that is the same while the run latch is set, or 0. */
-static uint64_t run_twin(uint64_t code)
+static uint64_t run_alias(uint64_t code)
 {
 	if (code == PM_CYC || code == PM_RUN_CYC)
-		return code ^ PM_CYC ^ PM_RUN_CYC;
+		return code == PM_CYC ? PM_RUN_CYC : PM_CYC;
 	if (code == PM_INST_CMPL || code == PM_RUN_INST_CMPL)
-		return code ^ PM_INST_CMPL ^ PM_RUN_INST_CMPL;
+		return code == PM_INST_CMPL ? PM_RUN_INST_CMPL : PM_INST_CMPL;
 	return 0;
 }
 
 int p4pmu_power8_alternatives(uint64_t code, int per_task, uint64_t codes[MAX_ALTERNATIVES])
 {
 	uint64_t partner = p4pmu_power8_partner(code);
-	uint64_t twin = per_task ? run_twin(code) | run_twin(partner) : 0;
+	uint64_t alias = per_task ? run_alias(code) | run_alias(partner) : 0;
 	int count = 0;
 
 	codes[count++] = code;
 	if (partner)
 		codes[count++] = partner;
-	if (twin)
-		codes[count++] = twin;
+	if (alias)
+		codes[count++] = alias;
 	return count;
 }
 
@@ -100,22 +104,25 @@ static void claim_field(struct placement *placement, enum shared_field field, ui
 	claim(placement, field, bits | 1);
 }
 
+static enum shared_field cache_group_of(uint64_t code)
+{
+	if (field_get(code, CODE_UNIT) < FIRST_L3_UNIT)
+		return SHARED_L2_GROUP;
+	return code & CODE_L3_BANK ? SHARED_L3_BANK1_GROUP : SHARED_L3_BANK0_GROUP;
+}
+
 void p4pmu_power8_needs(uint64_t code, struct placement *placement)
 {
 	uint64_t pmc = field_get(code, CODE_PMC);
 
-	placement->counters = pmc ? BIT(pmc) : BITS(LAST_PROGRAMMABLE_PMC, 1);
+	placement->counters = pmc ? BIT(pmc) : PROGRAMMABLE_PMCS;
 	claim(placement, SHARED_EBB, code & CODE_EBB);
 	if (code & CODE_BHRB)
 		claim_field(placement, SHARED_IFM, code & CODE_IFM);
 	if (pmc > LAST_PROGRAMMABLE_PMC)
 		return;
 	if (is_l2_or_l3(code))
-		claim_field(placement,
-			    field_get(code, CODE_UNIT) < 8 ? SHARED_L2_GROUP
-			    : code & CODE_L3_BANK	   ? SHARED_L3_BANK1_GROUP
-							   : SHARED_L3_BANK0_GROUP,
-			    code & CODE_CACHE_GROUP);
+		claim_field(placement, cache_group_of(code), code & CODE_CACHE_GROUP);
 	else if (code & CODE_IS_L1)
 		claim_field(placement, SHARED_L1_QUALIFIER, code & CODE_L1_QUALIFIER);
 	if (code & CODE_MARK)

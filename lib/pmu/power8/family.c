@@ -35,11 +35,20 @@ static const struct p4pmu_metric metrics[] = {
 	{ 0 },
 };
 
+static bool generic(uint32_t type, uint64_t config, struct event *event)
+{
+	const struct generic_row *row = find_generic(p4pmu_power8_catalogue.generic, type, config);
+
+	if (!row || !row->config)
+		return false;
+	event->config = row->config;
+	event->row = row->row;
+	return true;
+}
+
 static int decode(struct parser *parser)
 {
-	struct event *event = parser->event;
-
-	if (event->config1 || event->config2)
+	if (parser->event->config1 || parser->event->config2)
 		return PARSE_FAIL(parser, parser->whole, P4PMU_E_INVALID,
 				  "POWER8 has no use for config1 or config2; leave them 0");
 	return 0;
@@ -51,23 +60,10 @@ static bool field(const struct event *event, size_t index, struct p4pmu_field *f
 				field);
 }
 
-static const struct family_linux linux_model = {
-	.open = p4pmu_power8_linux_open,
-	.group = p4pmu_power8_linux_group,
-};
-
-static const struct family_driver driver = {
-	.survey = p4pmu_power8_survey,
-	.reset = p4pmu_power8_reset,
-	.list_writes = p4pmu_power8_list_writes,
-	.locate = p4pmu_power8_locate,
-	.rearm = p4pmu_power8_rearm,
-};
-
 const struct family p4pmu_power8_family = {
 	.text.lookup = p4pmu_power8_lookup,
 	.text.modify = p4pmu_power8_modify,
-	.text.generic = p4pmu_power8_generic,
+	.text.generic = generic,
 	.text.decode = decode,
 	.text.finish = p4pmu_power8_finish,
 	.text.modifier_at = p4pmu_power8_modifier_at,
@@ -83,8 +79,8 @@ const struct family p4pmu_power8_family = {
 	.placement.counter_name = p4pmu_power8_counter_name,
 	.placement.resource_name = p4pmu_power8_resource_name,
 	.placement.resource_rule = p4pmu_power8_resource_rule,
-	.linux_model = &linux_model,
-	.driver = &driver,
+	.linux_model = &p4pmu_power8_linux,
+	.driver = &p4pmu_power8_driver,
 };
 
 const struct p4pmu_pmu *p4pmu_power8(void)

@@ -1,17 +1,6 @@
 /* What Linux 6.12 makes of POWER8 events, opened for a task. */
 #include "pmu/power8/power8.h"
 
-bool p4pmu_power8_generic(uint32_t type, uint64_t config, struct event *event)
-{
-	const struct generic_row *row = find_generic(p4pmu_power8_catalogue.generic, type, config);
-
-	if (!row || !row->config)
-		return false;
-	event->config = row->config;
-	event->row = row->row;
-	return true;
-}
-
 static const struct generic_row *generic_of(const struct p4pmu_config *config)
 {
 	return find_generic(p4pmu_power8_catalogue.generic, config->type, config->config);
@@ -33,11 +22,12 @@ static int refusal_of(const struct p4pmu_config *config)
 	return meaningless ? P4PMU_LINUX_EINVAL : P4PMU_LINUX_EOPNOTSUPP;
 }
 
-int p4pmu_power8_linux_open(const struct p4pmu_machine *machine, const struct p4pmu_config *config,
-			    unsigned thread, struct p4pmu_error *why)
+static int judge_open(const struct p4pmu_machine *machine, const struct p4pmu_config *config,
+		      unsigned thread, struct p4pmu_error *why)
 {
 	uint64_t code = code_of(config);
-	uint64_t branches = config->branch_filter & ~BITS(2, 0); /* less the privilege levels */
+	uint64_t branches = config->branch_filter &
+			    ~(uint64_t)(P4PMU_BRANCH_USER | P4PMU_BRANCH_KERNEL | P4PMU_BRANCH_HV);
 
 	(void)machine, (void)thread;
 	if (config->type != TYPE_RAW && !code)
@@ -134,10 +124,9 @@ static int explain_refusal(const uint64_t *codes, size_t count, struct p4pmu_err
 		       "%s, and no alternative code helps; open it in another group", rule);
 }
 
-int p4pmu_power8_linux_group(const struct p4pmu_machine *machine,
-			     const struct p4pmu_config *configs, size_t count, bool leads,
-			     unsigned thread, struct p4pmu_outcome *outcomes,
-			     struct p4pmu_error *why)
+static int judge_group(const struct p4pmu_machine *machine, const struct p4pmu_config *configs,
+		       size_t count, bool leads, unsigned thread, struct p4pmu_outcome *outcomes,
+		       struct p4pmu_error *why)
 {
 	static const struct group empty;
 	uint64_t kept[PMC_COUNT], trial[PMC_COUNT];
@@ -162,3 +151,8 @@ int p4pmu_power8_linux_group(const struct p4pmu_machine *machine,
 	assign_counters(kept, count, outcomes);
 	return P4PMU_LINUX_OK;
 }
+
+const struct family_linux p4pmu_power8_linux = {
+	.open = judge_open,
+	.group = judge_group,
+};

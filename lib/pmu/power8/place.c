@@ -60,7 +60,7 @@ unsigned p4pmu_power8_place(const struct request *request, const struct slot *sl
 	p4pmu_power8_needs(codes[choice], placement);
 	/* MMCR1 also holds the selectors of PMC1-4. */
 	if (has_resource(&request->reserved, SHARED_L1_QUALIFIER))
-		placement->counters &= ~BITS(LAST_PROGRAMMABLE_PMC, 1);
+		placement->counters &= ~PROGRAMMABLE_PMCS;
 	return (unsigned)count;
 }
 

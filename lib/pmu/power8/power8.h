@@ -26,15 +26,18 @@
 #define CODE_LINUX (CODE_EBB | CODE_BHRB | CODE_IFM)
 #define CODE_THRESH_CONTROL (CODE_THRESH_START | CODE_THRESH_STOP)
 #define CODE_THRESHOLD (CODE_THRESH_CMP | CODE_THRESH_CONTROL | CODE_THRESH_SEL)
-/* The cache field of an L2 or L3 event is a bank and a group; of another, a flag and a qualifier.
- */
+/* The cache field is a bank and a group for an L2 or L3 event; else a flag and a qualifier. */
 #define CODE_L3_BANK BIT(23)
 #define CODE_CACHE_GROUP BITS(22, 20)
 #define CODE_IS_L1 BIT(22)
 #define CODE_L1_QUALIFIER BITS(21, 20)
 
 enum { PM_INST_CMPL = 0x2, PM_CYC = 0x1e, PM_RUN_INST_CMPL = 0x500fa, PM_RUN_CYC = 0x600f4 };
+enum { PM_MRK_FAB_RSP_MATCH = 0x30056, PM_MRK_FAB_RSP_MATCH_CYC = 0x4f052 }; /* less the mark */
 enum { PMC_COUNT = 6, LAST_PROGRAMMABLE_PMC = 4, MAX_ALTERNATIVES = 3 };
+enum { FIRST_L2_UNIT = 6, FIRST_L3_UNIT = 8, LAST_L3_UNIT = 9 };
+#define ALL_PMCS BITS(PMC_COUNT, 1)
+#define PROGRAMMABLE_PMCS BITS(LAST_PROGRAMMABLE_PMC, 1)
 
 /* The fields of a raw event code, from the top. */
 enum field {
@@ -55,11 +58,6 @@ enum field {
 	FIELD_COUNT,
 };
 
-/* A code and those that count the same on other counters, in the order that Linux tries them. For a
- * task the run latch is set, so run cycles and run instructions equal the plain ones. */
-int p4pmu_power8_alternatives(uint64_t code, int per_task, uint64_t codes[MAX_ALTERNATIVES]);
-#define ALL_PMCS BITS(PMC_COUNT, 1)
-
 /* The register fields that the events of a group have in common. */
 enum shared_field {
 	SHARED_EBB,
@@ -76,12 +74,15 @@ enum shared_field {
 
 static inline bool is_l2_or_l3(uint64_t code)
 {
-	return field_get(code, CODE_UNIT) >= 6 && field_get(code, CODE_UNIT) <= 9;
+	return field_get(code, CODE_UNIT) >= FIRST_L2_UNIT &&
+	       field_get(code, CODE_UNIT) <= LAST_L3_UNIT;
 }
 
 static inline bool is_fabric_match(uint64_t code)
 {
-	return (code & 0xff0fe) == 0x30056 || (code & 0xff0fe) == 0x4f052;
+	uint64_t event = code & (CODE_PMC | CODE_UNIT | CODE_SELECTOR) & ~BIT(0);
+
+	return event == PM_MRK_FAB_RSP_MATCH || event == PM_MRK_FAB_RSP_MATCH_CYC;
 }
 
 extern const struct family p4pmu_power8_family;
@@ -92,10 +93,13 @@ extern const struct field_layout p4pmu_power8_fields[FIELD_COUNT];
 int p4pmu_power8_validate(uint64_t code, struct p4pmu_error *why);
 /* The same event on another counter, or 0. */
 uint64_t p4pmu_power8_partner(uint64_t code);
+/* A code and those that count the same on other counters, in the order that Linux tries them. For a
+ * task the run latch is set, so run cycles and run instructions equal the plain ones. */
+int p4pmu_power8_alternatives(uint64_t code, int per_task, uint64_t codes[MAX_ALTERNATIVES]);
 /* The counters that a valid code can use, and what it needs of the shared fields. */
 void p4pmu_power8_needs(uint64_t code, struct placement *placement);
 
-/* text.c */
+/* names.c */
 int p4pmu_power8_lookup(struct parser *parser, struct token name);
 int p4pmu_power8_modify(struct parser *parser, const struct modifier *modifier);
 int p4pmu_power8_finish(struct parser *parser);
@@ -107,13 +111,7 @@ void p4pmu_power8_warn(const struct p4pmu_machine *machine, const struct event *
 void p4pmu_power8_describe(const struct event *event, struct p4pmu_event_info *info);
 
 /* linux.c */
-bool p4pmu_power8_generic(uint32_t type, uint64_t config, struct event *event);
-int p4pmu_power8_linux_open(const struct p4pmu_machine *machine, const struct p4pmu_config *config,
-			    unsigned thread, struct p4pmu_error *why);
-int p4pmu_power8_linux_group(const struct p4pmu_machine *machine,
-			     const struct p4pmu_config *configs, size_t count, bool leads,
-			     unsigned thread, struct p4pmu_outcome *outcomes,
-			     struct p4pmu_error *why);
+extern const struct family_linux p4pmu_power8_linux;
 
 /* place.c */
 int p4pmu_power8_admit(const struct request *request, const struct slot *slot,
@@ -129,12 +127,6 @@ const char *p4pmu_power8_resource_name(const struct p4pmu_pmu *pmu, unsigned res
 const char *p4pmu_power8_resource_rule(unsigned resource);
 
 /* registers.c */
-int p4pmu_power8_survey(const struct p4pmu_machine *machine, const struct checked_port *port,
-			struct register_set *busy, uint32_t *features);
-int p4pmu_power8_reset(const struct p4pmu_machine *machine, const struct checked_port *port);
-void p4pmu_power8_list_writes(const struct pass *pass, struct writes *writes);
-void p4pmu_power8_locate(const struct pass *pass, const struct slot *slot,
-			 struct counter_location *location);
-int p4pmu_power8_rearm(const struct pass *pass, const struct checked_port *port);
+extern const struct family_driver p4pmu_power8_driver;
 
 #endif

@@ -1,5 +1,4 @@
-/* The monitor mode control registers for a set of events, and where the driver finds each counter.
- */
+/* The monitor mode control registers for a set of events, and the driver's use of them. */
 #include "pmu/power8/power8.h"
 
 enum {
@@ -10,6 +9,9 @@ enum {
 	SPR_MMCR1 = 798,
 	SPR_MMCRC = 851,
 };
+
+#define CODE_SAMPLE_ELIGIBLE BITS(28, 26)
+#define CODE_SAMPLE_MODE BITS(25, 24)
 
 #define MMCR0_FC BIT(31)
 #define MMCR0_PMAE BIT(26)
@@ -27,6 +29,7 @@ enum {
 #define MMCR1_L1_QUALIFIER BITS(47, 46)
 #define MMCR1_FABRIC_MATCH BITS(43, 36)
 #define MMCR1_COMBINE(pmc) BIT(36 - (pmc))
+#define MMCR1_SELECTORS BITS(31, 0)
 #define MMCR1_SELECTOR(pmc) (UINT64_C(0xff) << (32 - 8 * (pmc)))
 
 #define MMCR2_FREEZES(pmc, bits) ((uint64_t)(bits) << (64 - 9 * (pmc)))
@@ -80,8 +83,9 @@ static void set_shared_field(struct setting *setting, enum shared_field field, u
 		mmcr->mmcr1 |= move(code, CODE_L1_QUALIFIER, MMCR1_L1_QUALIFIER);
 		break;
 	case SHARED_SAMPLE:
-		mmcr->mmcra |= MMCRA_SAMPLE_ENABLE | move(code, BITS(25, 24), MMCRA_SAMPLE_MODE) |
-			       move(code, BITS(28, 26), MMCRA_SAMPLE_ELIGIBLE);
+		mmcr->mmcra |= MMCRA_SAMPLE_ENABLE |
+			       move(code, CODE_SAMPLE_MODE, MMCRA_SAMPLE_MODE) |
+			       move(code, CODE_SAMPLE_ELIGIBLE, MMCRA_SAMPLE_ELIGIBLE);
 		break;
 	case SHARED_FABRIC_MATCH:
 		mmcr->mmcr1 |= move(code, CODE_THRESH_CONTROL, MMCR1_FABRIC_MATCH);
@@ -99,7 +103,7 @@ static void set_shared_field(struct setting *setting, enum shared_field field, u
 	}
 }
 
-/* A plain event and its run twin are equal only inside a task. So where one stands in for the
+/* A plain event and its run alias are equal only inside a task. So where one is swapped for the
  * other, the run latch is taken off it or put on it. */
 static void match_run_latch(struct setting *setting, uint64_t asked, uint64_t code, unsigned pmc)
 {
@@ -179,7 +183,7 @@ static void park_spare_counters(struct setting *setting, uint64_t spare, struct 
 	}
 }
 
-void p4pmu_power8_list_writes(const struct pass *pass, struct writes *writes)
+static void list_writes(const struct pass *pass, struct writes *writes)
 {
 	const struct register_set *reserved = &pass->request->reserved;
 	uint64_t mmcr1_mask = UINT64_MAX, mmcr2_mask = UINT64_MAX;
@@ -211,8 +215,7 @@ void p4pmu_power8_list_writes(const struct pass *pass, struct writes *writes)
 	if (pass->interrupts)
 		park_spare_counters(&setting, ALL_PMCS & ~setting.counters & ~reserved->counters,
 				    writes);
-	/* Like Linux, rely on the hypervisor to keep MMCRC at 0, so that a guest never writes it.
-	 */
+	/* A guest may not write MMCRC. Like Linux, rely on the hypervisor to keep it at 0. */
 	if (mmcr->mmcrc)
 		add_write(writes, P4PMU_WRITE_SETUP, SPR_MMCRC, setting.mmcrc_mask, mmcr->mmcrc);
 	if (!has_resource(reserved, SHARED_THRESHOLD))
@@ -223,23 +226,23 @@ void p4pmu_power8_list_writes(const struct pass *pass, struct writes *writes)
 	add_write(writes, P4PMU_WRITE_ENABLE, SPR_MMCR0, MMCR0_FC, 0);
 }
 
-void p4pmu_power8_locate(const struct pass *pass, const struct slot *slot,
-			 struct counter_location *location)
+static void locate(const struct pass *pass, const struct slot *slot,
+		   struct counter_location *location)
 {
 	location->read_address = location->load_address = SPR_PMC1 + slot->counter - 1;
 	location->flag_address = SPR_MMCR0;
 	location->alert_bits = pass->interrupts ? MMCR0_PMAE | MMCR0_PMAO : 0;
 }
 
-int p4pmu_power8_rearm(const struct pass *pass, const struct checked_port *port)
+static int rearm(const struct pass *pass, const struct checked_port *port)
 {
 	if (!pass->interrupts)
 		return 0;
 	return p4pmu_modify_register(port, SPR_MMCR0, MMCR0_PMAE | MMCR0_PMAO, MMCR0_PMAE);
 }
 
-int p4pmu_power8_survey(const struct p4pmu_machine *machine, const struct checked_port *port,
-			struct register_set *busy, uint32_t *features)
+static int survey(const struct p4pmu_machine *machine, const struct checked_port *port,
+		  struct register_set *busy, uint32_t *features)
 {
 	uint64_t mmcr0, mmcr1;
 	int status = p4pmu_read_register(port, SPR_MMCR0, &mmcr0);
@@ -247,7 +250,8 @@ int p4pmu_power8_survey(const struct p4pmu_machine *machine, const struct checke
 	(void)machine, (void)features;
 	if (status || (status = p4pmu_read_register(port, SPR_MMCR1, &mmcr1)))
 		return status;
-	bool counting = !(mmcr0 & MMCR0_FC56) || (!(mmcr0 & MMCR0_FC14) && (uint32_t)mmcr1);
+	bool counting =
+		!(mmcr0 & MMCR0_FC56) || (!(mmcr0 & MMCR0_FC14) && (mmcr1 & MMCR1_SELECTORS));
 
 	/* One freeze bit starts and stops all six, so whoever uses one has them all. An alert
 	 * freezes them only until their user has served it. */
@@ -256,7 +260,7 @@ int p4pmu_power8_survey(const struct p4pmu_machine *machine, const struct checke
 	return 0;
 }
 
-int p4pmu_power8_reset(const struct p4pmu_machine *machine, const struct checked_port *port)
+static int reset(const struct p4pmu_machine *machine, const struct checked_port *port)
 {
 	int status = p4pmu_write_register(port, SPR_MMCR0, MMCR0_FC);
 
@@ -265,3 +269,11 @@ int p4pmu_power8_reset(const struct p4pmu_machine *machine, const struct checked
 		status = p4pmu_write_register(port, spr, 0);
 	return status ? status : p4pmu_write_register(port, SPR_MMCR1, 0);
 }
+
+const struct family_driver p4pmu_power8_driver = {
+	.survey = survey,
+	.reset = reset,
+	.list_writes = list_writes,
+	.locate = locate,
+	.rearm = rearm,
+};

@@ -14,7 +14,8 @@ enum { LOGGING_COUNTERS = 4, KNIGHTS_DEPTH = 8, MOST_DEPTH = 32, MOST_PER_CYCLE 
 /* Events that an extra register qualifies. The first two are followed by one for register 1. */
 enum { OFFCORE = 0x01b7, SNOOP = 0x0127, NEXT_UMASK = 0x100, LOAD_LATENCY = 0x05d0 };
 
-#define SELECT_EVENT BITS(15, 0)
+#define SELECT_CODE BITS(7, 0)
+#define SELECT_EVENT BITS(15, 0) /* the code and the umask */
 #define SELECT_USER BIT(16)
 #define SELECT_KERNEL BIT(17)
 #define SELECT_EDGE BIT(18)

@@ -1,5 +1,7 @@
 /* The counters over a batch of cycles: event matching, comparison, logging and overflow. */
-#include "chip.h"
+#include "sim/intel/chip.h"
+
+enum { FIXED_KERNEL = 1, FIXED_USER = 2, FIXED_INTERRUPT = 8, MOST_LOGGED = 3 };
 
 /* A counter's bit in the global control and status registers. */
 static uint64_t global_bit(unsigned n)
@@ -14,14 +16,16 @@ uint64_t p4pmu_intelsim_select(const struct intel *chip, unsigned n)
 	if (!(chip->global_control & global_bit(n)))
 		return 0;
 	/* Event code 0 stands for the fixed counters, and selects nothing on a general one. */
-	if (n < MOST_GENERAL)
-		return chip->selects[n] & SELECT_ENABLE && chip->selects[n] & 0xff
-			       ? chip->selects[n]
-			       : 0;
+	if (n < MOST_GENERAL) {
+		uint64_t select = chip->selects[n];
+
+		return select & SELECT_ENABLE && select & SELECT_CODE ? select : 0;
+	}
 
 	uint64_t control = chip->fixed_control >> 4 * (n - MOST_GENERAL);
-	return fixed_events[n - MOST_GENERAL] | (control & 1 ? SELECT_KERNEL : 0) |
-	       (control & 2 ? SELECT_USER : 0) | (control & 8 ? SELECT_INTERRUPT : 0);
+	return fixed_events[n - MOST_GENERAL] | (control & FIXED_KERNEL ? SELECT_KERNEL : 0) |
+	       (control & FIXED_USER ? SELECT_USER : 0) |
+	       (control & FIXED_INTERRUPT ? SELECT_INTERRUPT : 0);
 }
 
 uint8_t p4pmu_intelsim_level(uint64_t select, unsigned input, bool kernel)
@@ -71,7 +75,8 @@ void p4pmu_intelsim_run(struct intel *chip, const uint8_t levels[COUNTERS], uint
 			times = 1;
 		}
 		if (n < LOGGING_COUNTERS && select & SELECT_LOG && recording)
-			lbr->logged[n] = (uint8_t)MIN(lbr->logged[n] + gain * MIN(times, 3), 3);
+			lbr->logged[n] = (uint8_t)MIN(
+				lbr->logged[n] + gain * MIN(times, MOST_LOGGED), MOST_LOGGED);
 		if (gain)
 			p4pmu_intelsim_count(chip, n, gain, times);
 	}

@@ -1,5 +1,5 @@
 /* The two branch stacks: Knights Landing's ring, and the architectural LBR. */
-#include "chip.h"
+#include "sim/intel/chip.h"
 
 #define CTL_ENABLE BIT(0)
 #define CTL_KERNEL BIT(1)

@@ -1,7 +1,5 @@
 /* Which registers a model has, which bits they take, and what a write sets off. */
-#include "chip.h"
-
-#include "core/base/error.h"
+#include "sim/intel/chip.h"
 
 _Static_assert(sizeof(struct intel) <= SIM_SIZE, "fits the memory that callers give");
 
@@ -34,19 +32,12 @@ enum {
 	LBR_TO = 0x1600,
 };
 
+enum { KNIGHTS_LANDING = 0x57, KNIGHTS_MILL = 0x85, SIERRA_FOREST = 0xaf, GRAND_RIDGE = 0xb6 };
+
 /* Read-only: there are counters, but neither BTS nor PEBS. */
 #define MISC_FEATURES (BIT(7) | BIT(11) | BIT(12))
 #define MISC_FAST_STRINGS BIT(0)
 #define CAPABLE_OF_FULL_WIDTH BIT(13)
-
-/* Where a register is kept (NULL if it is absent), and the bits that a write may set. */
-struct cell {
-	uint64_t *value;
-	uint64_t bits;
-};
-
-#define CELL(member, bits) ((struct cell){ &chip->member, bits })
-#define ABSENT ((struct cell){ NULL, 0 })
 
 static uint64_t counter_set(const struct intel *chip)
 {
@@ -56,24 +47,24 @@ static uint64_t counter_set(const struct intel *chip)
 static struct cell find_knights(struct intel *chip, uint32_t address)
 {
 	if (address - PERFEVTSEL < chip->general)
-		return CELL(selects[address - PERFEVTSEL], BITS(31, 0));
+		return CELL(chip->selects[address - PERFEVTSEL], BITS(31, 0));
 	if (address - KNIGHTS_LBR_FROM < KNIGHTS_DEPTH)
-		return CELL(lbr.from[address - KNIGHTS_LBR_FROM], UINT64_MAX);
+		return CELL(chip->lbr.from[address - KNIGHTS_LBR_FROM], UINT64_MAX);
 	if (address - KNIGHTS_LBR_TO < KNIGHTS_DEPTH)
-		return CELL(lbr.to[address - KNIGHTS_LBR_TO], UINT64_MAX);
+		return CELL(chip->lbr.to[address - KNIGHTS_LBR_TO], UINT64_MAX);
 	switch (address) {
 	case OFFCORE_RSP:
-		return CELL(offcore[0], UINT64_C(0x799ffbb6e7));
+		return CELL(chip->offcore[0], UINT64_C(0x799ffbb6e7));
 	case OFFCORE_RSP + 1:
-		return CELL(offcore[1], UINT64_C(0x399ffbffe7));
+		return CELL(chip->offcore[1], UINT64_C(0x399ffbffe7));
 	case LBR_SELECT:
-		return CELL(lbr.control, BITS(8, 0));
+		return CELL(chip->lbr.control, BITS(8, 0));
 	case LBR_TOS:
-		return CELL(lbr.top, KNIGHTS_DEPTH - 1);
+		return CELL(chip->lbr.top, KNIGHTS_DEPTH - 1);
 	case FIXED_CTR_CTRL:
-		return CELL(fixed_control, 0xfff);
+		return CELL(chip->fixed_control, 0xfff);
 	case PEBS_ENABLE:
-		return CELL(pebs_enable, BIT(0));
+		return CELL(chip->pebs_enable, BIT(0));
 	default:
 		return ABSENT;
 	}
@@ -85,34 +76,34 @@ static struct cell find_crestmont(struct intel *chip, uint32_t address)
 	bool logs = n < LOGGING_COUNTERS && !(chip->flags & P4PMU_INTEL_SIM_NO_LOGGING);
 
 	if (n < chip->general)
-		return CELL(selects[n], (BITS(31, 0) & ~SELECT_ANY_THREAD) | SELECT_ADAPTIVE |
-						(logs ? SELECT_LOG : 0));
+		return CELL(chip->selects[n], (BITS(31, 0) & ~SELECT_ANY_THREAD) | SELECT_ADAPTIVE |
+						      (logs ? SELECT_LOG : 0));
 	if (address - LBR_FROM < chip->lbr.depth)
-		return CELL(lbr.from[address - LBR_FROM], UINT64_MAX);
+		return CELL(chip->lbr.from[address - LBR_FROM], UINT64_MAX);
 	if (address - LBR_TO < chip->lbr.depth)
-		return CELL(lbr.to[address - LBR_TO], UINT64_MAX);
+		return CELL(chip->lbr.to[address - LBR_TO], UINT64_MAX);
 	if (address - LBR_INFO < chip->lbr.depth)
-		return CELL(lbr.info[address - LBR_INFO], UINT64_MAX);
+		return CELL(chip->lbr.info[address - LBR_INFO], UINT64_MAX);
 	switch (address) {
 	case OFFCORE_RSP:
-		return CELL(offcore[0], UINT64_C(0x800ff3ffffffffff));
+		return CELL(chip->offcore[0], UINT64_C(0x800ff3ffffffffff));
 	case OFFCORE_RSP + 1:
-		return CELL(offcore[1], UINT64_C(0x000ff3ffffffffff));
+		return CELL(chip->offcore[1], UINT64_C(0x000ff3ffffffffff));
 	case SNOOP_RSP:
 	case SNOOP_RSP + 1:
-		return CELL(snoop[address - SNOOP_RSP], UINT64_MAX);
+		return CELL(chip->snoop[address - SNOOP_RSP], UINT64_MAX);
 	case PEBS_LD_LAT_THRESHOLD:
-		return CELL(load_latency, BITS(15, 0));
+		return CELL(chip->load_latency, BITS(15, 0));
 	case LBR_CTL:
-		return CELL(lbr.control, BITS(3, 0) | BITS(22, 16));
+		return CELL(chip->lbr.control, BITS(3, 0) | BITS(22, 16));
 	case LBR_DEPTH:
-		return CELL(lbr.depth, BITS(5, 3));
+		return CELL(chip->lbr.depth, BITS(5, 3));
 	case FIXED_CTR_CTRL:
-		return CELL(fixed_control, UINT64_C(0x11100000bbb));
+		return CELL(chip->fixed_control, UINT64_C(0x11100000bbb));
 	case PEBS_ENABLE:
-		return CELL(pebs_enable, counter_set(chip));
+		return CELL(chip->pebs_enable, counter_set(chip));
 	case PEBS_DATA_CFG:
-		return CELL(pebs_data, BITS(31, 0));
+		return CELL(chip->pebs_data, BITS(31, 0));
 	default:
 		return ABSENT;
 	}
@@ -121,24 +112,24 @@ static struct cell find_crestmont(struct intel *chip, uint32_t address)
 static struct cell find(struct intel *chip, uint32_t address)
 {
 	if (address - PMC < chip->general)
-		return CELL(values[address - PMC], UINT64_MAX);
+		return CELL(chip->values[address - PMC], UINT64_MAX);
 	if (address - PMC_FULL_WIDTH < chip->general &&
 	    !(chip->flags & P4PMU_INTEL_SIM_NARROW_WRITES))
-		return CELL(values[address - PMC_FULL_WIDTH], chip->width);
+		return CELL(chip->values[address - PMC_FULL_WIDTH], chip->width);
 	if (address - FIXED_CTR < FIXED)
-		return CELL(values[MOST_GENERAL + address - FIXED_CTR], chip->width);
+		return CELL(chip->values[MOST_GENERAL + address - FIXED_CTR], chip->width);
 	switch (address) {
 	case MISC_ENABLE:
-		return CELL(misc_enable, UINT64_MAX);
+		return CELL(chip->misc_enable, UINT64_MAX);
 	case DEBUGCTL: /* bits 1 and 14 are not the PMU's, and are only kept */
-		return CELL(debugctl, DEBUGCTL_LBR | BIT(1) | DEBUGCTL_FREEZE_LBR | BIT(14));
+		return CELL(chip->debugctl, DEBUGCTL_LBR | BIT(1) | DEBUGCTL_FREEZE_LBR | BIT(14));
 	case GLOBAL_CTRL:
-		return CELL(global_control, counter_set(chip));
+		return CELL(chip->global_control, counter_set(chip));
 	case GLOBAL_OVF_CTRL:
-		return CELL(status, counter_set(chip) | BITS(63, 62) |
-					    (chip->knights ? 0 : BIT(55) | BITS(61, 58)));
+		return CELL(chip->status, counter_set(chip) | BITS(63, 62) |
+						  (chip->knights ? 0 : BIT(55) | BITS(61, 58)));
 	case DS_AREA:
-		return CELL(ds_area, UINT64_MAX);
+		return CELL(chip->ds_area, UINT64_MAX);
 	default:
 		return chip->knights ? find_knights(chip, address) : find_crestmont(chip, address);
 	}
@@ -201,8 +192,8 @@ int p4pmu_intel_sim_init(struct p4pmu_sim **sim, void *memory, size_t size,
 	if (status)
 		return status;
 
-	bool knights = ours.model == 0x57 || ours.model == 0x85;
-	if (!knights && ours.model != 0xaf && ours.model != 0xb6)
+	bool knights = ours.model == KNIGHTS_LANDING || ours.model == KNIGHTS_MILL;
+	if (!knights && ours.model != SIERRA_FOREST && ours.model != GRAND_RIDGE)
 		return FAIL(why, P4PMU_E_ARGUMENT,
 			    "there is no simulator of model 0x%x; choose 0x57, 0x85, 0xaf or 0xb6",
 			    (unsigned)ours.model);

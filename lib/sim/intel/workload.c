@@ -1,16 +1,15 @@
 /* The synthetic workload. Its figures are made up to look like an ordinary program, and an event
  * that is not listed here simply happens now and then. */
-#include "chip.h"
-
+#include "sim/intel/chip.h"
 #include "sim/period.h"
 
 enum { EVERY_UMASK = 0x10000 };
 
 /* The first row that fits an event holds. */
-static const struct habit {
+static const struct pattern {
 	uint32_t event;
-	uint8_t slots, rate;
-} habits[] = {
+	uint8_t spans, rate;
+} patterns[] = {
 	{ 0x003c, ALWAYS, 1 }, /* cycles */
 	{ 0x013c, ALWAYS, 1 },
 	{ 0x0300, ALWAYS, 1 },
@@ -30,13 +29,13 @@ static const struct habit {
 	{ 0x0380, S348 | S2, 1 },
 	{ 0x0180, S348, 1 },
 	{ 0x0280, S2, 1 },
-	{ 0x0071, S500, 3 }, /* the six top-down slots of each cycle */
+	{ 0x0071, S500, 3 }, /* the six top-down spans of each cycle */
 	{ 0x0072, S348 | S100 | S39, 3 },
 	{ 0x0073, S39, 1 },
 	{ 0x0074, ALWAYS, 3 },
 };
 
-static struct habit offcore_habit(const struct intel *chip, uint64_t wanted)
+static struct pattern offcore_pattern(const struct intel *chip, uint64_t wanted)
 {
 	enum { ANY_REQUEST = 0x8000 };
 	uint8_t requests = (uint8_t)MIN(bit_count(wanted & OFFCORE_REQUESTS), 3);
@@ -44,28 +43,29 @@ static struct habit offcore_habit(const struct intel *chip, uint64_t wanted)
 	if (chip->knights && wanted & ANY_REQUEST)
 		requests = 4;
 	if (chip->knights && wanted & OFFCORE_OUTSTANDING)
-		return (struct habit){ 0, S500, 2 * requests };
+		return (struct pattern){ 0, S500, 2 * requests };
 	if (wanted & OFFCORE_ANY_RESPONSE)
-		return (struct habit){ 0, S9 | S2, requests };
-	return (struct habit){ 0, wanted & ~OFFCORE_REQUESTS ? S2 : 0, requests };
+		return (struct pattern){ 0, S9 | S2, requests };
+	return (struct pattern){ 0, wanted & ~OFFCORE_REQUESTS ? S2 : 0, requests };
 }
 
-static struct habit habit_of(const struct intel *chip, uint64_t event)
+static struct pattern pattern_of(const struct intel *chip, uint64_t event)
 {
 	unsigned offcore = register_of(event, OFFCORE);
 
 	if (offcore < 2)
-		return offcore_habit(chip, chip->offcore[offcore]);
-	for (size_t i = 0; i < ARRAY_SIZE(habits); i++)
-		if (habits[i].event == event || habits[i].event == ((event & 0xff) | EVERY_UMASK))
-			return habits[i];
-	return (struct habit){ 0, bit_count(event) % 2 ? S9 : S2 | WRONG_PATH, 1 };
+		return offcore_pattern(chip, chip->offcore[offcore]);
+	for (size_t i = 0; i < ARRAY_SIZE(patterns); i++)
+		if (patterns[i].event == event ||
+		    patterns[i].event == ((event & SELECT_CODE) | EVERY_UMASK))
+			return patterns[i];
+	return (struct pattern){ 0, bit_count(event) % 2 ? S9 : S2 | WRONG_PATH, 1 };
 }
 
 /* Each phase is a block of code, and the blocks of each mode form a loop. */
 static void end_phase(struct p4pmu_sim *sim, unsigned phase)
 {
-	static const uint8_t endings[SLOTS] = {
+	static const uint8_t endings[SPANS] = {
 		P4PMU_INTEL_SIM_CONDITIONAL, P4PMU_INTEL_SIM_CALL,
 		P4PMU_INTEL_SIM_JUMP,	     P4PMU_INTEL_SIM_INDIRECT_CALL,
 		P4PMU_INTEL_SIM_RETURN,	     P4PMU_INTEL_SIM_INDIRECT_JUMP,
@@ -75,46 +75,47 @@ static void end_phase(struct p4pmu_sim *sim, unsigned phase)
 	uint64_t code = kernel ? UINT64_C(0xffffffff81000000) : 0x401000;
 
 	p4pmu_intel_sim_branch(
-		sim, code + phase % SLOTS * 0x40 + 0x30, code + (phase + 1) % SLOTS * 0x40,
-		endings[phase % SLOTS],
+		sim, code + phase % SPANS * 0x40 + 0x30, code + (phase + 1) % SPANS * 0x40,
+		endings[phase % SPANS],
 		(kernel ? P4PMU_INTEL_SIM_KERNEL : 0) |
-			(phase_slot(phase) == S2 ? P4PMU_INTEL_SIM_MISPREDICTED : 0));
+			(phase_span(phase) == S2 ? P4PMU_INTEL_SIM_MISPREDICTED : 0));
 }
 
-struct score {
+/* What each counter adds in a cycle of each phase. */
+struct period {
 	uint8_t levels[PHASES][COUNTERS];
 	uint32_t gains[COUNTERS]; /* in a whole period */
 };
 
-static void compose(const struct intel *chip, struct score *score, unsigned n)
+static void measure_period(const struct intel *chip, struct period *period, unsigned n)
 {
 	uint64_t select = p4pmu_intelsim_select(chip, n);
-	struct habit habit = habit_of(chip, select & SELECT_EVENT);
+	struct pattern pattern = pattern_of(chip, select & SELECT_EVENT);
 
 	for (unsigned phase = 0; phase < PHASES; phase++)
-		score->levels[phase][n] = p4pmu_intelsim_level(
-			select, habit.slots & phase_slot(phase) ? habit.rate : 0,
+		period->levels[phase][n] = p4pmu_intelsim_level(
+			select, pattern.spans & phase_span(phase) ? pattern.rate : 0,
 			phase_is_kernel(phase));
-	score->gains[n] = 0;
+	period->gains[n] = 0;
 	for (unsigned phase = 0, last = PHASES - 1; phase < PHASES; last = phase++)
-		score->gains[n] += select & SELECT_EDGE
-					   ? score->levels[phase][n] && !score->levels[last][n]
-					   : score->levels[phase][n] * phase_cycles[phase];
+		period->gains[n] += select & SELECT_EDGE
+					    ? period->levels[phase][n] && !period->levels[last][n]
+					    : period->levels[phase][n] * phase_cycles[phase];
 }
 
 /* Pass over whole periods at once, but not over those whose branches will be in the LBR at the end,
  * or when an interrupt freezes it. Returns the cycles. */
-static uint64_t skip(struct intel *chip, const struct score *score, uint64_t periods)
+static uint64_t skip(struct intel *chip, const struct period *period, uint64_t periods)
 {
 	if (p4pmu_intelsim_recording(chip)) {
 		for (unsigned n = 0; n < COUNTERS && chip->debugctl & DEBUGCTL_FREEZE_LBR; n++)
-			if (score->gains[n] && p4pmu_intelsim_select(chip, n) & SELECT_INTERRUPT)
+			if (period->gains[n] && p4pmu_intelsim_select(chip, n) & SELECT_INTERRUPT)
 				periods = MIN(periods,
-					      (chip->width - chip->values[n]) / score->gains[n]);
+					      (chip->width - chip->values[n]) / period->gains[n]);
 		periods -= MIN(periods, chip->lbr.depth + 1);
 	}
 	for (unsigned n = 0; n < COUNTERS; n++)
-		p4pmu_intelsim_count(chip, n, score->gains[n], periods);
+		p4pmu_intelsim_count(chip, n, period->gains[n], periods);
 	chip->base.now_ns += periods * PERIOD;
 	chip->lbr.timed &= !periods;
 	return periods * PERIOD;
@@ -123,21 +124,21 @@ static uint64_t skip(struct intel *chip, const struct score *score, uint64_t per
 void p4pmu_intelsim_play(struct p4pmu_sim *sim, uint64_t cycles)
 {
 	struct intel *chip = (struct intel *)sim;
-	struct score score;
+	struct period period;
 
 	for (unsigned n = 0; n < COUNTERS; n++)
-		compose(chip, &score, n);
+		measure_period(chip, &period, n);
 	while (cycles) {
 		uint32_t rest;
 		unsigned phase = phase_at(chip->position, &rest);
 		uint32_t part = (uint32_t)MIN(cycles, rest);
 
-		p4pmu_intelsim_run(chip, score.levels[phase], part);
+		p4pmu_intelsim_run(chip, period.levels[phase], part);
 		if (part == rest)
 			end_phase(sim, phase);
 		cycles -= part;
 		chip->position = (chip->position + part) % PERIOD;
 		if (!chip->position)
-			cycles -= skip(chip, &score, cycles / PERIOD);
+			cycles -= skip(chip, &period, cycles / PERIOD);
 	}
 }

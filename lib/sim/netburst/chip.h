@@ -34,7 +34,7 @@ enum unit {
 	CRU4 = 0x3e0,
 };
 
-enum { COUNTERS = 18, FIRST_ESCR = BSU, ESCR_SLOTS = CRU4 + 2 - FIRST_ESCR, LBR_PAIRS = 16 };
+enum { COUNTERS = 18, FIRST_ESCR = BSU, ESCR_ADDRESSES = CRU4 + 2 - FIRST_ESCR, LBR_PAIRS = 16 };
 
 /* The event selects of CRU2 that count tagged uops. */
 enum { FRONT_END_EVENT = 0x08, REPLAY_EVENT = 0x09, EXECUTION_EVENT = 0x0c };
@@ -83,7 +83,7 @@ struct MAY_ALIAS netburst {
 	struct p4pmu_sim base;
 	struct p4pmu_netburst_sim_options options;
 	struct counter counters[COUNTERS];
-	uint64_t escrs[ESCR_SLOTS];
+	uint64_t escrs[ESCR_ADDRESSES];
 	uint64_t pebs_enable; /* as thread 0 sees it */
 	uint64_t matrix_vert, precise_event;
 	struct thread threads[SIM_MAX_THREADS];
@@ -96,7 +96,7 @@ struct signals {
 	const struct netburst *chip;
 	uint32_t running; /* a set of counters */
 	unsigned awake;	  /* a set of threads */
-	uint8_t seen[ESCR_SLOTS];
+	uint8_t seen[ESCR_ADDRESSES];
 	/* By thread, kernel mode and bogus: instructions, and front-end tags to put on them. */
 	struct retiring {
 		uint8_t instructions, tags;

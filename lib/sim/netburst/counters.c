@@ -1,5 +1,5 @@
 /* The counters over a batch of cycles: edges, overflow, interrupts and cascades. */
-#include "chip.h"
+#include "sim/netburst/chip.h"
 
 /* The counter whose overflow starts each counter. */
 static const uint8_t cascade_source[COUNTERS] = { 2,  3, 0, 1,	6,  7,	4,  5,	10,
@@ -24,7 +24,7 @@ uint32_t p4pmu_nbsim_running(const struct netburst *chip)
 		overflowed |= chip->counters[n].cccr & CCCR_OVF ? 1U << n : 0;
 	}
 	if (has_erratum(chip, P4PMU_NETBURST_SIM_DEAD_COUNTER1))
-		running &= ~2U;
+		running &= ~(1U << 1);
 	for (unsigned n = 0; overflowed && n < COUNTERS; n++)
 		running |= starters(chip, n) & overflowed ? 1U << n : 0;
 	return running;
@@ -33,6 +33,12 @@ uint32_t p4pmu_nbsim_running(const struct netburst *chip)
 static uint64_t counts_to_overflow(const struct counter *counter)
 {
 	return counter->cccr & CCCR_FORCE_OVF ? 1 : BIT(40) - counter->value;
+}
+
+static bool flags_overflow(const struct netburst *chip, const struct counter *counter)
+{
+	return !(counter->cccr & (CCCR_PMI_T0 | CCCR_PMI_T1)) ||
+	       !has_erratum(chip, P4PMU_NETBURST_SIM_UNFLAGGED_OVERFLOW);
 }
 
 /* How often `gains` can be added before the time that sets off a cascade. */
@@ -46,10 +52,8 @@ static uint64_t times_before_cascade(const struct netburst *chip, const uint32_t
 	for (; awaited; awaited &= awaited - 1) {
 		unsigned n = lowest_bit(awaited);
 		const struct counter *counter = &chip->counters[n];
-		bool flags_it = !(counter->cccr & (CCCR_PMI_T0 | CCCR_PMI_T1)) ||
-				!has_erratum(chip, P4PMU_NETBURST_SIM_UNFLAGGED_OVERFLOW);
 
-		if (gains[n] && flags_it && !(counter->cccr & CCCR_OVF))
+		if (gains[n] && flags_overflow(chip, counter) && !(counter->cccr & CCCR_OVF))
 			times = MIN(times, (counts_to_overflow(counter) - 1) / gains[n]);
 	}
 	return times;
@@ -57,8 +61,7 @@ static uint64_t times_before_cascade(const struct netburst *chip, const uint32_t
 
 static void overflow(const struct netburst *chip, struct counter *counter)
 {
-	if (!(counter->cccr & (CCCR_PMI_T0 | CCCR_PMI_T1)) ||
-	    !has_erratum(chip, P4PMU_NETBURST_SIM_UNFLAGGED_OVERFLOW))
+	if (flags_overflow(chip, counter))
 		counter->cccr |= CCCR_OVF;
 	counter->wrapped = true;
 }
@@ -96,7 +99,7 @@ static void count(struct netburst *chip, unsigned n, uint32_t gain, uint64_t tim
 				counts--;
 				continue;
 			}
-			if (counts >> 41)
+			if (counts >> 41) /* further whole wraps change nothing */
 				counts = (counts & COUNTER_BITS) | BIT(40);
 		}
 

@@ -1,5 +1,5 @@
 /* Precise samples, written to the debug store in the guest's memory. */
-#include "chip.h"
+#include "sim/netburst/chip.h"
 
 /* The fields of the DS area, in words of 4 or 8 bytes. The reset value always has 8. */
 enum { DS_INDEX = 5, DS_MAXIMUM, DS_THRESHOLD, DS_RESET };

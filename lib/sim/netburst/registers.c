@@ -1,7 +1,5 @@
 /* Which registers a model has, which bits they take, and what an access sets off. */
-#include "chip.h"
-
-#include "core/base/error.h"
+#include "sim/netburst/chip.h"
 
 _Static_assert(sizeof(struct netburst) <= SIM_SIZE, "fits the memory that callers give");
 
@@ -28,12 +26,6 @@ enum {
 #define MISC_NO_PEBS BIT(12)
 #define MISC_READ_ONLY (MISC_COUNTERS | MISC_NO_BTS | MISC_NO_PEBS)
 #define DEBUGCTL_LBR BIT(0)
-
-/* Where a register is kept (NULL if it is absent), and the bits that a write may set. */
-struct cell {
-	uint64_t *value;
-	uint64_t bits;
-};
 
 static bool packs_branches(const struct netburst *chip)
 {
@@ -71,34 +63,33 @@ static struct cell find(struct netburst *chip, unsigned index, uint32_t address)
 	uint32_t from = packs_branches(chip) ? LBR_PACKED : LBR_FROM;
 
 	if (address - COUNTER0 < COUNTERS)
-		return (struct cell){ &chip->counters[address - COUNTER0].value, UINT64_MAX };
+		return CELL(chip->counters[address - COUNTER0].value, UINT64_MAX);
 	if (address - CCCR0 < COUNTERS)
-		return (struct cell){ &chip->counters[address - CCCR0].cccr,
-				      cccr_bits(chip, address - CCCR0) };
+		return CELL(chip->counters[address - CCCR0].cccr, cccr_bits(chip, address - CCCR0));
 	if (has_escr(chip, address))
-		return (struct cell){ &chip->escrs[address - FIRST_ESCR],
-				      BITS(30, 2) | (siblings ? ESCR_T1 : 0) };
+		return CELL(chip->escrs[address - FIRST_ESCR],
+			    BITS(30, 2) | (siblings ? ESCR_T1 : 0));
 	if (address - from < lbr_depth(chip))
-		return (struct cell){ &thread->lbr_from[address - from], UINT64_MAX };
+		return CELL(thread->lbr_from[address - from], UINT64_MAX);
 	if (address - LBR_TO < LBR_PAIRS && !packs_branches(chip))
-		return (struct cell){ &thread->lbr_to[address - LBR_TO], UINT64_MAX };
+		return CELL(thread->lbr_to[address - LBR_TO], UINT64_MAX);
 	switch (address) {
 	case MISC_ENABLE:
-		return (struct cell){ &thread->misc_enable, UINT64_MAX };
+		return CELL(thread->misc_enable, UINT64_MAX);
 	case DEBUGCTL:
-		return (struct cell){ &thread->debugctl, BITS(6, 0) };
+		return CELL(thread->debugctl, BITS(6, 0));
 	case LBR_TOP:
-		return (struct cell){ &thread->lbr_top, lbr_depth(chip) - 1 };
+		return CELL(thread->lbr_top, lbr_depth(chip) - 1);
 	case DS_AREA:
-		return (struct cell){ &thread->ds_area, UINT64_MAX };
+		return CELL(thread->ds_area, UINT64_MAX);
 	case TC_PRECISE_EVENT:
-		return (struct cell){ &chip->precise_event, UINT32_MAX };
+		return CELL(chip->precise_event, UINT32_MAX);
 	case PEBS_ENABLE:
-		return (struct cell){ &chip->pebs_enable, BITS(25, 0) | (siblings ? PEBS_T1 : 0) };
+		return CELL(chip->pebs_enable, BITS(25, 0) | (siblings ? PEBS_T1 : 0));
 	case PEBS_MATRIX_VERT:
-		return (struct cell){ &chip->matrix_vert, UINT32_MAX };
+		return CELL(chip->matrix_vert, UINT32_MAX);
 	default:
-		return (struct cell){ NULL, 0 };
+		return ABSENT;
 	}
 }
 

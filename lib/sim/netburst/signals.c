@@ -1,5 +1,5 @@
 /* One cycle's way from the units to the counters: ESCR filters, tagging, wiring, comparison. */
-#include "chip.h"
+#include "sim/netburst/chip.h"
 
 enum { MOST_PER_CYCLE = 15 };
 
@@ -269,8 +269,10 @@ static uint8_t level_of(const struct signals *signals, unsigned n)
 
 void p4pmu_nbsim_settle(struct signals *signals, struct levels *levels)
 {
-	for (unsigned i = 0; i < 4 * signals->chip->base.threads; i++)
-		retire_instructions(signals, i >> 2, i & 2, i & 1);
+	for (unsigned thread = 0; thread < signals->chip->base.threads; thread++)
+		for (unsigned kernel = 0; kernel < 2; kernel++)
+			for (unsigned bogus = 0; bogus < 2; bogus++)
+				retire_instructions(signals, thread, kernel, bogus);
 	*levels = (struct levels){ .running = signals->running };
 	for (uint32_t left = signals->running; left; left &= left - 1)
 		levels->of[lowest_bit(left)] = level_of(signals, lowest_bit(left));

@@ -1,32 +1,25 @@
 /* The synthetic workload, which every thread runs. Its figures are made up to look like an ordinary
  * program. */
-#include "chip.h"
-
+#include "sim/netburst/chip.h"
 #include "sim/period.h"
 
 enum { LOAD = 1, STORE = 2, BRANCH = 0x10 };
 
-static const struct habit {
+static const struct pattern {
 	uint16_t unit;
 	uint8_t select;
 	uint16_t mask; /* each bit happens by itself, unless `together` */
-	uint8_t slots, rate;
+	uint8_t spans, rate;
 	bool together;
 	uint8_t kind;
 	uint32_t causes;
-} habits[] = {
-#define EACH(unit, select, mask, slots, rate)                                                      \
-	{                                                                                          \
-		unit, select, mask, slots, rate, false, 0, 0                                       \
-	}
-#define WHOLE(unit, select, mask, slots, rate)                                                     \
-	{                                                                                          \
-		unit, select, mask, slots, rate, true, 0, 0                                        \
-	}
-#define REPLAYED(unit, select, mask, slots, kind, causes)                                          \
-	{                                                                                          \
-		unit, select, mask, (slots) | WRONG_PATH, 1, !(mask), kind, causes                 \
-	}
+} patterns[] = {
+// clang-format off
+#define EACH(unit, select, mask, spans, rate) { unit, select, mask, spans, rate, false, 0, 0 }
+#define WHOLE(unit, select, mask, spans, rate) { unit, select, mask, spans, rate, true, 0, 0 }
+#define REPLAYED(unit, select, mask, spans, kind, causes) \
+	{ unit, select, mask, (spans) | WRONG_PATH, 1, !(mask), kind, causes }
+	// clang-format on
 	/* Cycles, instructions and uops */
 	EACH(FSB, 0x13, 0x0001, ALWAYS, 1),
 	EACH(CRU0, 0x02, 0x0001, S348, 2),
@@ -112,21 +105,21 @@ static const struct habit {
 	EACH(FSB, 0x04, 0x0306, S9, 1),
 };
 
-static void sense_habit(struct signals *signals, const struct habit *habit, unsigned phase)
+static void sense_pattern(struct signals *signals, const struct pattern *pattern, unsigned phase)
 {
 	struct p4pmu_netburst_activity activity = {
-		.unit = habit->unit,
-		.select = habit->select,
-		.rate = habit->rate,
+		.unit = pattern->unit,
+		.select = pattern->select,
+		.rate = pattern->rate,
 		.flags = (phase_is_kernel(phase) ? P4PMU_NETBURST_ACTIVITY_KERNEL : 0) |
-			 (phase_slot(phase) == WRONG_PATH ? P4PMU_NETBURST_ACTIVITY_BOGUS : 0),
-		.replay_causes = habit->causes,
-		.replay_kind = habit->kind,
+			 (phase_span(phase) == WRONG_PATH ? P4PMU_NETBURST_ACTIVITY_BOGUS : 0),
+		.replay_causes = pattern->causes,
+		.replay_kind = pattern->kind,
 	};
-	uint16_t left = habit->mask;
+	uint16_t left = pattern->mask;
 
 	do {
-		activity.mask = habit->together ? left : left & -left;
+		activity.mask = pattern->together ? left : left & -left;
 		for (activity.thread = 0; activity.thread < signals->chip->base.threads;
 		     activity.thread++)
 			p4pmu_nbsim_sense(signals, &activity);
@@ -141,9 +134,9 @@ static void sense_period(const struct netburst *chip, struct levels levels[PHASE
 	for (unsigned phase = 0; phase < PHASES; phase++) {
 		struct signals signals = { .chip = chip, .running = running };
 
-		for (size_t i = 0; running && i < ARRAY_SIZE(habits); i++)
-			if (habits[i].slots & phase_slot(phase))
-				sense_habit(&signals, &habits[i], phase);
+		for (size_t i = 0; running && i < ARRAY_SIZE(patterns); i++)
+			if (patterns[i].spans & phase_span(phase))
+				sense_pattern(&signals, &patterns[i], phase);
 		p4pmu_nbsim_settle(&signals, &levels[phase]);
 	}
 }
@@ -191,8 +184,7 @@ void p4pmu_nbsim_play(struct p4pmu_sim *sim, uint64_t cycles)
 		if (p4pmu_nbsim_running(chip) != levels[0].running)
 			sense_period(chip, levels);
 		else if (!chip->position && left / PERIOD > 1)
-			/* The last period is played out, so that the last increment is a true one.
-			 */
+			/* Play the last period out, so that the last increment is real. */
 			left -= skip(chip, levels, left / PERIOD - 1);
 	}
 	take_branches(sim, cycles);

@@ -1,6 +1,6 @@
 /* The built-in workload: a running thread that spends three cycles of four in problem state. Its
  * rates are made up. */
-#include "sim/power8/model.h"
+#include "sim/power8/chip.h"
 
 enum { PERIOD = 4000, USER_SHARE = 3, KERNEL_SHARE = 1 };
 
@@ -44,58 +44,58 @@ static unsigned rate_of(enum source source, uint32_t code)
 }
 
 /* A counter's counts in PERIOD cycles. */
-static unsigned counter_rate(const struct model *model, unsigned pmc)
+static unsigned counter_rate(const struct power8 *chip, unsigned pmc)
 {
-	uint32_t code = p4pmu_power8_model_code(model, pmc);
+	uint32_t code = p4pmu_p8sim_code(chip, pmc);
 
-	return USER_SHARE * rate_of(p4pmu_power8_model_source(model, pmc, MSR_PR, true), code) +
-	       KERNEL_SHARE * rate_of(p4pmu_power8_model_source(model, pmc, 0, true), code);
+	return USER_SHARE * rate_of(p4pmu_p8sim_source(chip, pmc, MSR_PR, true), code) +
+	       KERNEL_SHARE * rate_of(p4pmu_p8sim_source(chip, pmc, 0, true), code);
 }
 
 /* Play up to the next overflow that changes anything. Returns the cycles played. */
-static uint64_t play_stretch(struct model *model, uint64_t cycles)
+static uint64_t play_stretch(struct power8 *chip, uint64_t cycles)
 {
-	uint64_t phase = model->played % PERIOD;
-	uint64_t timer = p4pmu_power8_sim_ns_to_overflow(&model->base);
-	/* The model's own cycle counting serves QEMU, where no counter depends on the state. */
-	unsigned timed = model->qemu ? model->cycle_counters : 0;
+	uint64_t phase = chip->played % PERIOD;
+	uint64_t timer = p4pmu_power8_sim_ns_to_overflow(&chip->base);
+	/* The chip's own cycle counting serves QEMU, where no counter depends on the state. */
+	unsigned timed = chip->qemu ? chip->cycle_counters : 0;
 	uint64_t rate[PMCS];
 	bool overflow = false;
 
 	if (timed)
 		cycles = MIN(cycles, timer);
 	for (unsigned pmc = PMC1; pmc < PMCS; pmc++) {
-		uint64_t headroom = p4pmu_power8_model_headroom(model, pmc);
+		uint64_t headroom = p4pmu_p8sim_headroom(chip, pmc);
 
-		rate[pmc] = timed >> pmc & 1 ? 0 : counter_rate(model, pmc);
+		rate[pmc] = timed >> pmc & 1 ? 0 : counter_rate(chip, pmc);
 		if (rate[pmc] && headroom != NEVER) {
 			uint64_t goal = phase * rate[pmc] / PERIOD + headroom;
 
 			cycles = MIN(cycles, (goal * PERIOD + rate[pmc] - 1) / rate[pmc] - phase);
 		}
 	}
-	p4pmu_power8_model_credit(model);
-	model->played += cycles;
-	model->base.now_ns += cycles;
-	if (!model->qemu)
-		model->credited_ns = model->base.now_ns;
+	p4pmu_p8sim_credit(chip);
+	chip->played += cycles;
+	chip->base.now_ns += cycles;
+	if (!chip->qemu)
+		chip->credited_ns = chip->base.now_ns;
 	for (unsigned pmc = PMC1; pmc < PMCS; pmc++) {
 		uint64_t count = cycles / PERIOD * rate[pmc] +
 				 (phase + cycles % PERIOD) * rate[pmc] / PERIOD -
 				 phase * rate[pmc] / PERIOD;
 
-		overflow |= count && p4pmu_power8_model_add(model, pmc, count);
+		overflow |= count && p4pmu_p8sim_add(chip, pmc, count);
 	}
 	if (overflow)
-		p4pmu_power8_model_alert(model);
-	p4pmu_power8_model_refresh(model);
-	p4pmu_power8_sim_advance(&model->base, model->base.now_ns, 0);
+		p4pmu_p8sim_alert(chip);
+	p4pmu_p8sim_refresh(chip);
+	p4pmu_power8_sim_advance(&chip->base, chip->base.now_ns, 0);
 	return cycles;
 }
 
-void p4pmu_power8_model_play(struct p4pmu_sim *sim, uint64_t cycles)
+void p4pmu_p8sim_play(struct p4pmu_sim *sim, uint64_t cycles)
 {
 	/* An overflow disarms what it sets off, so there are only a few stretches. */
 	while (cycles)
-		cycles -= play_stretch(model_of(sim), cycles);
+		cycles -= play_stretch(chip_of(sim), cycles);
 }

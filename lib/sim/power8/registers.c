@@ -1,6 +1,5 @@
-/* The model's registers: who may reach them, and what an access sets off. */
-#include "core/base/error.h"
-#include "sim/power8/model.h"
+/* The registers: who may reach them, and what an access sets off. */
+#include "sim/power8/chip.h"
 
 /* Privileged numbers. A register's problem-state number is USER_OFFSET lower. */
 enum {
@@ -36,40 +35,41 @@ static bool is_pmc(uint32_t spr)
 	return spr >= SPR_PMC1 && spr <= SPR_PMC6;
 }
 
-static uint64_t *find_storage(struct model *model, uint32_t spr)
+static uint64_t *find_storage(struct power8 *chip, uint32_t spr)
 {
 	switch (spr) {
 	case SPR_CTRL:
-		return &model->ctrl;
+		return &chip->ctrl;
 	case SPR_SIER:
-		return &model->sier;
+		return &chip->sier;
 	case SPR_MMCR2:
-		return &model->mmcr2;
+		return &chip->mmcr2;
 	case SPR_MMCRA:
-		return &model->mmcra;
+		return &chip->mmcra;
 	case SPR_MMCR0:
-		return &model->mmcr0;
+		return &chip->mmcr0;
 	case SPR_SIAR:
-		return &model->siar;
+		return &chip->siar;
 	case SPR_SDAR:
-		return &model->sdar;
+		return &chip->sdar;
 	case SPR_MMCR1:
-		return &model->mmcr1;
+		return &chip->mmcr1;
 	default:
-		return is_pmc(spr) ? &model->pmc[spr - SPR_PMC1] : NULL;
+		return is_pmc(spr) ? &chip->pmc[spr - SPR_PMC1] : NULL;
 	}
 }
 
-static int judge_problem_state(const struct model *model, const struct access *access)
+static int judge_problem_state(const struct power8 *chip, const struct access *access)
 {
-	uint64_t pmcc = field_get(model->mmcr0, MMCR0_PMCC);
+	uint64_t pmcc = field_get(chip->mmcr0, MMCR0_PMCC);
 	uint32_t spr = access->spr;
+	/* The ISA's "group A" are the registers that problem state may be allowed to write. */
 	bool group_a = is_pmc(spr) || spr == SPR_MMCR0 || spr == SPR_MMCR2 ||
-		       (spr == SPR_MMCRA && !model->qemu);
+		       (spr == SPR_MMCRA && !chip->qemu);
 
 	if (!access->by_user_number || (access->write && !group_a))
 		return P4PMU_POWER8_PRIVILEGED;
-	if (spr == SPR_CTRL || (model->qemu && !group_a))
+	if (spr == SPR_CTRL || (chip->qemu && !group_a))
 		return P4PMU_POWER8_NO_FAULT;
 	if (pmcc == PMCC_NOTHING ||
 	    (pmcc == PMCC_WRITE_WITHOUT_56 && (spr == SPR_PMC5 || spr == SPR_PMC6)))
@@ -78,36 +78,36 @@ static int judge_problem_state(const struct model *model, const struct access *a
 }
 
 /* Find where an access goes and which bits it sees, or give its fault. */
-static int resolve(struct model *model, struct access *access)
+static int resolve(struct power8 *chip, struct access *access)
 {
 	access->mask = UINT64_MAX;
-	if (access->spr == SPR_MMCRC && !model->qemu) {
-		access->storage = &model->mmcrc;
+	if (access->spr == SPR_MMCRC && !chip->qemu) {
+		access->storage = &chip->mmcrc;
 		return access->guest || access->problem_state ? P4PMU_POWER8_PRIVILEGED : 0;
 	}
 	access->by_user_number = access->spr < SPR_SIER && access->spr != SPR_CTRL;
 	access->spr += access->by_user_number ? USER_OFFSET : 0;
-	access->storage = find_storage(model, access->spr);
+	access->storage = find_storage(chip, access->spr);
 	if (!access->storage)
 		return P4PMU_POWER8_NOT_MINE;
 	/* CTRL is written by one number and read by the other. */
 	if (access->spr == SPR_CTRL && access->write == access->by_user_number)
 		return P4PMU_POWER8_PRIVILEGED;
-	if (model->qemu && access->spr == SPR_SIER && access->by_user_number)
-		access->storage = &model->user_sier;
-	if (!model->qemu && is_pmc(access->spr))
+	if (chip->qemu && access->spr == SPR_SIER && access->by_user_number)
+		access->storage = &chip->user_sier;
+	if (!chip->qemu && is_pmc(access->spr))
 		access->mask = UINT32_MAX;
 	if (!access->problem_state)
 		return P4PMU_POWER8_NO_FAULT;
 	if (access->spr == SPR_MMCR0 || access->spr == SPR_MMCR2)
 		access->mask = access->spr == SPR_MMCR0 ? MMCR0_USER_BITS : MMCR2_USER_BITS;
-	return judge_problem_state(model, access);
+	return judge_problem_state(chip, access);
 }
 
 /* False where QEMU only loads or stores the register, and its PMU does not notice. */
-static bool noticed(const struct model *model, const struct access *access)
+static bool noticed(const struct power8 *chip, const struct access *access)
 {
-	if (!model->qemu)
+	if (!chip->qemu)
 		return true;
 	if (access->by_user_number && !access->problem_state)
 		return false;
@@ -115,22 +115,22 @@ static bool noticed(const struct model *model, const struct access *access)
 	       (access->write && (access->spr == SPR_MMCR0 || access->spr == SPR_MMCR1));
 }
 
-static void after_write(struct model *model, uint32_t spr)
+static void after_write(struct power8 *chip, uint32_t spr)
 {
-	if (!model->qemu) {
+	if (!chip->qemu) {
 		if (spr == SPR_MMCR0)
-			model->base.interrupts = (model->mmcr0 & MMCR0_PMAO) != 0;
-		p4pmu_power8_model_refresh(model);
+			chip->base.interrupts = (chip->mmcr0 & MMCR0_PMAO) != 0;
+		p4pmu_p8sim_refresh(chip);
 	} else if (is_pmc(spr)) {
-		p4pmu_power8_model_arm(model, spr - SPR_PMC1);
+		p4pmu_p8sim_arm(chip, spr - SPR_PMC1);
 	} else {
-		p4pmu_power8_model_refresh(model);
-		for (unsigned pmc = PMC1; spr == SPR_MMCR0 && pmc < PMCS; pmc++)
-			p4pmu_power8_model_arm(model, pmc);
+		p4pmu_p8sim_refresh(chip);
+		if (spr == SPR_MMCR0)
+			p4pmu_p8sim_arm_all(chip);
 	}
 }
 
-static int perform(struct model *model, struct access access, uint64_t *value)
+static int perform(struct power8 *chip, struct access access, uint64_t *value)
 {
 	if (access.spr == SPR_PVR) {
 		if (access.write || access.problem_state)
@@ -138,76 +138,76 @@ static int perform(struct model *model, struct access access, uint64_t *value)
 		*value = PVR_POWER8_2_0;
 		return P4PMU_POWER8_NO_FAULT;
 	}
-	int fault = resolve(model, &access);
+	int fault = resolve(chip, &access);
 
 	if (fault)
 		return fault;
-	if (noticed(model, &access))
-		p4pmu_power8_model_credit(model);
+	if (noticed(chip, &access))
+		p4pmu_p8sim_credit(chip);
 	if (!access.write) {
 		*value = *access.storage & access.mask;
 		return P4PMU_POWER8_NO_FAULT;
 	}
 	*access.storage = (*access.storage & ~access.mask) | (*value & access.mask);
-	if (noticed(model, &access))
-		after_write(model, access.spr);
+	if (noticed(chip, &access))
+		after_write(chip, access.spr);
 	return P4PMU_POWER8_NO_FAULT;
 }
 
-static struct access in_current_state(const struct model *model, uint32_t spr, bool write)
+static struct access in_current_state(const struct power8 *chip, uint32_t spr, bool write)
 {
 	return (struct access){ .spr = spr,
-				.problem_state = model->msr & MSR_PR,
-				.guest = !(model->msr & MSR_HV),
+				.problem_state = chip->msr & MSR_PR,
+				.guest = !(chip->msr & MSR_HV),
 				.write = write };
 }
 
 int p4pmu_power8_sim_mfspr(struct p4pmu_sim *sim, uint64_t now_ns, uint32_t spr, uint64_t *value)
 {
-	struct model *model = model_of(sim);
+	struct power8 *chip = chip_of(sim);
 
-	p4pmu_power8_model_reach(model, now_ns);
-	return perform(model, in_current_state(model, spr, false), value);
+	p4pmu_p8sim_reach(chip, now_ns);
+	return perform(chip, in_current_state(chip, spr, false), value);
 }
 
 int p4pmu_power8_sim_mtspr(struct p4pmu_sim *sim, uint64_t now_ns, uint32_t spr, uint64_t value)
 {
-	struct model *model = model_of(sim);
+	struct power8 *chip = chip_of(sim);
 
-	p4pmu_power8_model_reach(model, now_ns);
-	p4pmu_power8_model_begin_block(model);
-	return perform(model, in_current_state(model, spr, true), &value);
+	p4pmu_p8sim_reach(chip, now_ns);
+	p4pmu_p8sim_begin_block(chip);
+	return perform(chip, in_current_state(chip, spr, true), &value);
 }
 
 void p4pmu_power8_sim_set_msr(struct p4pmu_sim *sim, uint64_t now_ns, uint64_t msr)
 {
-	struct model *model = model_of(sim);
+	struct power8 *chip = chip_of(sim);
 
-	p4pmu_power8_model_reach(model, now_ns);
-	model->msr = msr;
-	model->translated_mmcr0 = model->mmcr0;
-	if (!model->qemu) {
-		p4pmu_power8_model_credit(model);
-		p4pmu_power8_model_refresh(model);
+	p4pmu_p8sim_reach(chip, now_ns);
+	chip->msr = msr;
+	chip->translated_mmcr0 = chip->mmcr0;
+	if (!chip->qemu) {
+		p4pmu_p8sim_credit(chip);
+		p4pmu_p8sim_refresh(chip);
 	}
 }
 
 static bool port_read(struct p4pmu_sim *sim, unsigned thread, uint32_t spr, uint64_t *value)
 {
 	(void)thread;
-	return !perform(model_of(sim), (struct access){ .spr = spr }, value);
+	return !perform(chip_of(sim), (struct access){ .spr = spr }, value);
 }
 
 static bool port_write(struct p4pmu_sim *sim, unsigned thread, uint32_t spr, uint64_t value)
 {
 	(void)thread;
-	return !perform(model_of(sim), (struct access){ .spr = spr, .write = true }, &value);
+	return !perform(chip_of(sim), (struct access){ .spr = spr, .write = true }, &value);
 }
 
 int p4pmu_power8_sim_init(struct p4pmu_sim **sim, void *memory, size_t size,
 			  const struct p4pmu_power8_sim_options *options, struct p4pmu_error *why)
 {
-	static const struct sim_ops ops = { port_read, port_write, p4pmu_power8_model_play };
+	static const struct sim_ops ops = { port_read, port_write, p4pmu_p8sim_play };
 	struct p4pmu_power8_sim_options ours;
 	int status = p4pmu_copy_in(&ours, sizeof ours, options, "p4pmu_power8_sim_options", why);
 
@@ -215,16 +215,16 @@ int p4pmu_power8_sim_init(struct p4pmu_sim **sim, void *memory, size_t size,
 		return status;
 	if (ours.flags & ~(uint32_t)P4PMU_POWER8_SIM_QEMU_7_2)
 		return FAIL(why, P4PMU_E_ARGUMENT,
-			    "unknown model flags in %#x; use those of p4pmu_power8_sim_flag",
+			    "unknown simulator flags in %#x; use those of p4pmu_power8_sim_flag",
 			    (unsigned)ours.flags);
 	status = p4pmu_sim_create(sim, memory, size, &ops, 1, why);
 	if (status)
 		return status;
-	struct model *model = model_of(*sim);
+	struct power8 *chip = chip_of(*sim);
 
-	model->qemu = ours.flags & P4PMU_POWER8_SIM_QEMU_7_2;
-	model->mmcr0 = MMCR0_FC;
+	chip->qemu = ours.flags & P4PMU_POWER8_SIM_QEMU_7_2;
+	chip->mmcr0 = MMCR0_FC;
 	for (unsigned pmc = PMC1; pmc < PMCS; pmc++)
-		model->due_ns[pmc] = NEVER;
+		chip->due_ns[pmc] = NEVER;
 	return 0;
 }

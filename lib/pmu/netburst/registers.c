@@ -1,4 +1,4 @@
-/* NetBurst's side of the driver. */
+/* The driver's use of the registers: who is using them, and what to write. */
 #include "pmu/netburst/netburst.h"
 
 #define MISC_COUNTERS_PRESENT BIT(7)
@@ -18,11 +18,11 @@ static bool selects(unsigned escr, uint64_t value, unsigned key)
 /* Someone else's running event also relies on the tags that it sets or counts. */
 static void hold_tags(unsigned escr, uint64_t value, uint64_t cccr, struct register_set *busy)
 {
-	uint64_t mask = field_get(value, ESCR_MASK);
+	unsigned mask = (unsigned)field_get(value, ESCR_MASK);
 	uint64_t tags = value & ESCR_TAG_ENABLE ? field_get(value, ESCR_TAG_VALUE) : 0;
 
-	if (selects(escr, value, EXECUTION_EVENT) && (cccr & CCCR_ALWAYS) != CCCR_ALWAYS)
-		tags |= (mask | mask >> 4) & 15;
+	if (selects(escr, value, EXECUTION_EVENT) && !counts_every_cycle(cccr))
+		tags |= tags_in_mask(mask);
 	for (; tags; tags &= tags - 1)
 		add_resource(busy, RESOURCE_TAG0 + lowest_bit(tags));
 	if (selects(escr, value, REPLAY_EVENT))
@@ -31,7 +31,8 @@ static void hold_tags(unsigned escr, uint64_t value, uint64_t cccr, struct regis
 		add_resource(busy, RESOURCE_TAG_LOADS);
 		add_resource(busy, RESOURCE_TAG_STORES);
 	}
-	if (selects(escr, value, INSTR_RETIRED) && mask & ~(mask >> 1) & 0x5)
+	/* An untagged kind of instruction is counted without its tagged kind. */
+	if (selects(escr, value, INSTR_RETIRED) && mask & ~(mask >> 1) & UNTAGGED_INSTRUCTIONS)
 		add_resource(busy, RESOURCE_UNTAGGED);
 }
 
@@ -47,8 +48,8 @@ static int require_counters(const struct checked_port *port, uint64_t *misc)
 		"run on the host instead");
 }
 
-int p4pmu_netburst_survey(const struct p4pmu_machine *machine, const struct checked_port *port,
-			  struct register_set *busy, uint32_t *features)
+static int COLD survey(const struct p4pmu_machine *machine, const struct checked_port *port,
+		       struct register_set *busy, uint32_t *features)
 {
 	uint64_t misc, cccr, value;
 	int status = require_counters(port, &misc);
@@ -79,7 +80,7 @@ int p4pmu_netburst_survey(const struct p4pmu_machine *machine, const struct chec
 	return 0;
 }
 
-int p4pmu_netburst_reset(const struct p4pmu_machine *machine, const struct checked_port *port)
+static int COLD reset(const struct p4pmu_machine *machine, const struct checked_port *port)
 {
 	uint64_t misc;
 	int status = require_counters(port, &misc);
@@ -96,8 +97,8 @@ int p4pmu_netburst_reset(const struct p4pmu_machine *machine, const struct check
 	return status ? status : p4pmu_write_register(port, MSR_PEBS_MATRIX_VERT, 0);
 }
 
-int p4pmu_netburst_admit_precise(const struct pass *pass, const struct event *event,
-				 struct p4pmu_error *why)
+static int COLD admit_precise(const struct pass *pass, const struct event *event,
+			      struct p4pmu_error *why)
 {
 	if (pass->ds_area && event->period)
 		return 0;
@@ -106,6 +107,7 @@ int p4pmu_netburst_admit_precise(const struct pass *pass, const struct event *ev
 		    "which only a kernel can give the driver; drop :p");
 }
 
+/* Two errata: one stepping has no interrupt on thread 1, and some have none from a cascade. */
 static bool cannot_interrupt(const struct pass *pass, const struct slot *slot)
 {
 	unsigned signature = signature_of(&pass->request->machine);
@@ -116,8 +118,8 @@ static bool cannot_interrupt(const struct pass *pass, const struct slot *slot)
 	return slot->awaits && (model == 2 || (model < 2 && (signature & 15) > 9));
 }
 
-void p4pmu_netburst_locate(const struct pass *pass, const struct slot *slot,
-			   struct counter_location *location)
+static void locate(const struct pass *pass, const struct slot *slot,
+		   struct counter_location *location)
 {
 	location->flag = CCCR_OVF;
 	location->flag_address = MSR_CCCR0 + slot->counter;
@@ -127,7 +129,7 @@ void p4pmu_netburst_locate(const struct pass *pass, const struct slot *slot,
 	location->reloads_itself = slot->event.precise;
 }
 
-static void emit_tagging(const struct pass *pass, struct writes *writes)
+static void set_up_tagging(const struct pass *pass, struct writes *writes)
 {
 	const struct event *tagged = NULL;
 
@@ -143,7 +145,7 @@ static void emit_tagging(const struct pass *pass, struct writes *writes)
 		  replay ? replay->pebs_enable : 0);
 }
 
-static void emit_pebs(const struct pass *pass, struct writes *writes)
+static void set_up_pebs(const struct pass *pass, struct writes *writes)
 {
 	uint64_t threads = 0;
 
@@ -158,8 +160,8 @@ static void emit_pebs(const struct pass *pass, struct writes *writes)
 }
 
 /* Returns the CCCR bit that starts the counter. */
-static uint64_t emit_slot(const struct pass *pass, const struct slot *slot, uint64_t *written,
-			  struct writes *writes)
+static uint64_t set_up_slot(const struct pass *pass, const struct slot *slot, uint64_t *written,
+			    struct writes *writes)
 {
 	struct setting setting = p4pmu_netburst_setting(pass->request, slot);
 	struct event event = slot->event;
@@ -179,14 +181,14 @@ static uint64_t emit_slot(const struct pass *pass, const struct slot *slot, uint
 	return setting.extended_cascade ? CCCR_EXTENDED_CASCADE : CCCR_CASCADE;
 }
 
-void p4pmu_netburst_list_writes(const struct pass *pass, struct writes *writes)
+static void COLD list_writes(const struct pass *pass, struct writes *writes)
 {
 	uint64_t written = 0, starts[MAX_PASS_SLOTS];
 
-	emit_tagging(pass, writes);
-	emit_pebs(pass, writes);
+	set_up_tagging(pass, writes);
+	set_up_pebs(pass, writes);
 	for (unsigned i = 0; i < pass->count; i++)
-		starts[i] = emit_slot(pass, pass->slots[i], &written, writes);
+		starts[i] = set_up_slot(pass, pass->slots[i], &written, writes);
 	/* Backwards, so that helpers and cascades are ready before what they serve. */
 	for (unsigned i = pass->count; i--;)
 		add_write(writes, P4PMU_WRITE_ENABLE, MSR_CCCR0 + pass->slots[i]->counter,
@@ -194,3 +196,13 @@ void p4pmu_netburst_list_writes(const struct pass *pass, struct writes *writes)
 	if (pass->request->branch_filter)
 		add_write(writes, P4PMU_WRITE_ENABLE, MSR_DEBUGCTLA, DEBUGCTLA_LBR, DEBUGCTLA_LBR);
 }
+
+const struct family_driver p4pmu_netburst_driver = {
+	.survey = survey,
+	.reset = reset,
+	.list_writes = list_writes,
+	.locate = locate,
+	.admit_precise = admit_precise,
+	.branches = p4pmu_netburst_branches,
+	.find_register = p4pmu_netburst_find_register,
+};

@@ -1,6 +1,6 @@
-/* The POWER8 model's state. Counters go by index, so PMC1 is 0, and sets of them are bit masks. */
-#ifndef P4PMU_SIM_POWER8_MODEL_H
-#define P4PMU_SIM_POWER8_MODEL_H
+/* The simulated POWER8 PMU. Counters go by index, so PMC1 is 0, and sets of them are bit masks. */
+#ifndef P4PMU_SIM_POWER8_CHIP_H
+#define P4PMU_SIM_POWER8_CHIP_H
 
 #include <p4pmu/power8_sim.h>
 
@@ -39,7 +39,7 @@ enum { PMCC_READ, PMCC_NOTHING, PMCC_WRITE, PMCC_WRITE_WITHOUT_56 };
 
 enum source { NOTHING, CYCLES, INSTRUCTIONS, OTHER_EVENT };
 
-struct MAY_ALIAS model {
+struct MAY_ALIAS power8 {
 	struct p4pmu_sim base;
 	bool qemu;
 	uint64_t pmc[PMCS];
@@ -56,42 +56,42 @@ struct MAY_ALIAS model {
 	enum { BLOCK_FRESH, BLOCK_GENERAL, BLOCK_PMC5, BLOCK_PMC5_ALERTS } block;
 };
 
-_Static_assert(sizeof(struct model) <= SIM_SIZE, "it must fit");
+_Static_assert(sizeof(struct power8) <= SIM_SIZE, "it must fit");
 
-static inline struct model *model_of(struct p4pmu_sim *sim)
+static inline struct power8 *chip_of(struct p4pmu_sim *sim)
 {
-	return (struct model *)sim;
+	return (struct power8 *)sim;
 }
 
 /* What a counter selects, as a raw event code. */
-uint32_t p4pmu_power8_model_code(const struct model *model, unsigned pmc);
+uint32_t p4pmu_p8sim_code(const struct power8 *chip, unsigned pmc);
 
 /* What a counter would count with this MSR and run latch, after every freeze. */
-enum source p4pmu_power8_model_source(const struct model *model, unsigned pmc, uint64_t msr,
-				      bool run);
+enum source p4pmu_p8sim_source(const struct power8 *chip, unsigned pmc, uint64_t msr, bool run);
 
 /* Move the clock, and act on the overflows on the way. */
-void p4pmu_power8_model_reach(struct model *model, uint64_t now_ns);
+void p4pmu_p8sim_reach(struct power8 *chip, uint64_t now_ns);
 
 /* Add the cycles up to now. Do it before any setting changes. */
-void p4pmu_power8_model_credit(struct model *model);
+void p4pmu_p8sim_credit(struct power8 *chip);
 
 /* Work out again who counts what, after a setting or a counter has changed. */
-void p4pmu_power8_model_refresh(struct model *model);
+void p4pmu_p8sim_refresh(struct power8 *chip);
 
 /* Set the time at which a cycle counter overflows. */
-void p4pmu_power8_model_arm(struct model *model, unsigned pmc);
+void p4pmu_p8sim_arm(struct power8 *chip, unsigned pmc);
+void p4pmu_p8sim_arm_all(struct power8 *chip);
 
 /* Fix how QEMU will count the current block, before a write changes the settings. */
-void p4pmu_power8_model_begin_block(struct model *model);
+void p4pmu_p8sim_begin_block(struct power8 *chip);
 
-/* Add to a counter. True if that is an overflow which calls for p4pmu_power8_model_alert(). */
-bool p4pmu_power8_model_add(struct model *model, unsigned pmc, uint64_t count);
-void p4pmu_power8_model_alert(struct model *model);
+/* Add to a counter. True if that is an overflow which calls for p4pmu_p8sim_alert(). */
+bool p4pmu_p8sim_add(struct power8 *chip, unsigned pmc, uint64_t count);
+void p4pmu_p8sim_alert(struct power8 *chip);
 
 /* The counts until a counter's overflow does something, or NEVER. */
-uint64_t p4pmu_power8_model_headroom(const struct model *model, unsigned pmc);
+uint64_t p4pmu_p8sim_headroom(const struct power8 *chip, unsigned pmc);
 
-void p4pmu_power8_model_play(struct p4pmu_sim *sim, uint64_t cycles);
+void p4pmu_p8sim_play(struct p4pmu_sim *sim, uint64_t cycles);
 
 #endif

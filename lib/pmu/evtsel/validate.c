@@ -1,4 +1,4 @@
-/* What makes an event valid, and its way to and from a perf config. */
+/* What makes an event valid, whether it comes from text, a raw config or one of perf's names. */
 #include "pmu/evtsel/evtsel.h"
 
 enum { MIN_PDIST_PERIOD = 128 };
@@ -14,14 +14,14 @@ bool p4pmu_evtsel_generic(uint32_t type, uint64_t config, struct event *event)
 	event->config1 = generic->offcore & model->extra_valid[OFFCORE_0];
 	event->row = generic->row;
 	if (event->config1 != generic->offcore)
-		event->subtype |= NOTE_RESERVED_DROPPED;
+		event->subtype |= WARN_RESERVED_DROPPED;
 	return true;
 }
 
 int p4pmu_evtsel_decode(struct parser *parser)
 {
 	struct event *event = parser->event;
-	uint64_t reserved = event->config >> 32 << 32;
+	uint64_t reserved = event->config & BITS(63, 32);
 
 	if (reserved == EVTSEL_LOG && model_of(event->pmu)->arch_lbr)
 		return PARSE_FAIL(
@@ -36,38 +36,43 @@ int p4pmu_evtsel_decode(struct parser *parser)
 
 	bool has_extra = extra_of(model_of(event->pmu), event->config) != NO_EXTRA;
 	if (event->config2 || (event->config1 && !has_extra))
-		event->subtype |= NOTE_WORD_DROPPED;
+		event->subtype |= WARN_WORD_DROPPED;
 	event->config1 = has_extra ? event->config1 : 0;
 	event->config2 = 0;
 	parser->seen |= event->config1 ? SEEN_VALUE : 0;
 	return 0;
 }
 
-/* How well a row names the event: 0 not at all, and more the fewer modifiers it leaves to add. */
-static unsigned row_fit(const struct event *event, const struct mask_row *row)
+/* How well a row names an event. The better it fits, the fewer modifiers it leaves to add. */
+enum fit { FIT_NONE, FIT_PART_OF_UMASK, FIT_CODE, FIT_MODIFIERS };
+
+static enum fit row_fit(const struct event *event, const struct mask_row *row)
 {
 	const struct model *model = model_of(event->pmu);
 	uint64_t differ = event->config ^ row->config;
 
-	if (differ & EVTSEL_EVENT || !(row->models & model->member))
-		return 0;
+	if (differ & EVTSEL_EVENT || !model_has(model, row->models))
+		return FIT_NONE;
 	if (differ & EVTSEL_UMASK) {
-		uint64_t combines = (uint64_t)model->catalogue->bases[row->base].combines << 8;
+		uint64_t umask = field_get(event->config, EVTSEL_UMASK);
+		bool all_combine =
+			!(umask & ~(uint64_t)model->catalogue->bases[row->base].combines);
 
-		return event->config & row->config & combines &&
-		       !(event->config & EVTSEL_UMASK & ~combines);
+		return all_combine && event->config & row->config & EVTSEL_UMASK ? FIT_PART_OF_UMASK
+										 : FIT_NONE;
 	}
+	/* What the row has built in, the event must have too. */
 	if (differ & row->config & EVTSEL_EDGE ||
 	    (row->config & EVTSEL_CMASK && differ & EVTSEL_CMASK) ||
 	    (row->ldlat && row->ldlat != event->config1))
-		return 0;
-	return row->config & EVTSEL_FILTERS || row->ldlat ? 3 : 2;
+		return FIT_NONE;
+	return row->config & EVTSEL_FILTERS || row->ldlat ? FIT_MODIFIERS : FIT_CODE;
 }
 
 static uint16_t find_row(const struct event *event)
 {
 	const struct catalogue *catalogue = catalogue_of(event);
-	unsigned best = 0, best_fit = 0;
+	unsigned best = 0, best_fit = FIT_NONE;
 
 	for (unsigned i = 1; i < catalogue->offcore_row; i++) {
 		unsigned fit = row_fit(event, &catalogue->rows[i]);
@@ -92,7 +97,7 @@ static int take_default_mask(struct parser *parser)
 	p4pmu_error_set(parser->why, P4PMU_E_AMBIGUOUS, "%s needs a mask; add one of",
 			catalogue->names.text + base->name);
 	for (unsigned i = base->first_row; i < base->first_row + base->mask_count; i++) {
-		if (!(catalogue->rows[i].models & model_of(event->pmu)->member))
+		if (!model_has(model_of(event->pmu), catalogue->rows[i].models))
 			continue;
 		p4pmu_error_append(parser->why, "%s%s", separator,
 				   catalogue->names.text + catalogue->rows[i].name);
@@ -102,7 +107,7 @@ static int take_default_mask(struct parser *parser)
 	return P4PMU_E_AMBIGUOUS;
 }
 
-static const char *precise_obstacle(const struct p4pmu_machine *machine, const struct event *event)
+static const char *why_not_precise(const struct p4pmu_machine *machine, const struct event *event)
 {
 	const struct model *model = model_of(event->pmu);
 
@@ -122,7 +127,7 @@ static const char *precise_obstacle(const struct p4pmu_machine *machine, const s
 }
 
 /* Why the hardware cannot count the event, with the cure; NULL if it can. */
-static const char *obstacle(const struct p4pmu_machine *machine, const struct event *event)
+static const char *find_fault(const struct p4pmu_machine *machine, const struct event *event)
 {
 	const char *reason = NULL;
 
@@ -135,9 +140,9 @@ static const char *obstacle(const struct p4pmu_machine *machine, const struct ev
 	if (event->config & EVTSEL_ANY && !model_of(event->pmu)->any_thread)
 		return "this core has one thread and no any-thread bit; drop that modifier";
 	if (event->precise)
-		reason = precise_obstacle(machine, event);
+		reason = why_not_precise(machine, event);
 	if (!reason && event->flags & EVENT_LOGS)
-		reason = p4pmu_evtsel_log_obstacle(machine, event->config);
+		reason = p4pmu_evtsel_why_no_logging(machine, event->config);
 	return reason;
 }
 
@@ -147,14 +152,13 @@ int p4pmu_evtsel_finish(struct parser *parser)
 	const struct model *model = model_of(event->pmu);
 	int status = 0;
 
-	if ((parser->seen & (SEEN_BASE | SEEN_MASK)) == SEEN_BASE &&
-	    event->row != model->catalogue->offcore_row)
+	if ((parser->seen & (SEEN_BASE | SEEN_MASK)) == SEEN_BASE && !is_offcore_row(event))
 		status = take_default_mask(parser);
 
 	enum resource extra = extra_of(model, event->config);
 	if (is_offcore(extra))
 		status = p4pmu_evtsel_offcore_finish(parser);
-	else if (!row_fit(event, row_of(event)))
+	else if (row_fit(event, row_of(event)) == FIT_NONE)
 		event->row = find_row(event);
 	if (status < 0)
 		return status;
@@ -165,21 +169,6 @@ int p4pmu_evtsel_finish(struct parser *parser)
 		return PARSE_FAIL(parser, parser->whole, P4PMU_E_INVALID,
 				  "ldlat has 16 bits; give at most 65535 cycles");
 
-	const char *reason = obstacle(parser->machine, event);
+	const char *reason = find_fault(parser->machine, event);
 	return reason ? PARSE_FAIL(parser, parser->whole, P4PMU_E_INVALID, "%s", reason) : 0;
-}
-
-int p4pmu_evtsel_encode(const struct event *event, struct p4pmu_config *config,
-			struct p4pmu_error *why)
-{
-	(void)why;
-	if (event->precise) /* Linux takes :p only with a period */
-		config->flags |= P4PMU_CONFIG_SAMPLES;
-	/* Linux takes the "miss" bit of a logging cache event for a counter filter. */
-	if (event->flags & EVENT_LOGS && config->type == TYPE_CACHE) {
-		config->type = TYPE_RAW;
-		config->config = event->config;
-		config->config1 = event->config1;
-	}
-	return 0;
 }

@@ -60,6 +60,7 @@ static struct spelling spell_exactly(uint64_t code)
 /* The name that leaves the least to modifiers. */
 static struct spelling spell(const struct event *event)
 {
+	/* Try with the threshold and sampling fields, then without, then also without the PMC. */
 	static const uint64_t kept[] = { BITS(39, 0), BITS(23, 0), BITS(23, 0) & ~CODE_PMC };
 	struct spelling spelling = { event->row, false, event->config };
 

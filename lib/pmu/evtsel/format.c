@@ -10,8 +10,10 @@ static void format_masks(const struct event *event, struct text *text)
 	p4pmu_print(text, "%s", catalogue->names.text + base->name);
 	for (unsigned i = base->first_row; i < base->first_row + base->mask_count; i++) {
 		const struct mask_row *row = &catalogue->rows[i];
+		bool named = base->combines ? row->config & event->config & EVTSEL_UMASK
+					    : i == event->row;
 
-		if (base->combines ? row->config & event->config & EVTSEL_UMASK : i == event->row) {
+		if (named) {
 			p4pmu_print(text, "%c%s", separator, catalogue->names.text + row->name);
 			separator = ':';
 		}
@@ -69,10 +71,10 @@ void p4pmu_evtsel_warn(const struct p4pmu_machine *machine, const struct event *
 			text,
 			"config bits %#x are ignored, as in Linux; :u and :k choose the levels\n",
 			event->extra);
-	if (event->subtype & NOTE_WORD_DROPPED)
+	if (event->subtype & WARN_WORD_DROPPED)
 		p4pmu_print(text,
 			    "it has no register for its config1 or config2, which is ignored\n");
-	if (event->subtype & NOTE_RESERVED_DROPPED)
+	if (event->subtype & WARN_RESERVED_DROPPED)
 		p4pmu_print(text, "Linux's offcore value for it has reserved bits; what it counts "
 				  "without them is unconfirmed\n");
 	if (event->config & EVTSEL_INV && !(event->config & EVTSEL_CMASK))
@@ -82,7 +84,7 @@ void p4pmu_evtsel_warn(const struct p4pmu_machine *machine, const struct event *
 		p4pmu_print(text,
 			    "any-thread counting is confirmed only for cycles, reference cycles "
 			    "and instructions\n");
-	if (event->row == catalogue_of(event)->offcore_row)
+	if (is_offcore_row(event))
 		p4pmu_evtsel_offcore_warn(event, text);
 }
 
