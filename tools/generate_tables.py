@@ -69,7 +69,7 @@ FIELDS = {name: (what, bits, cure) for names, what, bits, cure in [
     ("mask_count", "the number of masks", 8, SPLIT),
     ("key", "the name's index", 16, SPLIT),
     ("models", "the mask of models", 8, SPLIT),
-    ("part part_count", "the number of requests and responses", 6, SPLIT),
+    ("part_count", "the number of requests and responses", 6, SPLIT),
     ("listed_with", "the mask of listed pairs", 64, SPLIT),
     ("kind hash_bits", "the generator's own number", 8, "widen the field"),
     ("precise pebs_only alone unlisted is_default exclusive meaningless", "the flag", 1, CHECK),
@@ -83,6 +83,8 @@ class Line:
     where: str
     keyword: str
     words: list[str]
+    name: str = ""
+    number: int = 0
     text: str = ""
     attributes: dict[str, str] = field(default_factory=dict)
     masks: list[Line] = field(default_factory=list)
@@ -106,14 +108,6 @@ class Line:
         except ValueError:
             self.refuse(f"'{word}' is not a number", "write it in decimal, or in hex after 0x")
 
-    @property
-    def name(self) -> str:
-        return self.words[0]
-
-    @property
-    def number(self) -> int:
-        return self.integer(self.words[1])
-
     def has(self, attribute: str) -> bool:
         return attribute in self.attributes
 
@@ -131,17 +125,20 @@ class Line:
 # How many words a statement needs after its keyword.
 NEEDED_WORDS = {"family": 1, "models": 1, "EINVAL": 1, "generic": 2, "event": 2, "mask": 2,
                 "offcore": 2, "response": 2, "request": 3}
+EVTSEL_ONLY = ("models", "offcore", "response", "request")
 
 
 def read_line(where: str, source: str) -> Line:
     statement, _, text = source.partition("|")
     words = statement.split()
     keyword = words.pop(0) if words and words[0] in NEEDED_WORDS else "mask"
-    line = Line(where, keyword, words, " ".join(text.split()))
+    line = Line(where, keyword, words, text=" ".join(text.split()))
     if not re.fullmatch(r"[\t -~]*", source):
         line.refuse("a character is not printable ASCII", "replace it, and save the file as UTF-8")
     if len(words) < NEEDED_WORDS[keyword]:
         line.refuse(f"this {keyword} line lacks a name or a number", "see --help for its form")
+    line.name = words[0]
+    line.number = line.integer(words[1]) if NEEDED_WORDS[keyword] > 1 else 0
     if keyword not in ("models", "EINVAL", "generic"):
         for word in words[NEEDED_WORDS[keyword]:]:
             if not ATTRIBUTE.fullmatch(word):
@@ -179,14 +176,10 @@ def hash_name(scope: int, name: str, bits: int) -> int:
     return (mixed * 0x9E3779B1 % 2**32) >> (32 - bits)
 
 
-def array(declaration: str, elements: list[str]) -> str:
-    body = "".join(f"\t{{ {element} }},\n" for element in elements)
+def array(declaration: str, elements: list[str] | list[int]) -> str:
+    """An array of structs, or of plain numbers."""
+    body = "".join(f"\t{{ {e} }},\n" if isinstance(e, str) else f"\t{e},\n" for e in elements)
     return f"static const {declaration} = {{\n{body}}};\n"
-
-
-def indices(name: str, numbers: list[int]) -> str:
-    body = "".join(f"\t{number},\n" for number in numbers)
-    return f"static const uint16_t {name}[] = {{\n{body}}};\n"
 
 
 class Tables:
@@ -244,7 +237,7 @@ class Tables:
                     line.refuse(f"{name} is not one of perf's events, or is given twice",
                                 "use each name, such as CPU_CYCLES or L1D.READ.MISS, once")
                 rows[name] = row
-        return list(rows.values())
+        return [*rows.values(), self.lines[0].members(meaningless=True)]
 
     def source(self, definition: str, arrays: list[str], members: str) -> str:
         """The C: the shared arrays, the family's own, and the struct that points to them all."""
@@ -260,8 +253,8 @@ class Tables:
         return "\n".join([
             "static const char text[] =" + "".join(f'\n\t"{text}\\0"' for text in escaped) + ";\n",
             array("struct name_key keys[]", self.keys),
-            indices("buckets", buckets),
-            array("struct generic_row generic[GENERIC_ROWS]", self.generic_rows()),
+            array("uint16_t buckets[]", buckets),
+            array("struct generic_row generic[GENERIC_ROWS + 1]", self.generic_rows()),
             *arrays,
             f"const {definition} = {{\n\t.names = {{ .text = text, .keys = keys, "
             f".buckets = buckets, {self.lines[0].members(hash_bits=bits)} }},\n"
@@ -269,29 +262,28 @@ class Tables:
 
 
 class Power8Tables(Tables):
-    """See lib/pmu/power8/tables.h."""
+    """See lib/pmu/power8/power8.h."""
 
     def generate(self, name: str) -> str:
         for line in self.lines:
-            if (line.attributes or line.masks
-                    or line.keyword not in ("family", "event", "generic", "EINVAL")):
-                (line.masks or [line])[0].refuse("POWER8 has only plain events",
-                                                 "write event NAME CODE | TEXT")
-        events = self.all("event")
-        for event in events:
+            if line.attributes or line.masks or line.keyword in EVTSEL_ONLY:
+                line.refuse("POWER8 has only plain events", "write event NAME CODE | TEXT")
+        codes = {}
+        for event in self.all("event"):
+            codes[event.fit("row", len(self.rows))] = event.number
             self.add_names(event, [event.name], 0, KEY_ROW, len(self.rows))
             self.add_row(event, event.number, code_low=event.number % 2**32,
                          code_high=event.number >> 32, description=self.string(event.text))
-        by_code = sorted(enumerate(events, 1), key=lambda pair: pair[1].number)
+        by_code = [0] + sorted(codes, key=codes.__getitem__)
         return self.source(
             f"struct power8_catalogue p4pmu_{name}_catalogue",
             [array("struct code_row rows[]", self.rows),
-             indices("rows_by_code", [0] + [event.fit("row", row) for row, event in by_code])],
+             array("uint16_t rows_by_code[]", by_code)],
             ".rows_by_code = rows_by_code, " + self.lines[-1].members(row_count=len(self.rows)))
 
 
 class EvtselTables(Tables):
-    """See lib/pmu/evtsel/tables.h."""
+    """See lib/pmu/evtsel/evtsel.h."""
 
     def __init__(self, lines: list[Line]) -> None:
         super().__init__(lines)
@@ -338,7 +330,6 @@ class EvtselTables(Tables):
                                         combines=combines))
 
     def add_part(self, part: Line, listed_with: int) -> None:
-        part.fit("part", len(self.parts) + 1)
         self.add_names(part, part.spellings(), len(self.bases), KEY_PART, len(self.parts))
         self.parts.append(part.members(
             value=part.number, listed_with=listed_with, name=self.string(part.name),
@@ -366,14 +357,12 @@ class EvtselTables(Tables):
         self.bases.append(offcore.members(name=self.string(offcore.name), first_row=row,
                                           mask_count=1))
 
-    def default_part(self, keyword: str) -> int:
-        return next((part.number for part in self.all(keyword) if part.has("default")), 0)
-
     def generate(self, name: str) -> str:
         offcore = self.one("offcore")
         for event in self.all("event"):
             self.add_event(event)
         self.add_offcore(offcore)
+        default = {line.keyword: line.number for line in self.lines if line.has("default")}
         return self.source(
             f"struct catalogue p4pmu_{name}_catalogue",
             [array("struct mask_row rows[]", self.rows),
@@ -381,8 +370,8 @@ class EvtselTables(Tables):
              array("struct offcore_part parts[]", self.parts)],
             ".bases = bases, .parts = parts,\n\t" + offcore.members(
                 offcore_row=len(self.rows) - 1, part_count=len(self.parts),
-                default_request=self.default_part("request"),
-                default_response=self.default_part("response")))
+                default_request=default.get("request", 0),
+                default_response=default.get("response", 0)))
 
 
 def generate(path: Path) -> str:
@@ -392,7 +381,7 @@ def generate(path: Path) -> str:
     family = lines[0].name
     make = EvtselTables(lines).generate if family == "evtsel" else Power8Tables(lines).generate
     return (f"/* Generated from {path.name}, which credits the sources. Do not edit. */\n"
-            f'#include "pmu/{family}/tables.h"\n\n'
+            f'#include "pmu/{family}/{family}.h"\n\n'
             '#pragma GCC diagnostic ignored "-Woverlength-strings"\n\n'
             + make(path.stem))
 

@@ -1,6 +1,6 @@
 /* What the tables of tools/generate_tables.py have in every family. A string is an offset into one
  * text, so loading relocates no array. Row 0 and key 0 stand for "none". The generator's FIELDS
- * has the width of each member, here and in a family's tables.h: change both together. */
+ * has the width of each member, here and in a family's header: change both together. */
 #ifndef P4PMU_PMU_TABLES_H
 #define P4PMU_PMU_TABLES_H
 
@@ -72,16 +72,16 @@ struct generic_row {
 	bool meaningless; /* Linux answers EINVAL, not "unsupported" */
 };
 
-/* NULL if the config is outside perf's numbering. */
-static inline const struct generic_row *find_generic(const struct generic_row rows[GENERIC_ROWS],
-						     uint32_t type, uint64_t config)
+/* One more row, marked meaningless, stands for every config outside perf's numbering. */
+static inline const struct generic_row *find_generic(const struct generic_row *rows, uint32_t type,
+						     uint64_t config)
 {
 	unsigned cache = config & 0xff, op = config >> 8 & 0xff, result = config >> 16 & 0xff;
 
 	if (type == TYPE_HARDWARE)
-		return config < HARDWARE_ROWS ? &rows[config] : NULL;
+		return &rows[config < HARDWARE_ROWS ? config : GENERIC_ROWS];
 	if (cache >= CACHES || op >= CACHE_OPS || result >= CACHE_RESULTS)
-		return NULL;
+		return &rows[GENERIC_ROWS];
 	return &rows[HARDWARE_ROWS + (cache * CACHE_OPS + op) * CACHE_RESULTS + result];
 }
 

@@ -54,7 +54,7 @@ LIMITS = [
     ("the name's index", lambda n: evtsel(names(n)), 65535, 136),
     ("the mask of models", lambda n: evtsel("", repeat("m{}", n).replace("\n", " ")), 8, 3),
     ("the number of requests and responses",
-     lambda n: evtsel(repeat("response R{} 0x10000", n)), 63, 67),
+     lambda n: evtsel(repeat("response R{} 0x10000", n)), 63, 3),
 ]
 
 

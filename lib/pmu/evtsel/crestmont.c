@@ -29,27 +29,23 @@ static const struct p4pmu_metric metrics[] = {
 		.lbr_log_counters = 0xf, .arch_lbr = true, .pebs_everywhere = true                 \
 	}
 
-#define CRESTMONT_PMU(short_name, words, number, own_model)                                        \
+#define CRESTMONT_PMU(short_name, words, number, model_bit)                                        \
 	{                                                                                          \
 		.name = (short_name), .description = (words), .family = &p4pmu_evtsel_family,      \
-		.tables = &(own_model), .metrics = metrics,                                        \
+		.tables = &(const struct model)CRESTMONT_MODEL(model_bit), .metrics = metrics,     \
 		.counters = BITS(7, 0) | FIXED_COUNTERS, .overflow_at = BIT(48),                   \
 		.max_period = MAX_PERIOD, .model = (number), .width = 48, .max_rate = 255          \
 	}
 
+static const struct p4pmu_pmu srf = CRESTMONT_PMU("srf", "Intel Sierra Forest", 0xaf, 1);
+static const struct p4pmu_pmu grr = CRESTMONT_PMU("grr", "Intel Grand Ridge", 0xb6, 2);
+
 const struct p4pmu_pmu *p4pmu_srf(void)
 {
-	static const struct model model = CRESTMONT_MODEL(1);
-	static const struct p4pmu_pmu pmu =
-		CRESTMONT_PMU("srf", "Intel Sierra Forest", 0xaf, model);
-
-	return &pmu;
+	return &srf;
 }
 
 const struct p4pmu_pmu *p4pmu_grr(void)
 {
-	static const struct model model = CRESTMONT_MODEL(2);
-	static const struct p4pmu_pmu pmu = CRESTMONT_PMU("grr", "Intel Grand Ridge", 0xb6, model);
-
-	return &pmu;
+	return &grr;
 }

@@ -6,7 +6,7 @@
 #include <p4pmu/intel.h>
 
 #include "core/family.h"
-#include "pmu/evtsel/tables.h"
+#include "pmu/tables.h"
 
 #define EVTSEL_EVENT BITS(7, 0)
 #define EVTSEL_UMASK BITS(15, 8)
@@ -77,6 +77,55 @@ struct extra_register {
 
 extern const struct extra_register p4pmu_evtsel_extras[EXTRA_REGISTERS];
 
+/* The BASE of BASE.MASK: an event code, with a row for each of its masks. Base 0 is "none". */
+struct base_event {
+	uint16_t name;
+	uint16_t first_row, default_row;
+	uint8_t mask_count;
+	uint8_t combines; /* the umask bits that may be named together */
+};
+
+/* BASE.MASK */
+struct mask_row {
+	uint32_t config;
+	uint16_t name, description;
+	uint16_t ldlat;
+	uint8_t base;
+	uint8_t counters;   /* the general counters that Intel allows it */
+	uint8_t models;	    /* a bit for each model that has it */
+	bool precise : 1;   /* PEBS gives its exact address */
+	bool pebs_only : 1; /* it counts only with PEBS */
+	bool alone : 1;	    /* Intel wants no other event beside it */
+	bool unlisted : 1;
+};
+
+/* An offcore request or response. The requests come first. */
+struct offcore_part {
+	uint64_t value;
+	uint64_t listed_with; /* of a request: bit n if Intel lists it with part n */
+	uint16_t name, description;
+	uint8_t models;
+	bool is_default;
+	bool exclusive; /* it excludes the others of its kind */
+};
+
+/* What a name's target is. That of a base, offcore or not, is its first row. */
+enum key_kind { KEY_ROW, KEY_PART, KEY_BASE, KEY_SECOND_OFFCORE };
+
+/* What the build generates from a .events file. */
+struct catalogue {
+	struct name_table names;
+	const struct generic_row *generic;
+	const struct base_event *bases;
+	const struct mask_row *rows;
+	const struct offcore_part *parts;
+	uint64_t default_request, default_response;
+	uint16_t offcore_row; /* the last row */
+	uint8_t part_count;
+};
+
+extern const struct catalogue p4pmu_knl_catalogue, p4pmu_crestmont_catalogue;
+
 /* What a model has, besides its events. */
 struct model {
 	const struct catalogue *catalogue;
@@ -110,6 +159,7 @@ enum seen {
 #define LOG_WITH_CALL_STACK                                                                        \
 	"call-stack mode drops entries with their counts, so it excludes event logging; use `any`"
 
+enum { MSR_LBR_SELECT = 0x1c8, MSR_GLOBAL_OVF_CTRL = 0x390, MSR_LBR_CTL = 0x14ce };
 #define LBR_ON BIT(0) /* in the register that p4pmu_evtsel_lbr_switch() gives */
 
 /* pass.features */
@@ -232,8 +282,8 @@ unsigned p4pmu_evtsel_place(const struct request *request, const struct slot *sl
 			    struct placement *placement);
 unsigned p4pmu_evtsel_solve_rank(const struct slot *slot);
 unsigned p4pmu_evtsel_open_rank(const struct request *request, const struct slot *slot);
-/* The extra register of the placement that the solver chose. */
-enum resource p4pmu_evtsel_chosen_extra(const struct slot *slot);
+/* The extra register of a placement. Choice 0 has the one that the event names. */
+enum resource p4pmu_evtsel_extra_for(const struct event *event, unsigned choice);
 void p4pmu_evtsel_resolve(const struct request *request, const struct slot *slot,
 			  struct p4pmu_slot *resolved);
 

@@ -1,6 +1,16 @@
 /* The branch stack: Knights Landing's ring, and the architectural LBR with event logging. */
 #include "pmu/evtsel/evtsel.h"
-#include "pmu/evtsel/msr.h"
+
+enum {
+	MSR_LBR_TOS = 0x1c9,
+	MSR_DEBUGCTL = 0x1d9,
+	MSR_KNL_LBR_FROM = 0x680,
+	MSR_KNL_LBR_TO = 0x6c0,
+	MSR_ARCH_LBR_INFO = 0x1200,
+	MSR_LBR_DEPTH = 0x14cf,
+	MSR_ARCH_LBR_FROM = 0x1500,
+	MSR_ARCH_LBR_TO = 0x1600,
+};
 
 #define DEBUGCTL_FREEZE_ON_PMI BIT(11)
 #define STATUS_LBR_FROZEN BIT(58)

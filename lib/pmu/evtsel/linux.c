@@ -11,6 +11,7 @@ struct member {
 	uint64_t config, value, counters;
 	uint64_t filter; /* with its levels */
 	enum resource extra;
+	bool meaningless; /* a generic config that Linux refuses with EINVAL */
 	bool logs;
 	bool records; /* it sets up the branch stack */
 };
@@ -47,8 +48,9 @@ static struct member member_of(const struct p4pmu_machine *machine,
 		const struct generic_row *generic =
 			find_generic(model->catalogue->generic, config->type, own_config(config));
 
-		member.config = generic ? generic->config : 0;
-		member.value = generic ? generic->offcore : 0;
+		member.config = generic->config;
+		member.value = generic->offcore;
+		member.meaningless = generic->meaningless;
 	}
 	member.extra = extra_of(model, member.config);
 	member.counters =
@@ -68,10 +70,9 @@ static int judge_attr(const struct p4pmu_machine *machine, const struct p4pmu_co
 			       "the branch filter has unknown bits or only levels; try `any`");
 	if (filter && member->filter & (P4PMU_BRANCH_KERNEL | P4PMU_BRANCH_HV) &&
 	    paranoid_above(machine, 1))
-		return VERDICT(
-			why, P4PMU_LINUX_EACCES,
-			"kernel branches need perf_event_paranoid 1 or CAP_PERFMON; add `u` to "
-			"the branch filter");
+		return VERDICT(why, P4PMU_LINUX_EACCES,
+			       "kernel branches need perf_event_paranoid 1 or CAP_PERFMON; "
+			       "add `u` to the branch filter");
 	if (config->type != TYPE_RAW && names_other_pmu(config->config >> 32))
 		return VERDICT(why, P4PMU_LINUX_ENOENT,
 			       "config bits 32-63 name another PMU than the core's; clear them");
@@ -87,16 +88,10 @@ static int judge_attr(const struct p4pmu_machine *machine, const struct p4pmu_co
 static int judge_event(const struct model *model, const struct p4pmu_config *config,
 		       const struct member *member, struct p4pmu_error *why)
 {
-	if (config->type != TYPE_RAW && !member->config) {
-		const struct generic_row *generic =
-			find_generic(model->catalogue->generic, config->type, own_config(config));
-		int verdict =
-			generic && !generic->meaningless ? P4PMU_LINUX_ENOENT : P4PMU_LINUX_EINVAL;
-
+	if (config->type != TYPE_RAW && !member->config)
 		return VERDICT(
-			why, verdict,
+			why, member->meaningless ? P4PMU_LINUX_EINVAL : P4PMU_LINUX_ENOENT,
 			"Linux has no event for this generic config here; name one of the PMU's");
-	}
 	if (member->extra == NO_EXTRA || register_takes(model, member->extra, member->value))
 		return P4PMU_LINUX_OK;
 
@@ -145,19 +140,17 @@ static int judge_open(const struct p4pmu_machine *machine, const struct p4pmu_co
 	if (verdict != P4PMU_LINUX_OK)
 		return verdict;
 	if (member.config & EVTSEL_ANY && paranoid_above(machine, 0))
-		return VERDICT(
-			why, P4PMU_LINUX_EACCES,
-			"any-thread counting needs perf_event_paranoid 0 or CAP_PERFMON; drop "
-			"that modifier");
+		return VERDICT(why, P4PMU_LINUX_EACCES,
+			       "any-thread counting needs perf_event_paranoid 0 or CAP_PERFMON; "
+			       "drop that modifier");
 	if (!member.counters)
 		return VERDICT(
 			why, P4PMU_LINUX_EINVAL,
 			"no counter takes this event with these modifiers; drop the p or :log");
 	if ((member.config & EVTSEL_CODE) == CODE_FIXED2 && member.counters & GENERAL_COUNTERS)
-		return VERDICT(
-			why, P4PMU_LINUX_MISCOUNTS,
-			"Linux puts 0x300 with these modifiers on a general counter, where it "
-			"selects nothing; use 0x13c");
+		return VERDICT(why, P4PMU_LINUX_MISCOUNTS,
+			       "Linux puts 0x300 with these modifiers on a general counter, "
+			       "where it selects nothing; use 0x13c");
 	return P4PMU_LINUX_OK;
 }
 
@@ -170,10 +163,9 @@ static int judge_logging(const struct member *members, size_t count, bool leads,
 		if (members[i].filter & P4PMU_BRANCH_CALL_STACK)
 			return VERDICT(why, P4PMU_LINUX_EINVAL, "%s", LOG_WITH_CALL_STACK);
 	if (!leads || !members[0].records)
-		return VERDICT(
-			why, P4PMU_LINUX_EINVAL,
-			"an event logs only in a group whose leader samples the branch stack; "
-			"give the leader a branch filter such as `any`");
+		return VERDICT(why, P4PMU_LINUX_EINVAL,
+			       "an event logs only in a group whose leader samples the branch "
+			       "stack; give the leader a branch filter such as `any`");
 	return P4PMU_LINUX_OK;
 }
 

@@ -11,11 +11,6 @@ static const struct {
 	{ "any", "t", EVTSEL_ANY },
 };
 
-static bool is_letter(char c)
-{
-	return fold_case(c) >= 'a' && fold_case(c) <= 'z';
-}
-
 static int refuse_other_model(const struct parser *parser, struct token name)
 {
 	return PARSE_FAIL(parser, name, P4PMU_E_NAME,
@@ -89,10 +84,12 @@ static struct token with_next_word(struct token name)
 {
 	if (name.at[name.length] != '.')
 		return (struct token){ NULL, 0 };
-	do
-		name.length++;
-	while (name.at[name.length] == '_' || is_letter(name.at[name.length]));
-	return name;
+	for (name.length++;; name.length++) {
+		char c = fold_case(name.at[name.length]);
+
+		if (c != '_' && (c < 'a' || c > 'z'))
+			return name;
+	}
 }
 
 static int take_mask(struct parser *parser, struct token name)

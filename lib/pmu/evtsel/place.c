@@ -85,16 +85,11 @@ int p4pmu_evtsel_admit(const struct request *request, const struct slot *slot,
 /* An offcore event's choices: bit 0 takes the other register, and bit 1 any counter. */
 enum { CHOICE_OTHER_REGISTER = 1, CHOICE_UNPAIRED = 2 };
 
-static enum resource extra_for(const struct event *event, unsigned choice)
+enum resource p4pmu_evtsel_extra_for(const struct event *event, unsigned choice)
 {
 	enum resource extra = extra_of(model_of(event->pmu), event->config);
 
 	return is_offcore(extra) && choice & CHOICE_OTHER_REGISTER ? other_offcore(extra) : extra;
-}
-
-enum resource p4pmu_evtsel_chosen_extra(const struct slot *slot)
-{
-	return extra_for(&slot->event, slot->choice);
 }
 
 /* To the solver a claim of 0 means "idle", so a value of 0 is claimed as this. Bit 62 is reserved
@@ -109,7 +104,7 @@ unsigned p4pmu_evtsel_place(const struct request *request, const struct slot *sl
 	bool logs = event->flags & EVENT_LOGS, by_driver = request->target != P4PMU_TARGET_PERF;
 	uint64_t counters =
 		p4pmu_evtsel_counters(&request->machine, event->config, event->precise, logs);
-	enum resource extra = extra_for(event, choice);
+	enum resource extra = p4pmu_evtsel_extra_for(event, choice);
 	unsigned choices = 1;
 
 	/* Linux knows nothing of Intel's limits on single events. */
@@ -150,7 +145,7 @@ unsigned p4pmu_evtsel_solve_rank(const struct slot *slot)
 unsigned p4pmu_evtsel_open_rank(const struct request *request, const struct slot *slot)
 {
 	const struct event *event = &slot->event;
-	enum resource named = extra_for(event, 0);
+	enum resource named = p4pmu_evtsel_extra_for(event, 0);
 	bool samples = request->branch_filter || event->period || event->precise;
 
 	if (!is_offcore(named) || event->flags & EVENT_LOGS || (samples && !slot->index))
@@ -162,13 +157,13 @@ void p4pmu_evtsel_resolve(const struct request *request, const struct slot *slot
 			  struct p4pmu_slot *resolved)
 {
 	struct event *event = event_of(&resolved->event);
-	enum resource extra = p4pmu_evtsel_chosen_extra(slot);
+	enum resource extra = p4pmu_evtsel_extra_for(&slot->event, slot->choice);
 
 	(void)request;
 	if (extra == NO_EXTRA)
 		return;
 	resolved->register_name = p4pmu_evtsel_extras[extra].name;
-	if (extra != extra_for(event, 0)) {
+	if (extra != p4pmu_evtsel_extra_for(event, 0)) {
 		event->config = with_register(event->config, extra);
 		event->generic = 0;
 	}

@@ -1,6 +1,18 @@
 /* The counters' registers: their names, who is using them, and what to write. */
 #include "pmu/evtsel/evtsel.h"
-#include "pmu/evtsel/msr.h"
+
+/* Instances of one register have consecutive addresses. */
+enum {
+	MSR_PMC = 0xc1, /* a write takes 32 bits and extends their sign */
+	MSR_PERFEVTSEL = 0x186,
+	MSR_FIXED_CTR = 0x309,
+	MSR_PERF_CAPABILITIES = 0x345,
+	MSR_FIXED_CTR_CTRL = 0x38d,
+	MSR_GLOBAL_STATUS = 0x38e,
+	MSR_GLOBAL_CTRL = 0x38f,
+	MSR_PEBS_ENABLE = 0x3f1,
+	MSR_PMC_FULL_WIDTH = 0x4c1,
+};
 
 #define CAPABILITY_FULL_WIDTH BIT(13)
 
@@ -154,7 +166,7 @@ static int reset(const struct p4pmu_machine *machine, const struct checked_port 
 static void set_up_general(const struct pass *pass, const struct slot *slot, struct writes *writes)
 {
 	const struct event *event = &slot->event;
-	enum resource extra = p4pmu_evtsel_chosen_extra(slot);
+	enum resource extra = p4pmu_evtsel_extra_for(event, slot->choice);
 	uint64_t select = extra == NO_EXTRA ? event->config : with_register(event->config, extra);
 
 	select |= event->flags & P4PMU_EXCLUDE_USER ? 0 : EVTSEL_USR;
@@ -170,11 +182,12 @@ static void set_up_extras(const struct pass *pass, struct writes *writes)
 	uint64_t written = BIT(NO_EXTRA);
 
 	for (unsigned i = 0; i < pass->count; i++) {
-		enum resource extra = p4pmu_evtsel_chosen_extra(pass->slots[i]);
+		const struct slot *slot = pass->slots[i];
+		enum resource extra = p4pmu_evtsel_extra_for(&slot->event, slot->choice);
 
 		if (!(written & BIT(extra)))
 			add_write(writes, P4PMU_WRITE_SETUP, p4pmu_evtsel_extras[extra].address,
-				  UINT64_MAX, pass->slots[i]->event.config1);
+				  UINT64_MAX, slot->event.config1);
 		written |= BIT(extra);
 	}
 }

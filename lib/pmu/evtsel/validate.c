@@ -8,7 +8,7 @@ bool p4pmu_evtsel_generic(uint32_t type, uint64_t config, struct event *event)
 	const struct model *model = model_of(event->pmu);
 	const struct generic_row *generic = find_generic(model->catalogue->generic, type, config);
 
-	if (!generic || !generic->config)
+	if (!generic->config)
 		return false;
 	event->config = generic->config;
 	event->config1 = generic->offcore & model->extra_valid[OFFCORE_0];
@@ -55,11 +55,10 @@ static enum fit row_fit(const struct event *event, const struct mask_row *row)
 		return FIT_NONE;
 	if (differ & EVTSEL_UMASK) {
 		uint64_t umask = field_get(event->config, EVTSEL_UMASK);
-		bool all_combine =
-			!(umask & ~(uint64_t)model->catalogue->bases[row->base].combines);
+		uint64_t combines = model->catalogue->bases[row->base].combines;
+		bool overlaps = event->config & row->config & EVTSEL_UMASK;
 
-		return all_combine && event->config & row->config & EVTSEL_UMASK ? FIT_PART_OF_UMASK
-										 : FIT_NONE;
+		return overlaps && !(umask & ~combines) ? FIT_PART_OF_UMASK : FIT_NONE;
 	}
 	/* What the row has built in, the event must have too. */
 	if (differ & row->config & EVTSEL_EDGE ||
@@ -94,8 +93,8 @@ static int take_default_mask(struct parser *parser)
 
 	if (base->default_row)
 		return p4pmu_evtsel_take_row(parser, base->default_row, parser->whole);
-	p4pmu_error_set(parser->why, P4PMU_E_AMBIGUOUS, "%s needs a mask; add one of",
-			catalogue->names.text + base->name);
+	(void)PARSE_FAIL(parser, parser->whole, P4PMU_E_AMBIGUOUS, "%s needs a mask; add one of",
+			 catalogue->names.text + base->name);
 	for (unsigned i = base->first_row; i < base->first_row + base->mask_count; i++) {
 		if (!model_has(model_of(event->pmu), catalogue->rows[i].models))
 			continue;
@@ -103,7 +102,6 @@ static int take_default_mask(struct parser *parser)
 				   catalogue->names.text + catalogue->rows[i].name);
 		separator = ", ";
 	}
-	p4pmu_parser_blame(parser, parser->whole);
 	return P4PMU_E_AMBIGUOUS;
 }
 

@@ -8,9 +8,7 @@
 /* A thread takes the ESCR of its own number, unless the event cannot use that one. */
 static unsigned linux_side(unsigned key, unsigned thread)
 {
-	unsigned flags = p4pmu_netburst_rows[key].flags;
-
-	return flags >> thread & 1 ? !thread : thread;
+	return p4pmu_netburst_rows[key].flags >> thread & 1 ? !thread : thread;
 }
 
 unsigned p4pmu_netburst_linux_escr(unsigned key, unsigned thread)

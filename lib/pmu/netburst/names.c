@@ -10,12 +10,12 @@ static int find_key(struct token name)
 	return token_is(name, "uops_type") ? UOP_TYPE : -1;
 }
 
-static int find_recipe(struct parser *parser, struct token name)
+static bool find_recipe(struct parser *parser, struct token name)
 {
 	for (unsigned i = 0; i < REPLAY_METRICS; i++) {
 		if (token_is(name, p4pmu_netburst_replays[i].recipe)) {
 			set_config(parser->event, PACK(REPLAY_EVENT, 0) | (i + 1));
-			return 1;
+			return true;
 		}
 	}
 	for (unsigned i = 0; i < RECIPES; i++) {
@@ -24,10 +24,10 @@ static int find_recipe(struct parser *parser, struct token name)
 		if (token_is(name, recipe->name)) {
 			set_config(parser->event, PACK(recipe->key, 1U << recipe->tag));
 			parser->event->subtype = (uint8_t)(i + 1);
-			return 1;
+			return true;
 		}
 	}
-	return 0;
+	return false;
 }
 
 int p4pmu_netburst_lookup(struct parser *parser, struct token name)
@@ -280,6 +280,8 @@ bool p4pmu_netburst_entry(const struct p4pmu_pmu *pmu, size_t index, struct p4pm
 	if (index < RECIPES)
 		return fill_entry(entry, P4PMU_ENTRY_RECIPE, p4pmu_netburst_recipes[index].name,
 				  p4pmu_netburst_recipes[index].description);
-	const struct preset *preset = p4pmu_netburst_preset(index - RECIPES);
-	return preset && fill_entry(entry, P4PMU_ENTRY_RECIPE, preset->name, preset->spelling);
+	index -= RECIPES;
+	return index < PRESETS &&
+	       fill_entry(entry, P4PMU_ENTRY_RECIPE, p4pmu_netburst_presets[index].name,
+			  p4pmu_netburst_presets[index].spelling);
 }

@@ -83,6 +83,8 @@ enum key {
 };
 // clang-format on
 
+/* The keys of the events that count tagged uops. */
+#define TAG_COUNTERS (BIT(FRONT_END_EVENT) | BIT(EXECUTION_EVENT) | BIT(REPLAY_EVENT))
 #define CYCLES_CONFIG PACK(GLOBAL_POWER_EVENTS, 0x1)
 #define CYCLES_ALIAS (PACK(EXECUTION_EVENT, 0xff) | CCCR_ALWAYS)
 
@@ -166,7 +168,7 @@ struct recipe {
 	uint64_t taggers[P4PMU_MAX_HELPERS];
 };
 
-enum { RECIPES = 13 };
+enum { RECIPES = 13, PRESETS = 22 };
 
 /* In event->extra, beside NOT_EVEN and NOT_ODD. event->subtype is 1 + a row of the recipes. */
 enum extra {
@@ -226,11 +228,6 @@ static inline const struct replay_metric *replay_of(const struct event *event)
 	return metric ? &p4pmu_netburst_replays[metric - 1] : NULL;
 }
 
-static inline bool counts_tagged_uops(unsigned key)
-{
-	return key == FRONT_END_EVENT || key == EXECUTION_EVENT || key == REPLAY_EVENT;
-}
-
 /* Takes a CCCR or a packed config. */
 static inline bool counts_every_cycle(uint64_t cccr)
 {
@@ -288,7 +285,7 @@ struct preset {
 	const char *name, *spelling;
 };
 
-const struct preset *p4pmu_netburst_preset(size_t index);
+extern const struct preset p4pmu_netburst_presets[PRESETS];
 int p4pmu_netburst_other_name(struct parser *parser, struct token name) COLD;
 int p4pmu_netburst_oprofile(struct parser *parser) COLD;
 

@@ -42,11 +42,10 @@ int p4pmu_netburst_ds_init(const struct p4pmu_netburst_ds *given, void *header,
 	uint64_t records = ds.buffer_size / record, top = ds.wide ? UINT64_MAX : UINT32_MAX;
 
 	if (!header || records <= SPARE_RECORDS || ds.interrupt_records >= records)
-		return FAIL(
-			why, P4PMU_E_ARGUMENT,
-			"give a header, and a buffer with room for 3 records of %zu bytes and for "
-			"more than interrupt_records",
-			record);
+		return FAIL(why, P4PMU_E_ARGUMENT,
+			    "give a header, and a buffer with room for 3 records of %zu bytes "
+			    "and for more than interrupt_records",
+			    record);
 	if (!ds.buffer_address || ds.buffer_address % 4 || ds.buffer_address > top ||
 	    records * record > top - ds.buffer_address)
 		return FAIL(why, P4PMU_E_ARGUMENT,

@@ -237,8 +237,7 @@ static NOINLINE unsigned place_any(const struct request *request, const struct s
 unsigned p4pmu_netburst_place(const struct request *request, const struct slot *slot,
 			      unsigned number, struct placement *placement)
 {
-	const uint64_t tagging =
-		BIT(EXECUTION_EVENT) | BIT(REPLAY_EVENT) | BIT(UOP_TYPE) | BIT(FRONT_END_EVENT);
+	const uint64_t tagging = TAG_COUNTERS | BIT(UOP_TYPE);
 	const struct event *event = &slot->event;
 	unsigned side = side_of(slot, number);
 

@@ -42,10 +42,9 @@ static int require_counters(const struct checked_port *port, uint64_t *misc)
 
 	if (status || *misc & MISC_COUNTERS_PRESENT)
 		return status;
-	return FAIL(
-		port->why, P4PMU_E_UNSUPPORTED,
-		"IA32_MISC_ENABLE says that this processor has no counters; in a virtual machine, "
-		"run on the host instead");
+	return FAIL(port->why, P4PMU_E_UNSUPPORTED,
+		    "IA32_MISC_ENABLE says that this processor has no counters; in a virtual "
+		    "machine, run on the host instead");
 }
 
 static int COLD survey(const struct p4pmu_machine *machine, const struct checked_port *port,

@@ -2,7 +2,7 @@
 #include "pmu/netburst/netburst.h"
 
 /* From PAPI's papi_events.csv. Three more are recipes. */
-static const struct preset presets[] = {
+const struct preset p4pmu_netburst_presets[PRESETS] = {
 	{ "PAPI_TOT_CYC", "execution_event:mask=0xff:cmpl:thr=15" },
 	{ "PAPI_TOT_IIS", "instr_retired:NBOGUSNTAG:NBOGUSTAG:BOGUSNTAG:BOGUSTAG" },
 	{ "PAPI_BR_INS", "branch_retired:MMNP:MMNM:MMTP:MMTM" },
@@ -26,11 +26,6 @@ static const struct preset presets[] = {
 	{ "PAPI_SR_INS", "memory_stores" },
 	{ "PAPI_FP_INS", "X87_FP_retired" },
 };
-
-const struct preset *p4pmu_netburst_preset(size_t index)
-{
-	return index < ARRAY_SIZE(presets) ? &presets[index] : NULL;
-}
 
 /* CCCR/ESCR@counter, in hardware values. */
 static int read_perfex(struct parser *parser, struct token spec)
@@ -59,9 +54,9 @@ int p4pmu_netburst_other_name(struct parser *parser, struct token name)
 {
 	if (is_digit(name.at[0]))
 		return read_perfex(parser, name);
-	for (size_t i = 0; i < ARRAY_SIZE(presets); i++)
-		if (token_is(name, presets[i].name))
-			return p4pmu_parser_expand(parser, presets[i].spelling);
+	for (size_t i = 0; i < PRESETS; i++)
+		if (token_is(name, p4pmu_netburst_presets[i].name))
+			return p4pmu_parser_expand(parser, p4pmu_netburst_presets[i].spelling);
 	return 0;
 }
 
@@ -82,11 +77,10 @@ int p4pmu_netburst_oprofile(struct parser *parser)
 		if (!p4pmu_token_number(word, 10, &value))
 			break;
 		if (!i && p4pmu_token_skip(&digits, "0x"))
-			return PARSE_FAIL(
-				parser, word, P4PMU_E_AMBIGUOUS,
-				"%.*s may be a mask or OProfile's period; write mask=%.*s, "
-				"or the period in decimal",
-				SHOW(word), SHOW(word));
+			return PARSE_FAIL(parser, word, P4PMU_E_AMBIGUOUS,
+					  "%.*s may be a mask or OProfile's period; "
+					  "write mask=%.*s, or the period in decimal",
+					  SHOW(word), SHOW(word));
 		if (value > fields[i].most)
 			return PARSE_FAIL(parser, word, P4PMU_E_INVALID,
 					  "OProfile's %s field goes from 0 to %llu; lower it",

@@ -60,7 +60,7 @@ static const char *find_fault(const struct p4pmu_machine *machine, const struct 
 	if (!has_ht(machine) && (event->config & CCCR_ACTIVE || event->extra & EXTRA_ACTIVE_NONE))
 		return "without Hyper-Threading the active thread must be \"any\"; drop active=, "
 		       "or describe a machine with it";
-	if (event->precise && !counts_tagged_uops(event->row))
+	if (event->precise && !(TAG_COUNTERS & BIT(event->row)))
 		return "PEBS samples only front_end_event, execution_event, replay_event and their "
 		       "recipes; drop :p";
 	if (event->precise > 1)
@@ -95,11 +95,10 @@ int p4pmu_netburst_finish(struct parser *parser)
 		event->config |= CCCR_COMPARE;
 	event->extra &= ~(uint32_t)EXTRA_UNVERIFIED;
 	if (event->pin && !(wired_counters(row) & BIT(event->pin - 1)))
-		return PARSE_FAIL(
-			parser, parser->whole, P4PMU_E_INVALID,
-			"no ESCR of %s is wired to counter %d; drop counter=, and let a plan "
-			"choose",
-			row->name, event->pin - 1);
+		return PARSE_FAIL(parser, parser->whole, P4PMU_E_INVALID,
+				  "no ESCR of %s is wired to counter %d; drop counter=, "
+				  "and let a plan choose",
+				  row->name, event->pin - 1);
 	return 0;
 }
 

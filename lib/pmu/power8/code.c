@@ -1,23 +1,6 @@
 /* The raw event code: its fields, its validity, its alternatives and what it needs. */
 #include "pmu/power8/power8.h"
 
-const struct field_layout p4pmu_power8_fields[FIELD_COUNT] = {
-	[FIELD_EBB] = { "ebb", CODE_EBB },
-	[FIELD_BHRB] = { "bhrb", CODE_BHRB },
-	[FIELD_IFM] = { "ifm", CODE_IFM },
-	[FIELD_THRESH_CMP] = { "thresh_cmp", CODE_THRESH_CMP },
-	[FIELD_THRESH_START] = { "thresh_start", CODE_THRESH_START },
-	[FIELD_THRESH_STOP] = { "thresh_stop", CODE_THRESH_STOP },
-	[FIELD_THRESH_SEL] = { "thresh_sel", CODE_THRESH_SEL },
-	[FIELD_SAMPLE_MODE] = { "sample_mode", CODE_SAMPLE },
-	[FIELD_CACHE_SEL] = { "cache_sel", CODE_CACHE },
-	[FIELD_PMC] = { "pmc", CODE_PMC },
-	[FIELD_UNIT] = { "unit", CODE_UNIT },
-	[FIELD_COMBINE] = { "combine", CODE_COMBINE },
-	[FIELD_MARK] = { "mark", CODE_MARK },
-	[FIELD_PMCXSEL] = { "pmcxsel", CODE_SELECTOR },
-};
-
 /* thresh_cmp is a floating-point number. */
 enum { COMPARE_EXPONENT = 0x380, COMPARE_MANTISSA_TOP = 0x60 };
 

@@ -39,7 +39,7 @@ static bool generic(uint32_t type, uint64_t config, struct event *event)
 {
 	const struct generic_row *row = find_generic(p4pmu_power8_catalogue.generic, type, config);
 
-	if (!row || !row->config)
+	if (!row->config)
 		return false;
 	event->config = row->config;
 	event->row = row->row;
@@ -56,8 +56,24 @@ static int decode(struct parser *parser)
 
 static bool field(const struct event *event, size_t index, struct p4pmu_field *field)
 {
-	return p4pmu_field_pick("config", event->config, p4pmu_power8_fields, FIELD_COUNT, &index,
-				field);
+	static const struct field_layout fields[] = {
+		{ "ebb", CODE_EBB },
+		{ "bhrb", CODE_BHRB },
+		{ "ifm", CODE_IFM },
+		{ "thresh_cmp", CODE_THRESH_CMP },
+		{ "thresh_start", CODE_THRESH_START },
+		{ "thresh_stop", CODE_THRESH_STOP },
+		{ "thresh_sel", CODE_THRESH_SEL },
+		{ "sample_mode", CODE_SAMPLE },
+		{ "cache_sel", CODE_CACHE },
+		{ "pmc", CODE_PMC },
+		{ "unit", CODE_UNIT },
+		{ "combine", CODE_COMBINE },
+		{ "mark", CODE_MARK },
+		{ "pmcxsel", CODE_SELECTOR },
+	};
+
+	return p4pmu_field_pick("config", event->config, fields, ARRAY_SIZE(fields), &index, field);
 }
 
 const struct family p4pmu_power8_family = {

@@ -8,30 +8,20 @@ static const struct generic_row *generic_of(const struct p4pmu_config *config)
 
 static uint64_t code_of(const struct p4pmu_config *config)
 {
-	if (config->type == TYPE_RAW)
-		return config->config;
-	return generic_of(config) ? generic_of(config)->config : 0;
-}
-
-/* The errno for a generic event that has no code. */
-static int refusal_of(const struct p4pmu_config *config)
-{
-	const struct generic_row *row = generic_of(config);
-	bool meaningless = row ? row->meaningless : config->type != TYPE_HARDWARE;
-
-	return meaningless ? P4PMU_LINUX_EINVAL : P4PMU_LINUX_EOPNOTSUPP;
+	return config->type == TYPE_RAW ? config->config : generic_of(config)->config;
 }
 
 static int judge_open(const struct p4pmu_machine *machine, const struct p4pmu_config *config,
 		      unsigned thread, struct p4pmu_error *why)
 {
 	uint64_t code = code_of(config);
+	bool meaningless = config->type == TYPE_CACHE && generic_of(config)->meaningless;
 	uint64_t branches = config->branch_filter &
 			    ~(uint64_t)(P4PMU_BRANCH_USER | P4PMU_BRANCH_KERNEL | P4PMU_BRANCH_HV);
 
 	(void)machine, (void)thread;
 	if (config->type != TYPE_RAW && !code)
-		return VERDICT(why, refusal_of(config),
+		return VERDICT(why, meaningless ? P4PMU_LINUX_EINVAL : P4PMU_LINUX_EOPNOTSUPP,
 			       "Linux has no POWER8 event for this generic one; name a PM_ event");
 	if ((code & CODE_EBB) && ((config->flags & P4PMU_CONFIG_SAMPLES) || branches))
 		return VERDICT(why, P4PMU_LINUX_EINVAL,
@@ -42,10 +32,9 @@ static int judge_open(const struct p4pmu_machine *machine, const struct p4pmu_co
 	if (p4pmu_power8_validate(code, why))
 		return P4PMU_LINUX_EINVAL;
 	if (is_l2_or_l3(code) && (code & CODE_CACHE_GROUP))
-		return VERDICT(
-			why, P4PMU_LINUX_EINVAL,
-			"its L2 or L3 group is chosen in MMCRC, which Linux leaves at 0; only "
-			"a hypervisor can count it, with the driver");
+		return VERDICT(why, P4PMU_LINUX_EINVAL,
+			       "its L2 or L3 group is chosen in MMCRC, which Linux leaves at 0; "
+			       "only a hypervisor can count it, with the driver");
 	return P4PMU_LINUX_OK;
 }
 

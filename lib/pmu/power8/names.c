@@ -2,10 +2,16 @@
 #include "pmu/power8/power8.h"
 
 /* The fields that qualify an event. The others say which event it is. */
-static const uint8_t modifiers[] = {
-	FIELD_PMC,	   FIELD_SAMPLE_MODE,  FIELD_THRESH_SEL,
-	FIELD_THRESH_STOP, FIELD_THRESH_START, FIELD_THRESH_CMP,
-	FIELD_EBB,	   FIELD_BHRB,	       FIELD_IFM,
+static const struct field_layout modifiers[] = {
+	{ "pmc", CODE_PMC },
+	{ "sample_mode", CODE_SAMPLE },
+	{ "thresh_sel", CODE_THRESH_SEL },
+	{ "thresh_stop", CODE_THRESH_STOP },
+	{ "thresh_start", CODE_THRESH_START },
+	{ "thresh_cmp", CODE_THRESH_CMP },
+	{ "ebb", CODE_EBB },
+	{ "bhrb", CODE_BHRB },
+	{ "ifm", CODE_IFM },
 };
 
 static const struct power8_catalogue *const catalogue = &p4pmu_power8_catalogue;
@@ -104,37 +110,35 @@ int p4pmu_power8_lookup(struct parser *parser, struct token name)
 	return 1;
 }
 
-static int apply_field(struct parser *parser, const struct modifier *modifier, unsigned field)
+static int apply_field(struct parser *parser, const struct modifier *modifier, uint64_t field)
 {
-	const struct field_layout *layout = &p4pmu_power8_fields[field];
 	uint64_t *code = &parser->event->config, value;
-	unsigned now = (unsigned)field_get(*code, layout->mask);
-	int status = p4pmu_modifier_value(parser, modifier, field_get(layout->mask, layout->mask),
-					  &value);
+	unsigned now = (unsigned)field_get(*code, field);
+	int status = p4pmu_modifier_value(parser, modifier, field_get(field, field), &value);
 
 	if (status)
 		return status;
-	if (field == FIELD_PMC && now && value != now)
+	if (field == CODE_PMC && now && value != now)
 		return PARSE_FAIL(parser, modifier->whole, P4PMU_E_INVALID,
 				  "this event belongs to PMC%u, and elsewhere its selector means "
 				  "another; drop pmc=",
 				  now);
-	*code = field_set(*code, layout->mask, value);
+	*code = field_set(*code, field, value);
 	return 1;
 }
 
 int p4pmu_power8_modify(struct parser *parser, const struct modifier *modifier)
 {
 	for (size_t i = 0; i < ARRAY_SIZE(modifiers); i++)
-		if (token_is(modifier->key, p4pmu_power8_fields[modifiers[i]].name))
-			return apply_field(parser, modifier, modifiers[i]);
+		if (token_is(modifier->key, modifiers[i].name))
+			return apply_field(parser, modifier, modifiers[i].mask);
 	return 0;
 }
 
 const char *p4pmu_power8_modifier_at(const struct event *event, size_t index)
 {
 	(void)event;
-	return index < ARRAY_SIZE(modifiers) ? p4pmu_power8_fields[modifiers[index]].name : NULL;
+	return index < ARRAY_SIZE(modifiers) ? modifiers[index].name : NULL;
 }
 
 int p4pmu_power8_finish(struct parser *parser)
@@ -159,13 +163,13 @@ void p4pmu_power8_format(const struct event *event, struct text *text)
 	}
 	p4pmu_print(text, "PM_%s%s", row_name(spelling.row), spelling.alternative ? "_ALT" : "");
 	for (size_t i = 0; i < ARRAY_SIZE(modifiers); i++) {
-		const struct field_layout *layout = &p4pmu_power8_fields[modifiers[i]];
+		uint64_t field = modifiers[i].mask;
 
-		if (!((event->config ^ spelling.code) & layout->mask))
+		if (!((event->config ^ spelling.code) & field))
 			continue;
-		p4pmu_print(text, ":%s", layout->name);
-		if (bit_count(layout->mask) > 1)
-			p4pmu_print(text, "=%u", (unsigned)field_get(event->config, layout->mask));
+		p4pmu_print(text, ":%s", modifiers[i].name);
+		if (bit_count(field) > 1)
+			p4pmu_print(text, "=%u", (unsigned)field_get(event->config, field));
 	}
 }
 

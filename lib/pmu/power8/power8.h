@@ -6,7 +6,7 @@
 #include <p4pmu/power8.h>
 
 #include "core/family.h"
-#include "pmu/power8/tables.h"
+#include "pmu/tables.h"
 
 #define CODE_EBB BIT(63)
 #define CODE_BHRB BIT(62)
@@ -24,6 +24,8 @@
 #define CODE_SELECTOR BITS(7, 0)
 
 #define CODE_LINUX (CODE_EBB | CODE_BHRB | CODE_IFM)
+#define CODE_SAMPLE_ELIGIBLE BITS(28, 26)
+#define CODE_SAMPLE_MODE BITS(25, 24)
 #define CODE_THRESH_CONTROL (CODE_THRESH_START | CODE_THRESH_STOP)
 #define CODE_THRESHOLD (CODE_THRESH_CMP | CODE_THRESH_CONTROL | CODE_THRESH_SEL)
 /* The cache field is a bank and a group for an L2 or L3 event; else a flag and a qualifier. */
@@ -39,25 +41,6 @@ enum { FIRST_L2_UNIT = 6, FIRST_L3_UNIT = 8, LAST_L3_UNIT = 9 };
 #define ALL_PMCS BITS(PMC_COUNT, 1)
 #define PROGRAMMABLE_PMCS BITS(LAST_PROGRAMMABLE_PMC, 1)
 
-/* The fields of a raw event code, from the top. */
-enum field {
-	FIELD_EBB,
-	FIELD_BHRB,
-	FIELD_IFM,
-	FIELD_THRESH_CMP,
-	FIELD_THRESH_START,
-	FIELD_THRESH_STOP,
-	FIELD_THRESH_SEL,
-	FIELD_SAMPLE_MODE,
-	FIELD_CACHE_SEL,
-	FIELD_PMC,
-	FIELD_UNIT,
-	FIELD_COMBINE,
-	FIELD_MARK,
-	FIELD_PMCXSEL,
-	FIELD_COUNT,
-};
-
 /* The register fields that the events of a group have in common. */
 enum shared_field {
 	SHARED_EBB,
@@ -72,6 +55,25 @@ enum shared_field {
 	SHARED_FIELDS,
 };
 
+/* An event. The name of row n is that of key n, and lacks its "PM_". */
+struct code_row {
+	uint32_t code_low;
+	uint16_t description;
+	uint8_t code_high;
+};
+
+/* What the build generates from a .events file. */
+struct power8_catalogue {
+	struct name_table names;
+	const struct generic_row *generic;
+	const struct code_row *rows;
+	const uint16_t *rows_by_code;
+	uint16_t row_count;
+};
+
+extern const struct power8_catalogue p4pmu_power8_catalogue;
+extern const struct family p4pmu_power8_family;
+
 static inline bool is_l2_or_l3(uint64_t code)
 {
 	return field_get(code, CODE_UNIT) >= FIRST_L2_UNIT &&
@@ -85,10 +87,7 @@ static inline bool is_fabric_match(uint64_t code)
 	return event == PM_MRK_FAB_RSP_MATCH || event == PM_MRK_FAB_RSP_MATCH_CYC;
 }
 
-extern const struct family p4pmu_power8_family;
-
 /* code.c */
-extern const struct field_layout p4pmu_power8_fields[FIELD_COUNT];
 /* 0 or P4PMU_E_INVALID. */
 int p4pmu_power8_validate(uint64_t code, struct p4pmu_error *why);
 /* The same event on another counter, or 0. */

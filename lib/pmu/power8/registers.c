@@ -10,9 +10,6 @@ enum {
 	SPR_MMCRC = 851,
 };
 
-#define CODE_SAMPLE_ELIGIBLE BITS(28, 26)
-#define CODE_SAMPLE_MODE BITS(25, 24)
-
 #define MMCR0_FC BIT(31)
 #define MMCR0_PMAE BIT(26)
 #define MMCR0_BHRBA BIT(21)
@@ -59,47 +56,37 @@ struct setting {
 
 static uint64_t move(uint64_t code, uint64_t from, uint64_t to)
 {
-	return field_set(0, to, field_get(code, from));
+	return to ? field_set(0, to, field_get(code, from)) : 0;
 }
 
-static void set_cache_group(struct setting *setting, uint64_t code, uint64_t field)
-{
-	setting->mmcr.mmcrc |= move(code, CODE_CACHE_GROUP, field);
-	setting->mmcrc_mask |= field;
-}
+/* Where the bits of a code go when it claims a shared field. Each row has one destination. */
+static const struct route {
+	enum shared_field field;
+	uint64_t from, mmcr1, mmcra, mmcrc;
+} routes[] = {
+	{ SHARED_IFM, CODE_IFM, .mmcra = MMCRA_IFM },
+	{ SHARED_L1_QUALIFIER, CODE_L1_QUALIFIER, .mmcr1 = MMCR1_L1_QUALIFIER },
+	{ SHARED_SAMPLE, CODE_MARK, .mmcra = MMCRA_SAMPLE_ENABLE },
+	{ SHARED_SAMPLE, CODE_SAMPLE_MODE, .mmcra = MMCRA_SAMPLE_MODE },
+	{ SHARED_SAMPLE, CODE_SAMPLE_ELIGIBLE, .mmcra = MMCRA_SAMPLE_ELIGIBLE },
+	{ SHARED_FABRIC_MATCH, CODE_THRESH_CONTROL, .mmcr1 = MMCR1_FABRIC_MATCH },
+	{ SHARED_THRESHOLD, CODE_THRESH_CMP, .mmcra = MMCRA_THRESH_CMP },
+	{ SHARED_THRESHOLD, CODE_THRESH_CONTROL, .mmcra = MMCRA_THRESH_CONTROL },
+	{ SHARED_THRESHOLD, CODE_THRESH_SEL, .mmcra = MMCRA_THRESH_SEL },
+	{ SHARED_L2_GROUP, CODE_CACHE_GROUP, .mmcrc = MMCRC_L2 },
+	{ SHARED_L3_BANK0_GROUP, CODE_CACHE_GROUP, .mmcrc = MMCRC_L3_BANK0 },
+	{ SHARED_L3_BANK1_GROUP, CODE_CACHE_GROUP, .mmcrc = MMCRC_L3_BANK1 },
+};
 
 static void set_shared_field(struct setting *setting, enum shared_field field, uint64_t code)
 {
-	struct p4pmu_power8_mmcr *mmcr = &setting->mmcr;
-
-	switch (field) {
-	case SHARED_EBB:
-		setting->ebb = code & CODE_EBB;
-		break;
-	case SHARED_IFM:
-		mmcr->mmcra |= move(code, CODE_IFM, MMCRA_IFM);
-		break;
-	case SHARED_L1_QUALIFIER:
-		mmcr->mmcr1 |= move(code, CODE_L1_QUALIFIER, MMCR1_L1_QUALIFIER);
-		break;
-	case SHARED_SAMPLE:
-		mmcr->mmcra |= MMCRA_SAMPLE_ENABLE |
-			       move(code, CODE_SAMPLE_MODE, MMCRA_SAMPLE_MODE) |
-			       move(code, CODE_SAMPLE_ELIGIBLE, MMCRA_SAMPLE_ELIGIBLE);
-		break;
-	case SHARED_FABRIC_MATCH:
-		mmcr->mmcr1 |= move(code, CODE_THRESH_CONTROL, MMCR1_FABRIC_MATCH);
-		break;
-	case SHARED_THRESHOLD:
-		mmcr->mmcra |= move(code, CODE_THRESH_CMP, MMCRA_THRESH_CMP) |
-			       move(code, CODE_THRESH_CONTROL, MMCRA_THRESH_CONTROL) |
-			       move(code, CODE_THRESH_SEL, MMCRA_THRESH_SEL);
-		break;
-	default:
-		set_cache_group(setting, code,
-				field == SHARED_L2_GROUP	 ? MMCRC_L2
-				: field == SHARED_L3_BANK0_GROUP ? MMCRC_L3_BANK0
-								 : MMCRC_L3_BANK1);
+	for (const struct route *route = routes; route < routes + ARRAY_SIZE(routes); route++) {
+		if (route->field != field)
+			continue;
+		setting->mmcr.mmcr1 |= move(code, route->from, route->mmcr1);
+		setting->mmcr.mmcra |= move(code, route->from, route->mmcra);
+		setting->mmcr.mmcrc |= move(code, route->from, route->mmcrc);
+		setting->mmcrc_mask |= route->mmcrc;
 	}
 }
 
@@ -124,6 +111,7 @@ static void add_event(struct setting *setting, uint64_t asked, unsigned excludes
 	struct placement needs = { 0 };
 
 	setting->counters |= BIT(pmc);
+	setting->ebb = code & CODE_EBB;
 	if (pmc <= LAST_PROGRAMMABLE_PMC)
 		setting->mmcr.mmcr1 |= move(code, CODE_UNIT, MMCR1_UNIT(pmc)) |
 				       move(code, CODE_COMBINE, MMCR1_COMBINE(pmc)) |

@@ -38,7 +38,9 @@ enum { OFFCORE = 0x01b7, SNOOP = 0x0127, NEXT_UMASK = 0x100, LOAD_LATENCY = 0x05
 struct lbr {
 	uint64_t control; /* LBR_SELECT on Knights Landing, else LBR_CTL */
 	uint64_t top, depth;
-	uint64_t from[MOST_DEPTH], to[MOST_DEPTH], info[MOST_DEPTH];
+	struct lbr_entry {
+		uint64_t from, to, info;
+	} entries[MOST_DEPTH];
 	/* Since the last entry: */
 	uint64_t since_ns;
 	uint8_t logged[LOGGING_COUNTERS];

@@ -33,27 +33,14 @@ bool p4pmu_intelsim_recording(const struct intel *chip)
 	return chip->lbr.control & CTL_ENABLE && !(chip->status & STATUS_LBR_FROZEN);
 }
 
-static void push(uint64_t *stack, size_t depth, uint64_t value)
-{
-	memmove(stack + 1, stack, (depth - 1) * sizeof *stack);
-	stack[0] = value;
-}
-
-static void pop(uint64_t *stack, size_t depth)
-{
-	memmove(stack, stack + 1, (depth - 1) * sizeof *stack);
-	stack[depth - 1] = 0;
-}
-
 static void record(struct intel *chip, uint64_t from, uint64_t to, unsigned kind, uint64_t info)
 {
 	struct lbr *lbr = &chip->lbr;
-	size_t depth = (size_t)lbr->depth;
+	size_t last = (size_t)lbr->depth - 1;
 
 	if (kind == P4PMU_INTEL_SIM_RETURN && lbr->control & CTL_CALL_STACK) {
-		pop(lbr->from, depth);
-		pop(lbr->to, depth);
-		pop(lbr->info, depth);
+		memmove(lbr->entries, lbr->entries + 1, last * sizeof *lbr->entries);
+		lbr->entries[last] = (struct lbr_entry){ 0 };
 		return;
 	}
 	if (lbr->timed)
@@ -62,9 +49,9 @@ static void record(struct intel *chip, uint64_t from, uint64_t to, unsigned kind
 		info |= (uint64_t)lbr->logged[n] << (32 + 2 * n);
 		lbr->logged[n] = 0;
 	}
-	push(lbr->from, depth, from);
-	push(lbr->to, depth, to);
-	push(lbr->info, depth, field_set(info, INFO_TYPE, kinds[kind].type));
+	memmove(lbr->entries + 1, lbr->entries, last * sizeof *lbr->entries);
+	lbr->entries[0] =
+		(struct lbr_entry){ from, to, field_set(info, INFO_TYPE, kinds[kind].type) };
 	lbr->since_ns = chip->base.now_ns;
 	lbr->timed = true;
 }
@@ -89,8 +76,8 @@ int p4pmu_intel_sim_branch(struct p4pmu_sim *sim, uint64_t from, uint64_t to, un
 	} else if (!(lbr->control & ((kernel ? SUPPRESS_KERNEL : SUPPRESS_USER) |
 				     BIT(kinds[kind].suppress_bit)))) {
 		lbr->top = (lbr->top + 1) % KNIGHTS_DEPTH;
-		lbr->from[lbr->top] = (from & ~MISPREDICTED) | wrong;
-		lbr->to[lbr->top] = to;
+		lbr->entries[lbr->top].from = (from & ~MISPREDICTED) | wrong;
+		lbr->entries[lbr->top].to = to;
 	}
 	return 0;
 }

@@ -49,9 +49,9 @@ static struct cell find_knights(struct intel *chip, uint32_t address)
 	if (address - PERFEVTSEL < chip->general)
 		return CELL(chip->selects[address - PERFEVTSEL], BITS(31, 0));
 	if (address - KNIGHTS_LBR_FROM < KNIGHTS_DEPTH)
-		return CELL(chip->lbr.from[address - KNIGHTS_LBR_FROM], UINT64_MAX);
+		return CELL(chip->lbr.entries[address - KNIGHTS_LBR_FROM].from, UINT64_MAX);
 	if (address - KNIGHTS_LBR_TO < KNIGHTS_DEPTH)
-		return CELL(chip->lbr.to[address - KNIGHTS_LBR_TO], UINT64_MAX);
+		return CELL(chip->lbr.entries[address - KNIGHTS_LBR_TO].to, UINT64_MAX);
 	switch (address) {
 	case OFFCORE_RSP:
 		return CELL(chip->offcore[0], UINT64_C(0x799ffbb6e7));
@@ -79,11 +79,11 @@ static struct cell find_crestmont(struct intel *chip, uint32_t address)
 		return CELL(chip->selects[n], (BITS(31, 0) & ~SELECT_ANY_THREAD) | SELECT_ADAPTIVE |
 						      (logs ? SELECT_LOG : 0));
 	if (address - LBR_FROM < chip->lbr.depth)
-		return CELL(chip->lbr.from[address - LBR_FROM], UINT64_MAX);
+		return CELL(chip->lbr.entries[address - LBR_FROM].from, UINT64_MAX);
 	if (address - LBR_TO < chip->lbr.depth)
-		return CELL(chip->lbr.to[address - LBR_TO], UINT64_MAX);
+		return CELL(chip->lbr.entries[address - LBR_TO].to, UINT64_MAX);
 	if (address - LBR_INFO < chip->lbr.depth)
-		return CELL(chip->lbr.info[address - LBR_INFO], UINT64_MAX);
+		return CELL(chip->lbr.entries[address - LBR_INFO].info, UINT64_MAX);
 	switch (address) {
 	case OFFCORE_RSP:
 		return CELL(chip->offcore[0], UINT64_C(0x800ff3ffffffffff));

@@ -37,7 +37,7 @@ enum { PMCC_READ, PMCC_NOTHING, PMCC_WRITE, PMCC_WRITE_WITHOUT_56 };
 #define NEGATIVE BIT(31)
 #define NEVER UINT64_MAX
 
-enum source { NOTHING, CYCLES, INSTRUCTIONS, OTHER_EVENT };
+enum source { NOTHING, CYCLES, INSTRUCTIONS, OTHER_EVENT, SOURCES };
 
 struct MAY_ALIAS power8 {
 	struct p4pmu_sim base;
@@ -46,8 +46,8 @@ struct MAY_ALIAS power8 {
 	uint64_t mmcr0, mmcr1, mmcr2, mmcra, mmcrc, sier, siar, sdar, ctrl, msr;
 	uint64_t credited_ns; /* the cycle counters are up to date until then */
 	uint64_t due_ns[PMCS];
-	unsigned cycle_counters, instruction_counters, other_counters;
-	uint64_t played; /* cycles of the built-in workload */
+	unsigned counting[SOURCES]; /* the counters of each source */
+	uint64_t played;	    /* cycles of the built-in workload */
 
 	/* QEMU's own. It translates a block for the settings at its start, and has a short cut for
 	 * PMC5 as the only instruction counter. */

@@ -109,7 +109,7 @@ void p4pmu_p8sim_credit(struct power8 *chip)
 {
 	uint64_t width = chip->qemu ? UINT64_MAX : UINT32_MAX;
 
-	for (unsigned left = chip->cycle_counters; left; left &= left - 1) {
+	for (unsigned left = chip->counting[CYCLES]; left; left &= left - 1) {
 		uint64_t *counter = &chip->pmc[lowest_bit(left)];
 
 		*counter = (*counter + chip->base.now_ns - chip->credited_ns) & width;
@@ -122,7 +122,7 @@ void p4pmu_p8sim_arm(struct power8 *chip, unsigned pmc)
 	uint64_t wait = until_negative(chip, pmc);
 	uint64_t due = wait < NEVER - chip->credited_ns ? chip->credited_ns + wait : NEVER;
 
-	if (!(chip->cycle_counters >> pmc & 1) ||
+	if (!(chip->counting[CYCLES] >> pmc & 1) ||
 	    !(chip->qemu ? condition_enabled(chip, pmc) : overflow_acts(chip, pmc)))
 		due = NEVER;
 	else if (chip->qemu) /* its timer only ever moves earlier */
@@ -140,13 +140,10 @@ static void sort_counters(struct power8 *chip)
 {
 	/* QEMU looks at the run latch only when it adds instructions. */
 	bool run = chip->qemu || (chip->ctrl & CTRL_RUN);
-	unsigned sets[OTHER_EVENT + 1] = { 0 };
 
+	memset(chip->counting, 0, sizeof chip->counting);
 	for (unsigned pmc = PMC1; pmc < PMCS; pmc++)
-		sets[p4pmu_p8sim_source(chip, pmc, chip->msr, run)] |= 1U << pmc;
-	chip->cycle_counters = sets[CYCLES];
-	chip->instruction_counters = sets[INSTRUCTIONS];
-	chip->other_counters = sets[OTHER_EVENT];
+		chip->counting[p4pmu_p8sim_source(chip, pmc, chip->msr, run)] |= 1U << pmc;
 	chip->translated_mmcr0 = chip->mmcr0;
 }
 
@@ -163,12 +160,9 @@ static void signal_condition(struct power8 *chip)
 
 static bool condition_holds(const struct power8 *chip)
 {
-	unsigned counting =
-		chip->cycle_counters | chip->instruction_counters | chip->other_counters;
-
-	for (; counting; counting &= counting - 1)
-		if (chip->pmc[lowest_bit(counting)] >= NEGATIVE &&
-		    condition_enabled(chip, lowest_bit(counting)))
+	for (unsigned pmc = PMC1; pmc < PMCS; pmc++)
+		if (chip->pmc[pmc] >= NEGATIVE && !(chip->counting[NOTHING] >> pmc & 1) &&
+		    condition_enabled(chip, pmc))
 			return true;
 	return false;
 }
@@ -268,9 +262,9 @@ void p4pmu_p8sim_reach(struct power8 *chip, uint64_t now_ns)
 
 void p4pmu_p8sim_begin_block(struct power8 *chip)
 {
-	if (!chip->qemu || chip->block != BLOCK_FRESH || !chip->instruction_counters)
+	if (!chip->qemu || chip->block != BLOCK_FRESH || !chip->counting[INSTRUCTIONS])
 		return;
-	if (chip->instruction_counters != BIT(PMC5))
+	if (chip->counting[INSTRUCTIONS] != BIT(PMC5))
 		chip->block = BLOCK_GENERAL;
 	else
 		chip->block =
@@ -291,7 +285,7 @@ static unsigned instruction_takers(const struct power8 *chip)
 {
 	bool waits = chip->qemu && (uint8_t)chip->mmcr1 != INST_CMPL && !(chip->ctrl & CTRL_RUN);
 
-	return chip->instruction_counters & ~(waits ? 1U << PMC4 : 0);
+	return chip->counting[INSTRUCTIONS] & ~(waits ? 1U << PMC4 : 0);
 }
 
 static void add_instructions(struct power8 *chip, uint64_t count)
@@ -330,12 +324,12 @@ void p4pmu_power8_sim_add_events(struct p4pmu_sim *sim, uint64_t code, uint64_t 
 	for (unsigned pmc = PMC1; pmc < PMC5; pmc++)
 		if (!((p4pmu_p8sim_code(chip, pmc) ^ code) & fields))
 			takers |= 1U << pmc;
-	add_to_each(chip, takers & chip->other_counters, count);
+	add_to_each(chip, takers & chip->counting[OTHER_EVENT], count);
 }
 
 int p4pmu_power8_sim_counts_instructions(const struct p4pmu_sim *sim)
 {
-	return ((const struct power8 *)sim)->instruction_counters != 0;
+	return ((const struct power8 *)sim)->counting[INSTRUCTIONS] != 0;
 }
 
 uint64_t p4pmu_power8_sim_ns_to_overflow(const struct p4pmu_sim *sim)
@@ -351,7 +345,7 @@ uint64_t p4pmu_power8_sim_instructions_to_overflow(const struct p4pmu_sim *sim)
 	const struct power8 *chip = (const struct power8 *)sim;
 	uint64_t least = NEVER;
 
-	if (chip->qemu && chip->instruction_counters == BIT(PMC5) &&
+	if (chip->qemu && chip->counting[INSTRUCTIONS] == BIT(PMC5) &&
 	    (chip->translated_mmcr0 & MMCR0_PMCJCE) && (chip->mmcr0 & (MMCR0_FCECE | MMCR0_PMAE)))
 		return MAX(until_negative(chip, PMC5), 1);
 	for (unsigned left = instruction_takers(chip); left; left &= left - 1) {

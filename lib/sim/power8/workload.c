@@ -58,7 +58,7 @@ static uint64_t play_stretch(struct power8 *chip, uint64_t cycles)
 	uint64_t phase = chip->played % PERIOD;
 	uint64_t timer = p4pmu_power8_sim_ns_to_overflow(&chip->base);
 	/* The chip's own cycle counting serves QEMU, where no counter depends on the state. */
-	unsigned timed = chip->qemu ? chip->cycle_counters : 0;
+	unsigned timed = chip->qemu ? chip->counting[CYCLES] : 0;
 	uint64_t rate[PMCS];
 	bool overflow = false;
 
