@@ -210,7 +210,7 @@ static inline bool is_offcore_row(const struct event *event)
 
 static inline enum resource other_offcore(enum resource extra)
 {
-	return extra == OFFCORE_0 ? OFFCORE_1 : OFFCORE_0;
+	return extra ^ 1;
 }
 
 static inline bool register_takes(const struct model *model, enum resource extra, uint64_t value)

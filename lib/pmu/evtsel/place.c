@@ -82,14 +82,14 @@ int p4pmu_evtsel_admit(const struct request *request, const struct slot *slot,
 	return verdict == P4PMU_LINUX_OK ? 0 : p4pmu_verdict_code(verdict);
 }
 
-/* An offcore event's choices: bit 0 takes the other register, and bit 1 any counter. */
+/* Only an offcore event has choices: bit 0 takes the other register, and bit 1 any counter. */
 enum { CHOICE_OTHER_REGISTER = 1, CHOICE_UNPAIRED = 2 };
 
 enum resource p4pmu_evtsel_extra_for(const struct event *event, unsigned choice)
 {
 	enum resource extra = extra_of(model_of(event->pmu), event->config);
 
-	return is_offcore(extra) && choice & CHOICE_OTHER_REGISTER ? other_offcore(extra) : extra;
+	return choice & CHOICE_OTHER_REGISTER ? other_offcore(extra) : extra;
 }
 
 /* To the solver a claim of 0 means "idle", so a value of 0 is claimed as this. Bit 62 is reserved
