@@ -59,6 +59,7 @@ struct fake_descriptor {
 	struct fake_device *device;
 };
 
+// NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): the fields go by subject
 struct fake {
 	struct os os;
 	struct p4pmu_error why; /* for the test's own calls */
