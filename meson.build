@@ -59,7 +59,6 @@ configure_file(input: 'p4pmu.pc.in', output: 'p4pmu.pc',
   install_dir: get_option('libdir') / 'pkgconfig',
 )
 
-cli_sources = []
 subdir('tools/cli')
 p4pmu_command = executable('p4pmu', cli_sources,
   include_directories: include_directories('tools/cli'),
@@ -69,17 +68,15 @@ p4pmu_command = executable('p4pmu', cli_sources,
 )
 
 if not meson.is_subproject()
-  # The man page takes its version and its list of PMUs from the command, if that can run here.
+  # The man page takes its list of PMUs from the command, if that can run here.
   man_dir = get_option('mandir') / 'man1'
   if meson.can_run_host_binaries()
-    version = custom_target(output: 'version.txt', command: [p4pmu_command, '--version'],
-      capture: true)
     pmus = custom_target(output: 'pmus.txt', command: [p4pmu_command, 'list', '--pmus'],
       capture: true)
     man_page = custom_target(output: 'p4pmu.1',
-      input: ['tools/cli/man_page.awk', version, pmus, 'docs/p4pmu.1.in'],
-      command: [find_program('awk'), '-f', '@INPUT@'], capture: true,
-      install: true, install_dir: man_dir, install_tag: 'man')
+      input: ['tools/cli/man_page.awk', pmus, 'docs/p4pmu.1.in'],
+      command: [find_program('awk'), '-v', 'version=' + meson.project_version(), '-f', '@INPUT@'],
+      capture: true, install: true, install_dir: man_dir, install_tag: 'man')
   else
     configure_file(input: 'docs/p4pmu.1.in', output: 'p4pmu.1',
       configuration: {

@@ -29,34 +29,26 @@ class Hints(unittest.TestCase):
                     answer, = json_lines(p4pmu(*line.split(), "--json").stdout)
                     self.assertEqual(hints(answer["error"]), expected, answer)
 
-    def test_an_unknown_or_missing_event(self):
+    def test_an_unknown_name(self):
         self.check({
             f"encode {P4} cycels": [LIST_P4],
             f"encode {P4} netburst::cycels": [LIST_P4],
             f"encode {P4} 0x39000/0x4000204@12,{{cycles,cycels}}": [LIST_P4],
-            f"encode {P4} ref-cycles": [LIST_P4],
-            f"encode {P4} cycles,,": [LIST_P4],
-            f"encode {P4} :u": [LIST_P4],
+            f"encode {P4} tc_misc:flash": [LIST_P4],
+            "encode --pmu grr OCR.DEMAND_DATA_RD.LOCAL_DRAM": ["`p4pmu list --pmu grr`"],
+            f"{MOCK} -M ipx": [LIST_P4],
             f"plan {P4} cycels": [LIST_P4],
             f"{MOCK} -e cycels": [LIST_P4],
             "encode --pmu generic cycels": ["`p4pmu list --pmu generic`", "--pmu"],
             "stat --pmu generic -e cycels true": ["`p4pmu list --pmu generic`", "--pmu",
                                                   "--backend"],
             "record -e cycels true": ["`p4pmu list`"],
-        })
-
-    def test_an_unknown_mask(self):
-        self.check({
-            f"encode {P4} tc_misc:flash": [f"`p4pmu list {P4} tc_misc:`"],
-            "encode --pmu grr OCR.DEMAND_DATA_RD.LOCAL_DRAM": ["`p4pmu list --pmu grr OCR.`"],
+            "record -e software/frob/ true": ["`p4pmu list`"],
         })
 
     def test_other_faults_of_an_event_get_none(self):
         self.check({f"encode {P4} {text}": [] for text in (
-            "tc_misc:flush:log", "cpu/config=1,frob=1/", "{cycles", "cycles::u",
-            "tc_misc:flush:p", "tc_misc:flush:thr=99")})
-        self.check({"encode cycles:frob": [], "encode frob/event=1/": [],
-                    f"{MOCK} -M ipx": [], f"{MOCK} -M ipc:frob": []})
+            "{cycles", "cycles::u", "cycles,,", "tc_misc:flush:p", "tc_misc:flush:thr=99")})
 
     def test_another_pmus_prefix(self):
         self.check({
@@ -87,7 +79,7 @@ class Hints(unittest.TestCase):
 
     def test_the_mock_of_a_pmu_without_a_simulator(self):
         self.check({
-            "stat --backend mock --pmu generic -e cycles": ["--pmu", "`p4pmu list --pmus`"],
+            "stat --backend mock --pmu generic -e cycles": ["`p4pmu list --pmus`"],
             "stat --backend mock -e cycles": [],
         })
 
@@ -107,12 +99,6 @@ class Hints(unittest.TestCase):
             "record --json -e software/config=999/u true": ["`p4pmu list`"],
             "stat -e page-faults:u -p 2147483647": [],
         })
-
-    def test_a_pmu_of_sysfs_points_to_its_events_if_it_has_some(self):
-        names = [line["name"] for line in json_lines(p4pmu("list", "--json", "*/*/").stdout)]
-        for pmu in {"software", *(name.split("/")[0] for name in names)} - {"cpu"}:
-            listed = any(name.startswith(f"{pmu}/") for name in names)
-            self.check({f"encode {pmu}/frob/": [f"`p4pmu list {pmu}/`"] if listed else []})
 
     def test_the_doctor_on_a_processor_without_tables(self):
         finding = CHECKS["processor"]

@@ -2,12 +2,11 @@
  * written for their one layout. Both drain half of the sampler's default ring, as at a wake-up,
  * check lengths, join the record that wraps, free the space and use the same six fields. */
 #include <linux/perf_event.h>
-#include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
-#include <time.h>
 
 #include <p4pmu/record.h>
+
+#include "timing.h"
 
 enum { PAGE = 4096, RING = 64 * PAGE, BATCH = 64, LAPS = 10, ROUNDS = 3000 };
 
@@ -107,14 +106,6 @@ struct contender {
 	double best;
 };
 
-static double now(void)
-{
-	struct timespec time;
-
-	clock_gettime(CLOCK_MONOTONIC, &time);
-	return (double)time.tv_sec * 1e9 + (double)time.tv_nsec;
-}
-
 static void run_round(struct contender *contender)
 {
 	double start = now();
@@ -149,10 +140,8 @@ int main(void)
 
 	fill(&mappings[0].page);
 	fill(&mappings[1].page);
-	if (p4pmu_ring_attach(&ring, memory, sizeof memory, &source, &why) < 0) {
-		fprintf(stderr, "%s\n", why.message);
-		return 1;
-	}
+	if (p4pmu_ring_attach(&ring, memory, sizeof memory, &source, &why) < 0)
+		give_up(why.message);
 
 	struct contender bare = { drain_by_hand, &mappings[0], &mappings[0].page, 0, 0 };
 	struct contender ours = { drain_by_library, ring, &mappings[1].page, 0, 0 };
@@ -161,10 +150,8 @@ int main(void)
 		run_round(&bare);
 		run_round(&ours);
 	}
-	if (!bare.sum || bare.sum != ours.sum) {
-		fputs("the two loops saw different samples\n", stderr);
-		return 1;
-	}
+	if (!bare.sum || bare.sum != ours.sum)
+		give_up("the two loops saw different samples");
 	fprintf(stderr, "# a sample takes %.2f ns, and %.2f ns by hand\n", ours.best, bare.best);
 	printf("ring_vs_bare_loop %.2f\n", ours.best / bare.best);
 	return 0;

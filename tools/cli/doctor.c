@@ -1,5 +1,8 @@
-/* `p4pmu doctor`. */
-#include "common/hints.h"
+#include <string.h>
+
+#include <p4pmu/host.h>
+
+#include "common/cli.h"
 #include "common/json.h"
 
 static int print_finding(void *context, const struct p4pmu_finding *finding)
@@ -7,9 +10,11 @@ static int print_finding(void *context, const struct p4pmu_finding *finding)
 	static const char *const healths[] = { "ok", "limited", "unavailable" };
 	const struct request *request = context;
 	struct json json = { .out = stdout };
+	bool no_tables = !strcmp(finding->check, "processor") && finding->health != P4PMU_HEALTH_OK;
 	char detail[1024];
 
-	snprintf(detail, sizeof detail, "%s%s", finding->detail, finding_hint(finding));
+	snprintf(detail, sizeof detail, "%s%s", finding->detail,
+		 no_tables ? "; `p4pmu list` shows the names" : "");
 	if (!request->json) {
 		printf("%-17s %-12s %s\n", finding->check, healths[finding->health], detail);
 		return 0;

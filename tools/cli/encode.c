@@ -93,34 +93,32 @@ static void put_event(struct json *json, const struct request *request,
 /* One row of boxes: the bits, the names and the values. */
 static void draw_row(const struct p4pmu_field *fields, size_t count)
 {
-	for (int line = 0; line < 5; line++) {
-		bool rule = line == 1 || line == 4;
+	enum { BITS, TOP, NAME, VALUE, BOTTOM };
+	static const char edges[] = " +||+", rule[] = "------------------------------------------";
 
+	for (int line = BITS; line <= BOTTOM; line++) {
 		fputs("  ", stdout);
 		for (const struct p4pmu_field *field = fields; field < fields + count; field++) {
+			unsigned low = field->low, high = low + field->width - 1;
 			char bits[24], value[24];
-			int length =
-				snprintf(value, sizeof value,
-					 field->value > 9 ? "%#" PRIx64 : "%" PRIu64, field->value);
-			int span = snprintf(bits, sizeof bits, "%u",
-					    (unsigned)(field->low + field->width - 1));
+			const char *texts[] = { bits, "", field->name, value, "" };
+			int width = 0;
 
-			if (field->width > 1)
-				span += snprintf(bits + span, sizeof bits - (size_t)span, "-%u",
-						 (unsigned)field->low);
-			int width = (int)strlen(field->name);
-			width = width > length ? width : length;
-			width = width > span ? width : span;
-			if (rule)
-				printf("+%.*s", width + 2,
-				       "------------------------------------------");
+			if (high > low)
+				snprintf(bits, sizeof bits, "%u-%u", high, low);
 			else
-				printf("%c %-*s ", line ? '|' : ' ', width,
-				       line == 0   ? bits
-				       : line == 2 ? field->name
-						   : value);
+				snprintf(bits, sizeof bits, "%u", low);
+			snprintf(value, sizeof value, field->value > 9 ? "%#" PRIx64 : "%" PRIu64,
+				 field->value);
+			for (size_t i = 0; i < LENGTH(texts); i++)
+				if ((int)strlen(texts[i]) > width)
+					width = (int)strlen(texts[i]);
+			if (line == TOP || line == BOTTOM)
+				printf("+%.*s", width + 2, rule);
+			else
+				printf("%c %-*s ", edges[line], width, texts[line]);
 		}
-		puts(rule ? "+" : line ? "|" : "");
+		printf("%.*s\n", line != BITS, &edges[line]);
 	}
 }
 
@@ -269,7 +267,6 @@ const struct subcommand encode_subcommand = {
 	.example = "--pmu netburst instr_retired:NBOGUSNTAG:u",
 	.letters = "-:hf:",
 	.options = options,
-	.takes_machine = true,
 	.run = run,
 };
 
@@ -282,6 +279,5 @@ const struct subcommand decode_subcommand = {
 	.example = "--pmu netburst 0x00039000/0x04000204@12",
 	.letters = "-:hf:",
 	.options = options,
-	.takes_machine = true,
 	.run = run,
 };

@@ -11,9 +11,8 @@ enum { OPTION_PMUS = OPTION_OWN };
 
 struct listing {
 	const char *pattern;
-	const char *heading; /* the one printed last */
+	const char *heading; /* of the last entry shown, or NULL */
 	bool json;
-	size_t shown;
 };
 
 static const struct {
@@ -51,8 +50,8 @@ static void show(struct listing *listing, const char *kind, const char *heading,
 			json_string(&json, "formula", formula);
 		json_close(&json, '}');
 	} else {
-		if (strcmp(heading, listing->heading) != 0)
-			printf("%s%s:\n", listing->shown ? "\n" : "", heading);
+		if (!listing->heading || strcmp(heading, listing->heading) != 0)
+			printf("%s%s:\n", listing->heading ? "\n" : "", heading);
 		int indent = strcmp(kind, "mask") != 0 ? 2 : 4;
 		printf("%*s%-*s%s%s\n", indent, "", *description ? 42 - indent : 0, name,
 		       *description ? "  " : "", description);
@@ -60,7 +59,6 @@ static void show(struct listing *listing, const char *kind, const char *heading,
 			printf("    = %s\n", formula);
 	}
 	listing->heading = heading;
-	listing->shown++;
 }
 
 static int show_entry(void *listing, const struct p4pmu_entry *entry)
@@ -77,7 +75,7 @@ static void show_pmus(struct listing *listing)
 	for (size_t i = 0; (pmu = p4pmu_pmu_at(i)); i++)
 		show(listing, "pmu", "PMUs, for --pmu", p4pmu_pmu_name(pmu),
 		     p4pmu_pmu_description(pmu), NULL);
-	if (!listing->shown)
+	if (!listing->heading)
 		message("no PMU matches '%s'; try a shorter pattern", listing->pattern);
 }
 
@@ -94,7 +92,7 @@ static void show_names(struct listing *listing, const struct request *request)
 		     metric->formula);
 	if (!request->pmu)
 		p4pmu_host_list(show_entry, listing);
-	if (!listing->shown)
+	if (!listing->heading)
 		message("no name of the %s PMU matches '%s'; try a shorter pattern, or another "
 			"--pmu",
 			p4pmu_pmu_name(pmu), listing->pattern);
@@ -108,14 +106,13 @@ static int run(struct request *request)
 		pmus = true;
 	if (request->command && request->command[1])
 		usage_error("list takes one pattern at most");
-	struct listing listing = { request->command ? *request->command : "", "", request->json,
-				   0 };
+	struct listing listing = { request->command ? *request->command : "", NULL, request->json };
 
 	if (pmus)
 		show_pmus(&listing);
 	else
 		show_names(&listing, request);
-	return listing.shown ? EXIT_YES : EXIT_NO;
+	return listing.heading ? EXIT_YES : EXIT_NO;
 }
 
 static const struct option options[] = {
@@ -136,6 +133,5 @@ const struct subcommand list_subcommand = {
 		"  --json              one JSON object a line\n",
 	.letters = ":h",
 	.options = options,
-	.takes_machine = true,
 	.run = run,
 };

@@ -3,7 +3,7 @@
 
 #include <p4pmu/netburst.h>
 
-#include "common/hints.h"
+#include "common/cli.h"
 #include "common/json.h"
 
 enum { OPTION_TARGET = OPTION_OWN, OPTION_NO_ALIAS };
@@ -20,13 +20,6 @@ static struct event_name requested_name(const struct answer *answer, size_t inde
 	return name_of(&answer->request->events[index]);
 }
 
-static const char *feeder_key(const struct p4pmu_slot *slot)
-{
-	struct p4pmu_netburst_values values = { .size = sizeof values };
-
-	return p4pmu_netburst_encode(&slot->event, 0, &values) ? "register" : "escr";
-}
-
 static struct event_name slot_name(const struct answer *answer, const struct p4pmu_slot *slot)
 {
 	return slot->flags & P4PMU_SLOT_HELPER ? name_of(&slot->event)
@@ -36,13 +29,15 @@ static struct event_name slot_name(const struct answer *answer, const struct p4p
 static void put_slot(struct json *json, const struct answer *answer, const struct p4pmu_slot *slot)
 {
 	struct event_name name = slot_name(answer, slot), programmed = name_of(&slot->event);
+	struct p4pmu_netburst_values values = { .size = sizeof values };
+	bool has_escr = !p4pmu_netburst_encode(&slot->event, 0, &values);
 	struct p4pmu_config config;
 
 	json_open(json, NULL, '{');
 	json_string(json, "event", name.text);
 	json_number(json, "counter", slot->counter);
 	if (slot->register_name)
-		json_string(json, feeder_key(slot), slot->register_name);
+		json_string(json, has_escr ? "escr" : "register", slot->register_name);
 	if (slot->flags & P4PMU_SLOT_HELPER)
 		json_string(json, "helper_for", requested_name(answer, slot->index).text);
 	if (slot->flags & P4PMU_SLOT_SWAPPED)
@@ -181,7 +176,7 @@ static void build(struct answer *answer, void *memory, size_t size)
 					  request->events, request->event_count, &options, &why);
 	}
 	if (status) {
-		hint_plan(&why, request);
+		add_hint(&why, request);
 		answer->failure = why;
 	} else {
 		p4pmu_plan_describe(answer->plan, &answer->info);
@@ -244,6 +239,5 @@ const struct subcommand plan_subcommand = {
 	.example = "--pmu netburst cycles instructions branch-misses",
 	.letters = "-:hf:",
 	.options = options,
-	.takes_machine = true,
 	.run = run,
 };

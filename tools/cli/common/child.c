@@ -74,16 +74,13 @@ static _Noreturn void run_when_released(int gate, char **argv)
 
 bool child_start(struct child *child, char **argv)
 {
-	int ends[2];
+	int ends[2] = { -1, -1 };
 
 	if (!argv)
 		return true;
 	*child = (struct child){ .argv = argv, .status = EXIT_NO };
-	if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends)) {
-		message("cannot start %s: %s", argv[0], strerror(errno));
-		return false;
-	}
-	pid_t pid = fork();
+	pid_t pid = socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) ? -1 : fork();
+
 	if (!pid) {
 		close(ends[0]);
 		run_when_released(ends[1], argv);

@@ -18,7 +18,8 @@ enum { MAX_PIDS = 64 };
 struct inputs {
 	struct input {
 		char *text;
-		char *origin; /* "file:line", or NULL for an argument */
+		const char *file; /* with the line; NULL for an argument */
+		unsigned line;
 	} * list;
 	size_t count;
 };
@@ -32,9 +33,9 @@ struct request {
 	bool json;
 
 	const struct p4pmu_pmu *pmu; /* NULL for the host */
-	bool ht, unprivileged;
+	uint32_t machine_flags;	     /* from --ht and --paranoid */
 	int paranoid;
-	struct p4pmu_machine machine; /* what those four describe */
+	struct p4pmu_machine machine; /* what those three describe */
 	enum p4pmu_backend backend;
 
 	int pids[MAX_PIDS];
@@ -46,7 +47,7 @@ struct request {
 	struct inputs inputs, registers; /* the events and the values of --reserve, as text */
 	struct p4pmu_plan_options plan;
 	struct p4pmu_event *events;
-	size_t event_count, event_capacity;
+	size_t event_count;
 };
 
 struct subcommand {
@@ -57,8 +58,7 @@ struct subcommand {
 	 * options, and '-' that events stand among them. */
 	const char *letters;
 	const struct option *options;
-	bool takes_machine; /* it has MACHINE_OPTIONS */
-	bool measures;	    /* it opens events, so the host's own names count even with --pmu */
+	bool measures; /* it opens events, so the host's own names count even with --pmu */
 	int (*run)(struct request *request);
 };
 
@@ -76,6 +76,8 @@ void message_lines(const char *label, const char *lines);
 _Noreturn void usage_error(const char *format, ...) PRINTF_LIKE(1, 2);
 /* Print an error, with the file, line and column of the input at fault. */
 void report_input(const struct p4pmu_error *why, const struct input *input);
+/* Append the subcommand or option that helps with an error of the library, if one does. */
+void add_hint(struct p4pmu_error *why, const struct request *request);
 /* Whether a call of the library returned no error. Prints the error if it did. */
 bool succeeded(int status, const struct p4pmu_error *why);
 /* Like realloc() for an array, and calloc(), but they exit when memory runs out. */
@@ -113,6 +115,8 @@ enum {
 	{ "output", required_argument, NULL, 'o' }
 // clang-format on
 
+/* Whether it has MACHINE_OPTIONS. */
+bool takes_machine(const struct subcommand *about);
 void print_help(const struct subcommand *about);
 
 /* Read the shared options into the request, up to the next of the subcommand's own, and return
@@ -121,12 +125,17 @@ int next_option(struct request *request);
 /* Set `machine`: the host, unless `pmu` is set. */
 void choose_machine(struct request *request);
 
+/* Exit unless the request says whose activity to measure: a command, processes or CPUs. */
+void check_scope(const struct request *request);
+/* The scope for process number `index` of -p, or the only one. `child` runs the command. */
+struct p4pmu_scope scope_of(const struct request *request, size_t index, int child);
+
 /* An option's value as a number within bounds, or as an index into a NULL-ended list of words. */
 long long number_option(const char *option, const char *text, long long least, long long most);
 int word_option(const char *option, const char *text, const char *const *words);
 
 /* These exit, with the reason, on a file that cannot be read and on input past the limits. */
-void add_input(struct inputs *inputs, const char *text);
+struct input *add_input(struct inputs *inputs, const char *text);
 /* One input for each part between commas. */
 void add_input_list(struct inputs *inputs, char *list);
 /* One input a line, less comments and blank lines. "-" is standard input. */
@@ -135,9 +144,6 @@ void free_inputs(struct inputs *inputs);
 /* Where events are arguments: take those after "--" too, and insist on an event or a file. */
 void require_inputs(struct request *request);
 
-/* p4pmu_host_parse_list(), or with --pmu the parser that knows nothing of the host. */
-int parse_list(const struct request *request, const struct p4pmu_machine *machine, const char *text,
-	       struct p4pmu_event *events, size_t capacity, struct p4pmu_error *why);
 /* Where `count` more events can go, behind those of the request. */
 struct p4pmu_event *room_for_events(struct request *request, size_t count);
 /* Add the events of one list. Returns 0 or an error's code. */

@@ -3,7 +3,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "common/hints.h"
+#include <p4pmu/host.h>
+
+#include "common/cli.h"
 #include "common/lines.h"
 
 enum { MAX_FILE_BYTES = 16 << 20, MAX_INPUTS = 200000 };
@@ -14,13 +16,10 @@ static _Noreturn void refuse_file(const char *path, const char *reason)
 	exit(EXIT_NO);
 }
 
-static char *copy(const char *text)
+struct input *add_input(struct inputs *inputs, const char *text)
 {
-	return memcpy(resize(NULL, strlen(text) + 1, 1), text, strlen(text) + 1);
-}
+	size_t size = strlen(text) + 1;
 
-void add_input(struct inputs *inputs, const char *text)
-{
 	if (inputs->count == MAX_INPUTS) {
 		message("more than %d inputs; split them over several calls", MAX_INPUTS);
 		exit(EXIT_NO);
@@ -28,7 +27,10 @@ void add_input(struct inputs *inputs, const char *text)
 	/* Room doubles at each power of two. */
 	if (!(inputs->count & (inputs->count - 1)))
 		inputs->list = resize(inputs->list, 2 * inputs->count, sizeof *inputs->list);
-	inputs->list[inputs->count++] = (struct input){ copy(text), NULL };
+	struct input *input = &inputs->list[inputs->count++];
+
+	*input = (struct input){ .text = memcpy(resize(NULL, size, 1), text, size) };
+	return input;
 }
 
 void add_input_list(struct inputs *inputs, char *list)
@@ -39,10 +41,8 @@ void add_input_list(struct inputs *inputs, char *list)
 
 void free_inputs(struct inputs *inputs)
 {
-	for (size_t i = 0; i < inputs->count; i++) {
+	for (size_t i = 0; i < inputs->count; i++)
 		free(inputs->list[i].text);
-		free(inputs->list[i].origin);
-	}
 	free(inputs->list);
 }
 
@@ -54,11 +54,10 @@ struct file_inputs {
 static void add_line(void *context, unsigned number, const char *line)
 {
 	const struct file_inputs *file = context;
-	char origin[256];
+	struct input *input = add_input(file->inputs, line);
 
-	add_input(file->inputs, line);
-	snprintf(origin, sizeof origin, "%.200s:%u", file->name, number);
-	file->inputs->list[file->inputs->count - 1].origin = copy(origin);
+	input->file = file->name;
+	input->line = number;
 }
 
 void add_input_file(struct inputs *inputs, const char *path)
@@ -94,42 +93,32 @@ void require_inputs(struct request *request)
 		message("the file has no events; write one on each line");
 }
 
-int parse_list(const struct request *request, const struct p4pmu_machine *machine, const char *text,
-	       struct p4pmu_event *events, size_t capacity, struct p4pmu_error *why)
-{
-	if (request->pmu && !subcommand->measures)
-		return p4pmu_event_parse_list(machine, text, events, capacity, why);
-	return p4pmu_host_parse_list(machine, text, events, capacity, why);
-}
-
 struct p4pmu_event *room_for_events(struct request *request, size_t count)
 {
-	if (request->event_count + count > request->event_capacity) {
-		request->event_capacity = 2 * (request->event_count + count);
-		request->events =
-			resize(request->events, request->event_capacity, sizeof *request->events);
-	}
+	request->events =
+		resize(request->events, request->event_count + count, sizeof *request->events);
 	return request->events + request->event_count;
 }
 
 int add_events(struct request *request, const char *text, struct p4pmu_error *why)
 {
-	int count = parse_list(request, &request->machine, text, NULL, 0, why);
+	size_t room = P4PMU_MAX_EVENTS - request->event_count;
+	struct p4pmu_event *events = room_for_events(request, room);
+	/* With --pmu, what only describes events knows nothing of the host. */
+	int count = request->pmu && !subcommand->measures
+			    ? p4pmu_event_parse_list(&request->machine, text, events, room, why)
+			    : p4pmu_host_parse_list(&request->machine, text, events, room, why);
 
-	if (count < 0) {
-		hint_parse(why, request, text);
-		return count;
-	}
-	if (request->event_count + (size_t)count > P4PMU_MAX_EVENTS) {
+	if (count == P4PMU_E_SPACE || count > (int)room) {
 		*why = (struct p4pmu_error){ .size = sizeof *why, .code = P4PMU_E_LIMIT };
 		snprintf(why->message, sizeof why->message,
 			 "more than %d events at once; ask for fewer", P4PMU_MAX_EVENTS);
 		return why->code;
 	}
-	count = parse_list(request, &request->machine, text,
-			   room_for_events(request, (size_t)count), (size_t)count, why);
-	if (count < 0)
+	if (count < 0) {
+		add_hint(why, request);
 		return count;
+	}
 	request->event_count += (size_t)count;
 	return 0;
 }
@@ -141,7 +130,7 @@ struct p4pmu_error read_events(struct request *request)
 	for (size_t i = 0; i < request->registers.count; i++) {
 		if (p4pmu_registers_add(request->machine.pmu, &request->plan.reserved,
 					request->registers.list[i].text, &why)) {
-			hint_plan(&why, request);
+			add_hint(&why, request);
 			usage_error("--reserve: %s", why.message);
 		}
 	}

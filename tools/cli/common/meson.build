@@ -1,2 +1,2 @@
 cli_sources += files('child.c', 'hints.c', 'inputs.c', 'json.c', 'lines.c', 'messages.c',
-                     'options.c', 'output.c', 'scope.c')
+                     'options.c', 'output.c')

@@ -50,8 +50,10 @@ void report_input(const struct p4pmu_error *why, const struct input *input)
 	enum { CONTEXT = 60, WIDTH = 140 };
 	const char *text = input->text;
 
-	message("%s%s%s", input->origin ? input->origin : "", input->origin ? ": " : "",
-		why->message);
+	if (input->file)
+		message("%s:%u: %s", input->file, input->line, why->message);
+	else
+		message("%s", why->message);
 	if (!why->length || why->offset > strlen(text))
 		return;
 	size_t start = why->offset > CONTEXT ? why->offset - CONTEXT : 0, end = start;

@@ -1,12 +1,13 @@
 /* The options that several subcommands have, and their help. */
 #include <errno.h>
+#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include <p4pmu/branch.h>
 #include <p4pmu/host.h>
 
-#include "common/scope.h"
+#include "common/cli.h"
 
 /* What getopt_long() returns for an argument that stands among the options. */
 enum { ARGUMENT = 1 };
@@ -26,10 +27,18 @@ static void print_machine_help(void)
 	     "  --paranoid LEVEL    judge for an unprivileged user at this level, not for root");
 }
 
+bool takes_machine(const struct subcommand *about)
+{
+	for (const struct option *option = about->options; option->name; option++)
+		if (option->val == OPTION_PMU)
+			return true;
+	return false;
+}
+
 void print_help(const struct subcommand *about)
 {
 	fputs(about->help, stdout);
-	if (about->takes_machine)
+	if (takes_machine(about))
 		print_machine_help();
 	if (about->example)
 		printf("\nExample: p4pmu %s %s\n", about->name, about->example);
@@ -62,6 +71,16 @@ int word_option(const char *option, const char *text, const char *const *words)
 	usage_error("%s takes %s, not '%s'", option, choices, text);
 }
 
+static void add_pid(struct request *request, int pid)
+{
+	for (size_t i = 0; i < request->pid_count; i++)
+		if (request->pids[i] == pid)
+			return;
+	if (request->pid_count == MAX_PIDS)
+		usage_error("-p takes at most %d processes", MAX_PIDS);
+	request->pids[request->pid_count++] = pid;
+}
+
 /* False if the option is not a shared one. */
 static bool take_shared_option(struct request *request, int option)
 {
@@ -83,11 +102,11 @@ static bool take_shared_option(struct request *request, int option)
 			usage_error("%s", why.message);
 		break;
 	case OPTION_HT:
-		request->ht = true;
+		request->machine_flags |= P4PMU_MACHINE_HT;
 		break;
 	case OPTION_PARANOID:
 		request->paranoid = (int)number_option("--paranoid", optarg, -1, 4);
-		request->unprivileged = true;
+		request->machine_flags |= P4PMU_MACHINE_UNPRIVILEGED;
 		break;
 	case ARGUMENT:
 	case 'e':
@@ -109,13 +128,15 @@ static bool take_shared_option(struct request *request, int option)
 		request->plan.branch_filter |= filter;
 		break;
 	case 'p':
-		add_pids(request, optarg);
+		for (char *list = optarg; list;)
+			add_pid(request, (int)number_option("-p", strsep(&list, ","), 1, INT_MAX));
 		break;
 	case 'a':
 		request->whole_cpus = true;
 		break;
 	case 'C':
-		choose_cpus(request, optarg);
+		request->whole_cpus = true;
+		request->cpus = optarg;
 		break;
 	default:
 		return false;
@@ -132,11 +153,9 @@ void choose_machine(struct request *request)
 		p4pmu_host_machine(machine, NULL);
 	/* Verdicts are root's unless a level is given. */
 	machine->flags &= ~(uint32_t)P4PMU_MACHINE_UNPRIVILEGED;
-	if (request->unprivileged) {
-		machine->flags |= P4PMU_MACHINE_UNPRIVILEGED;
+	machine->flags |= request->machine_flags;
+	if (machine->flags & P4PMU_MACHINE_UNPRIVILEGED)
 		machine->paranoid = request->paranoid;
-	}
-	machine->flags |= request->ht ? P4PMU_MACHINE_HT : 0;
 }
 
 int next_option(struct request *request)
@@ -161,4 +180,34 @@ int next_option(struct request *request)
 	request->command = optind < request->argc ? argv + optind : NULL;
 	choose_machine(request);
 	return 0;
+}
+
+void check_scope(const struct request *request)
+{
+	if (request->pid_count && request->whole_cpus)
+		usage_error("-p measures processes, and -a and -C measure CPUs; give one of them");
+	if (request->pid_count && request->backend != P4PMU_BACKEND_PERF)
+		usage_error("only the perf backend can follow a process; drop -p or --backend");
+	if (!request->command && !request->pid_count && !request->whole_cpus &&
+	    request->backend != P4PMU_BACKEND_MOCK)
+		usage_error(
+			"there is nothing to measure; give a command after --, or -p, -a or -C");
+}
+
+struct p4pmu_scope scope_of(const struct request *request, size_t index, int child)
+{
+	struct p4pmu_scope scope = { .size = sizeof scope };
+
+	if (request->whole_cpus || request->backend == P4PMU_BACKEND_MSR) {
+		scope.kind = P4PMU_SCOPE_CPUS;
+		scope.cpus = request->cpus;
+	} else if (request->backend == P4PMU_BACKEND_PERF) {
+		/* A command starts as one thread. That and its children need no look at /proc. */
+		scope.kind = request->pid_count || request->no_children ? P4PMU_SCOPE_PROCESS
+									: P4PMU_SCOPE_THREAD;
+		scope.pid = request->pid_count ? request->pids[index] : child;
+		scope.flags = (request->no_children ? 0 : P4PMU_SCOPE_CHILDREN) |
+			      (request->pid_count ? 0 : P4PMU_SCOPE_AT_EXEC);
+	}
+	return scope;
 }

@@ -69,12 +69,12 @@ static void begin(struct recording *recording)
 {
 	struct report *report = recording->state = zeroed(1, sizeof *report);
 	size_t size = p4pmu_blocks_size(MOST_BLOCKS);
-	struct p4pmu_stream stream;
+	const struct p4pmu_stream *streams = recording->streams;
 
 	p4pmu_blocks_init(&report->blocks, resize(NULL, 1, size), size, MOST_BLOCKS, NULL);
 	for (size_t event = 0; event < recording->request->event_count; event++)
-		for (size_t i = 0; get_stream(recording, i, &stream); i++)
-			if (stream.event == event && stream.flags & P4PMU_STREAM_LOGS) {
+		for (size_t i = 0; i < recording->stream_count; i++)
+			if (streams[i].event == event && streams[i].flags & P4PMU_STREAM_LOGS) {
 				report->logged[report->logged_count++] =
 					recording->names[event].text;
 				break;

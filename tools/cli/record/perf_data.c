@@ -16,6 +16,14 @@ struct file_header {
 	uint64_t features[4];
 };
 
+/* What ends every record but a sample. */
+struct trailer {
+	uint32_t pid, tid;
+	uint64_t time;
+	uint32_t cpu, reserved;
+	uint64_t id;
+};
+
 struct perf_data {
 	struct file_header header;
 	uint64_t mappings_id; /* the stream that our own records claim to come from */
@@ -57,22 +65,22 @@ static void write_events(struct recording *recording)
 	struct perf_data *data = recording->state;
 	FILE *file = recording->output.file;
 	struct section ids = { sizeof data->header, 0 };
-	struct p4pmu_stream stream;
+	const struct p4pmu_stream *streams = recording->streams;
 
-	for (size_t i = 0; get_stream(recording, i, &stream); i++) {
-		put_bytes(file, stream.ids, stream.id_count * sizeof *stream.ids);
-		if (stream.event == P4PMU_NO_EVENT)
-			data->mappings_id = stream.ids[0];
+	for (size_t i = 0; i < recording->stream_count; i++) {
+		put_bytes(file, streams[i].ids, streams[i].id_count * sizeof(uint64_t));
+		if (streams[i].event == P4PMU_NO_EVENT)
+			data->mappings_id = streams[i].ids[0];
 	}
-	data->header.attrs.offset = position(file);
-	for (size_t i = 0; get_stream(recording, i, &stream); i++) {
-		struct perf_event_attr attr = file_attr(&stream);
+	data->header.attrs = (struct section){ position(file),
+					       recording->stream_count * data->header.attr_size };
+	for (size_t i = 0; i < recording->stream_count; i++) {
+		struct perf_event_attr attr = file_attr(&streams[i]);
 
-		ids = (struct section){ ids.offset + ids.size,
-					stream.id_count * sizeof *stream.ids };
+		ids.size = streams[i].id_count * sizeof(uint64_t);
 		put_bytes(file, &attr, sizeof attr);
 		put_bytes(file, &ids, sizeof ids);
-		data->header.attrs.size += data->header.attr_size;
+		ids.offset += ids.size;
 	}
 }
 
@@ -83,20 +91,19 @@ static void write_own_record(struct recording *recording, struct perf_event_head
 			     const char *name)
 {
 	const struct perf_data *data = recording->state;
-	const uint64_t zeros = 0, trailer[] = { 0, 0, data->mappings_id };
+	const struct trailer trailer = { .pid = task[0], .tid = task[1], .id = data->mappings_id };
+	const uint64_t zeros = 0;
 	FILE *file = recording->output.file;
 	size_t length = strnlen(name, PATH_MAX - 1), padding = 8 - length % 8;
 
-	header.size =
-		(uint16_t)(sizeof header + 8 + 8 * count + length + padding + 8 + sizeof trailer);
+	header.size = (uint16_t)(sizeof header + 8 + 8 * count + length + padding + sizeof trailer);
 	put_bytes(file, &header, sizeof header);
 	put_bytes(file, task, 8);
 	for (size_t i = 0; i < count; i++)
 		put_bytes(file, &words[i], sizeof words[i]);
 	put_bytes(file, name, length);
 	put_bytes(file, &zeros, padding);
-	put_bytes(file, task, 8);
-	put_bytes(file, trailer, sizeof trailer);
+	put_bytes(file, &trailer, sizeof trailer);
 }
 
 static void write_thread(struct recording *recording, uint32_t pid, uint32_t tid, const char *name)
@@ -125,18 +132,10 @@ static void write_lost_samples(FILE *file, const struct p4pmu_record *loss)
 	const struct {
 		struct perf_event_header header;
 		uint64_t lost;
-		uint32_t pid, tid;
-		uint64_t time;
-		uint32_t cpu, reserved;
-		uint64_t id;
+		struct trailer trailer;
 	} own = { { PERF_RECORD_LOST_SAMPLES, 0, sizeof own },
 		  loss->period,
-		  loss->pid,
-		  loss->tid,
-		  loss->time,
-		  loss->cpu,
-		  0,
-		  loss->id };
+		  { loss->pid, loss->tid, loss->time, loss->cpu, 0, loss->id } };
 
 	put_bytes(file, &own, sizeof own);
 }

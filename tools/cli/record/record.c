@@ -9,8 +9,6 @@
 #include <unistd.h>
 
 #include "common/child.h"
-#include "common/hints.h"
-#include "common/scope.h"
 
 enum { OPTION_BLOCKS = OPTION_OWN, OPTION_VALUES };
 enum { DEFAULT_TOP_BLOCKS = 30, BATCH = 64, LARGEST_BUFFER = 1 << 30 };
@@ -140,22 +138,39 @@ static bool open_output(struct recording *recording, bool is_perf_data)
 	return true;
 }
 
-/* Open the sampler and let the command go. False after a message. */
-static bool start(struct recording *recording, struct child *child)
+static struct p4pmu_sampler_info totals(const struct recording *recording)
+{
+	struct p4pmu_sampler_info info = { .size = sizeof info };
+
+	p4pmu_sampler_describe(recording->sampler, &info);
+	return info;
+}
+
+/* Open the sampler and let the command go. After a message, returns the status to exit with. */
+static int start(struct recording *recording, struct child *child)
 {
 	const struct request *request = recording->request;
 	struct p4pmu_error why = { .size = sizeof why };
 
+	if (!child_start(child, request->command))
+		return EXIT_NO;
 	recording->scope = scope_of(request, 0, child->pid);
 	bool at_exec = recording->scope.flags & P4PMU_SCOPE_AT_EXEC;
-	int status = p4pmu_sampler_open_events(&recording->sampler, request->events,
-					       request->event_count, &recording->options, &why);
 
-	if (status)
-		hint_open(&why, request);
-	else if (!at_exec)
-		status = p4pmu_sampler_start(recording->sampler, &why);
-	return succeeded(status, &why) && child_release(child, at_exec);
+	if (p4pmu_sampler_open_events(&recording->sampler, request->events, request->event_count,
+				      &recording->options, &why) ||
+	    (!at_exec && p4pmu_sampler_start(recording->sampler, &why))) {
+		add_hint(&why, request);
+		message("%s", why.message);
+		return why.code == P4PMU_E_SYNTAX ? EXIT_USAGE : EXIT_NO; /* of the list of CPUs */
+	}
+	recording->stream_count = totals(recording).streams;
+	recording->streams = zeroed(recording->stream_count, sizeof *recording->streams);
+	for (size_t i = 0; i < recording->stream_count; i++) {
+		recording->streams[i].size = sizeof *recording->streams;
+		p4pmu_sampler_stream(recording->sampler, i, &recording->streams[i]);
+	}
+	return child_release(child, at_exec) ? EXIT_YES : child->status;
 }
 
 /* Read every buffer once. False if reading or writing failed. */
@@ -175,14 +190,6 @@ static bool drain(struct recording *recording, const struct format *format)
 	bool written = output_ok(&recording->output);
 
 	return succeeded(count, &why) && written;
-}
-
-static struct p4pmu_sampler_info totals(const struct recording *recording)
-{
-	struct p4pmu_sampler_info info = { .size = sizeof info };
-
-	p4pmu_sampler_describe(recording->sampler, &info);
-	return info;
 }
 
 static bool sample(struct recording *recording, const struct format *format, struct child *child)
@@ -217,10 +224,11 @@ static void summarise(const struct recording *recording, const struct child *chi
 static int record(struct recording *recording, const struct format *format)
 {
 	struct child child = { 0 };
+	int status = start(recording, &child);
 
-	if (!child_start(&child, recording->request->command) || !start(recording, &child)) {
+	if (status) {
 		child_finish(&child);
-		return child.status ? child.status : EXIT_NO;
+		return status;
 	}
 	output_begin(&recording->output);
 	if (format->begin)
@@ -262,6 +270,7 @@ static int run(struct request *request)
 		status = record(&recording, format);
 	output_close(&recording.output);
 	p4pmu_sampler_close(recording.sampler);
+	free(recording.streams);
 	free(recording.names);
 	return status;
 }

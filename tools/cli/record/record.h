@@ -13,8 +13,9 @@ struct recording {
 	struct p4pmu_sampler_options options;
 	struct p4pmu_scope scope;
 	struct output output;
-	struct event_name *names; /* of the events */
-	size_t top_blocks;
+	struct event_name *names;     /* of the events */
+	struct p4pmu_stream *streams; /* as they were opened */
+	size_t stream_count, top_blocks;
 	void *state; /* the format's own */
 };
 
@@ -28,14 +29,6 @@ struct format {
 };
 
 extern const struct format perf_data_format, json_lines_format, blocks_format;
-
-/* Stream number `index` of the sampler. False past the end. */
-static inline bool get_stream(const struct recording *recording, size_t index,
-			      struct p4pmu_stream *stream)
-{
-	*stream = (struct p4pmu_stream){ .size = sizeof *stream };
-	return p4pmu_sampler_stream(recording->sampler, index, stream) > 0;
-}
 
 /* Code that is mapped in a process, or with KERNEL_PID in the kernel. */
 struct mapping {
@@ -54,5 +47,8 @@ struct running_visitor {
 /* Linux announces only what starts or is mapped from now on. This visits what is there already: the
  * kernel and the processes in scope, as far as this user may see them. */
 void visit_running(struct recording *recording, const struct running_visitor *visitor);
+
+/* The text of a file of /proc or sysfs, to free(); empty if it cannot be read. */
+char *read_text(const char *path_format, ...) PRINTF_LIKE(1, 2);
 
 #endif

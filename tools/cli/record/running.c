@@ -1,35 +1,31 @@
 /* The threads and mappings that exist before a recording, from /proc. */
 #include <dirent.h>
+#include <limits.h>
+#include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "record/record.h"
 
-/* A file of /proc, read line by line. One that cannot be opened is empty. */
-struct lines {
-	FILE *file;
-	char *line;
-	size_t size;
-};
-
-static struct lines open_lines(const char *path)
+char *read_text(const char *path_format, ...)
 {
-	return (struct lines){ .file = fopen(path, "re") };
-}
+	char path[PATH_MAX], *text = NULL;
+	size_t size = 0;
+	va_list arguments;
 
-static bool next_line(struct lines *lines)
-{
-	if (!lines->file || getline(&lines->line, &lines->size, lines->file) < 0)
-		return false;
-	lines->line[strcspn(lines->line, "\n")] = '\0';
-	return true;
-}
+	va_start(arguments, path_format);
+	vsnprintf(path, sizeof path, path_format, arguments);
+	va_end(arguments);
 
-static void close_lines(struct lines *lines)
-{
-	if (lines->file)
-		fclose(lines->file);
-	free(lines->line);
+	FILE *file = fopen(path, "re");
+
+	if (!file || getdelim(&text, &size, '\0', file) < 0) {
+		text = resize(text, 1, 1);
+		text[0] = '\0';
+	}
+	if (file)
+		fclose(file);
+	return text;
 }
 
 /* A line from its word number `index` on. */
@@ -47,37 +43,43 @@ static uint64_t hex_word(char *line, unsigned index)
 	return strtoull(from_word(line, index), NULL, 16);
 }
 
+/* The address of _text, which comes early in a file that is too slow to read whole. */
+static uint64_t kernel_start(void)
+{
+	FILE *symbols = fopen("/proc/kallsyms", "re");
+	char line[1024];
+	uint64_t start = 0;
+
+	if (!symbols)
+		return 0;
+	while (fgets(line, sizeof line, symbols))
+		if (!strcmp(from_word(line, 2), "_text\n")) {
+			start = hex_word(line, 0);
+			break;
+		}
+	fclose(symbols);
+	return start;
+}
+
 /* Addresses read as 0 to a user who may not see them. The names are the ones that perf expects. */
 static void visit_kernel(struct recording *recording, const struct running_visitor *visitor)
 {
-	struct lines symbols = open_lines("/proc/kallsyms");
-	uint64_t start = 0, end = UINTPTR_MAX;
+	uint64_t start = kernel_start(), end = start == (uintptr_t)start ? UINTPTR_MAX : UINT64_MAX;
+	struct mapping kernel = { KERNEL_PID, start, end - start, start, "[kernel.kallsyms]_text" };
+	char *modules = read_text("/proc/modules");
 
-	while (next_line(&symbols))
-		if (!strcmp(from_word(symbols.line, 2), "_text")) {
-			start = hex_word(symbols.line, 0);
-			break;
-		}
-	close_lines(&symbols);
 	if (start)
-		visitor->mapping(recording,
-				 &(struct mapping){ KERNEL_PID, start,
-						    (start > end ? UINT64_MAX : end) - start, start,
-						    "[kernel.kallsyms]_text" });
-
-	struct lines modules = open_lines("/proc/modules");
-
-	while (next_line(&modules)) {
+		visitor->mapping(recording, &kernel);
+	for (char *rest = modules, *line; (line = strsep(&rest, "\n"));) {
 		char name[80];
-		struct mapping module = { KERNEL_PID, hex_word(modules.line, 5),
-					  strtoull(from_word(modules.line, 1), NULL, 10), 0, name };
+		struct mapping module = { KERNEL_PID, hex_word(line, 5),
+					  strtoull(from_word(line, 1), NULL, 10), 0, name };
 
-		snprintf(name, sizeof name, "[%.*s]", (int)strcspn(modules.line, " "),
-			 modules.line);
+		snprintf(name, sizeof name, "[%.*s]", (int)strcspn(line, " "), line);
 		if (module.start)
 			visitor->mapping(recording, &module);
 	}
-	close_lines(&modules);
+	free(modules);
 }
 
 /* The next entry of a folder that is a number, or 0. Closes the folder at its end. */
@@ -98,27 +100,22 @@ static uint32_t next_number(DIR *folder)
 static bool visit_maps(struct recording *recording, const struct running_visitor *visitor,
 		       uint32_t pid, uint32_t tid)
 {
-	char path[64];
+	char *maps = read_text("/proc/%u/task/%u/maps", pid, tid);
 	bool found = false;
 
-	snprintf(path, sizeof path, "/proc/%u/task/%u/maps", pid, tid);
-
-	struct lines maps = open_lines(path);
-
-	while (next_line(&maps)) {
-		const char *mode = from_word(maps.line, 1), *file = from_word(maps.line, 5);
+	for (char *rest = maps, *line; (line = strsep(&rest, "\n"));) {
+		const char *mode = from_word(line, 1), *file = from_word(line, 5);
 		char *dash;
-		uint64_t start = strtoull(maps.line, &dash, 16);
+		uint64_t start = strtoull(line, &dash, 16);
 
 		if (*dash != '-' || strlen(mode) < 3 || mode[2] != 'x')
 			continue;
 		found = true;
 		visitor->mapping(recording,
 				 &(struct mapping){ pid, start, hex_word(dash + 1, 0) - start,
-						    hex_word(maps.line, 2),
-						    *file ? file : "//anon" });
+						    hex_word(line, 2), *file ? file : "//anon" });
 	}
-	close_lines(&maps);
+	free(maps);
 	return found;
 }
 
@@ -133,13 +130,11 @@ static void visit_process(struct recording *recording, const struct running_visi
 	DIR *threads = opendir(path);
 
 	for (uint32_t tid; (tid = next_number(threads));) {
-		snprintf(path, sizeof path, "/proc/%u/task/%u/comm", pid, tid);
+		char *comm = read_text("/proc/%u/task/%u/comm", pid, tid), *rest = comm;
 
-		struct lines name = open_lines(path);
-
-		if (visitor->thread && next_line(&name))
-			visitor->thread(recording, pid, tid, name.line);
-		close_lines(&name);
+		if (visitor->thread && *comm)
+			visitor->thread(recording, pid, tid, strsep(&rest, "\n"));
+		free(comm);
 		/* A first thread that has ended before the others shows no mappings. */
 		mapped = mapped || visit_maps(recording, visitor, pid, tid);
 	}
@@ -148,17 +143,11 @@ static void visit_process(struct recording *recording, const struct running_visi
 /* The number of any thread serves to name its process, but samples carry the process's own. */
 static uint32_t process_of(uint32_t tid)
 {
-	char path[32];
-	uint32_t pid = tid;
+	char *status = read_text("/proc/%u/status", tid);
+	const char *line = strstr(status, "\nTgid:");
+	uint32_t pid = line ? (uint32_t)strtoul(line + strlen("\nTgid:"), NULL, 10) : tid;
 
-	snprintf(path, sizeof path, "/proc/%u/status", tid);
-
-	struct lines status = open_lines(path);
-
-	while (next_line(&status))
-		if (!strncmp(status.line, "Tgid:", 5))
-			pid = (uint32_t)strtoul(status.line + 5, NULL, 10);
-	close_lines(&status);
+	free(status);
 	return pid;
 }
 

@@ -48,7 +48,7 @@ static struct line event_line(const struct counting *counting, const struct resu
 
 static struct line metric_line(const struct chosen_metric *chosen, const struct result *result)
 {
-	struct line line = { .formula = chosen->metric->formula, .value = NAN };
+	struct line line = { .formula = chosen->metric->formula };
 	int state = p4pmu_metric_compute(chosen->metric, result->counts + chosen->first_event,
 					 result->elapsed_ns, &line.value);
 

@@ -7,8 +7,6 @@
 #include <p4pmu/sim.h>
 
 #include "common/child.h"
-#include "common/hints.h"
-#include "common/scope.h"
 #include "stat/stat.h"
 
 /* How long a pass keeps the counters. The mock's workload is a simulated second, in enough turns
@@ -64,7 +62,9 @@ static bool open_handles(struct run *run, unsigned pass)
 
 		if (p4pmu_counters_open_events(&run->handles[run->handle_count], request->events,
 					       run->event_count, &options, &run->why)) {
-			hint_open(&run->why, request);
+			if (run->why.code == P4PMU_E_SYNTAX) /* of the list of CPUs */
+				run->counting->status = EXIT_USAGE;
+			add_hint(&run->why, request);
 			message("%s", run->why.message);
 			return false;
 		}

@@ -6,8 +6,6 @@
 #include <string.h>
 
 #include "common/child.h"
-#include "common/hints.h"
-#include "common/scope.h"
 
 enum { OPTION_BACKEND = OPTION_OWN, OPTION_RERUN };
 
@@ -80,7 +78,7 @@ static bool add_metrics(struct counting *counting, struct request *request,
 				   : -1;
 
 		if (count < 0) {
-			hint_metric(&why, request, metric, modifiers);
+			add_hint(&why, request);
 			message("%s", why.message);
 			return false;
 		}
@@ -89,6 +87,22 @@ static bool add_metrics(struct counting *counting, struct request *request,
 		request->event_count += (size_t)count;
 	}
 	return true;
+}
+
+/* Say so if --rerun would improve the counts. */
+static void suggest_rerun(const struct counting *counting)
+{
+	const struct request *request = counting->request;
+	bool multiplexed = false;
+
+	for (size_t i = 0; i < request->event_count; i++)
+		multiplexed |= counting->counts[i].state == P4PMU_COUNT_SCALED ||
+			       (counting->counts[i].state == P4PMU_COUNT_NEVER_RAN &&
+				counting->passes > 1);
+	if (multiplexed && !counting->rerun &&
+	    (request->command || request->backend == P4PMU_BACKEND_MOCK))
+		message("note: --rerun%s runs the command once for each pass",
+			counting->interval_ns ? ", in place of -I," : "");
 }
 
 static int measure(struct counting *counting)
@@ -106,9 +120,7 @@ static int measure(struct counting *counting)
 		explain_detached();
 	} else {
 		message_lines("note", counting->notes);
-		if (!counting->rerun)
-			suggest_rerun(request, counting->counts, counting->passes,
-				      counting->interval_ns);
+		suggest_rerun(counting);
 	}
 	return counting->status;
 }
@@ -124,7 +136,9 @@ static int run(struct request *request)
 	read_options(&counting, request, &metrics);
 	check_usage(&counting, &metrics);
 	if (request->backend == P4PMU_BACKEND_MOCK && request->machine.pmu == p4pmu_generic()) {
-		suggest_simulator(request);
+		if (request->pmu)
+			message("note: the generic PMU has no simulator; `p4pmu list --pmus` shows "
+				"others");
 		request->pmu = p4pmu_pmu_find("netburst", NULL);
 		choose_machine(request);
 	}
@@ -177,7 +191,6 @@ const struct subcommand stat_subcommand = {
 		"  -o FILE             write to FILE (- is standard output), not standard error\n",
 	.letters = "+:he:f:M:p:aC:iI:r:x:o:",
 	.options = options,
-	.takes_machine = true,
 	.measures = true,
 	.run = run,
 };
