@@ -77,6 +77,7 @@ static void put_plan(const struct answer *answer)
 {
 	struct p4pmu_slot slot = { .size = sizeof slot };
 	struct json json = { .out = stdout };
+	const struct p4pmu_error *conflict = &answer->conflict;
 	size_t next = 0;
 
 	json_open(&json, NULL, '{');
@@ -93,17 +94,15 @@ static void put_plan(const struct answer *answer)
 		json_bool(&json, "fewest", answer->info.flags & P4PMU_PLAN_IS_FEWEST);
 	if (answer->plan && answer->request->plan.target != P4PMU_TARGET_PERF)
 		put_writes(&json, answer);
-	if (answer->conflict.code) {
+	if (conflict->code) {
 		json_open(&json, "conflict", '{');
 		json_open(&json, "events", '[');
-		for (unsigned i = 0; i < answer->conflict.event_count; i++)
-			json_string(&json, NULL,
-				    requested_name(answer, answer->conflict.events[i]).text);
+		for (unsigned i = 0; i < conflict->event_count; i++)
+			json_string(&json, NULL, requested_name(answer, conflict->events[i]).text);
 		json_close(&json, ']');
 		json_string(&json, "register",
-			    answer->conflict.register_name[0] ? answer->conflict.register_name
-							      : NULL);
-		json_string(&json, "reason", answer->conflict.message);
+			    conflict->register_name[0] ? conflict->register_name : NULL);
+		json_string(&json, "reason", conflict->message);
 		json_close(&json, '}');
 	}
 	if (answer->failure.code)

@@ -105,12 +105,6 @@ static void reap(struct child *child, int flags)
 	child->status = WIFSIGNALED(status) ? BY_SIGNAL + WTERMSIG(status) : WEXITSTATUS(status);
 }
 
-static void close_gate(struct child *child)
-{
-	close(child->gate);
-	child->gate = -1;
-}
-
 /* Linux silently detaches the events from a program that gains privileges at its exec. Every
  * program takes page faults as it starts, so a count of none gives that away. */
 static bool count_page_faults(struct child *child)
@@ -151,7 +145,7 @@ bool child_release(struct child *child, bool is_scope)
 	/* A successful exec closes the other end, so nothing comes back. */
 	send(child->gate, "", 1, MSG_NOSIGNAL);
 	bool failed = recv(child->gate, &error, sizeof error, MSG_WAITALL) > 0;
-	close_gate(child);
+	close(child->gate);
 	if (failed) {
 		message("cannot run %s: %s", child->argv[0], strerror(error));
 		reap(child, 0);
@@ -162,8 +156,8 @@ bool child_release(struct child *child, bool is_scope)
 void child_finish(struct child *child)
 {
 	p4pmu_counters_close(child->page_faults, NULL);
-	if (child->pid && child->gate >= 0) {
-		close_gate(child);
+	if (child->pid && !child->released_ns) {
+		close(child->gate);
 		reap(child, 0);
 	}
 	/* A failed measurement is no reason to cut the user's command short. */

@@ -12,7 +12,7 @@ struct child {
 	pid_t pid;
 	char **argv;
 	int gate;	      /* the socket that it waits on */
-	uint64_t released_ns; /* when it was let go */
+	uint64_t released_ns; /* when it was let go, or 0 */
 	bool ended;	      /* the command is over, or a signal said to finish */
 	int status;	      /* then, the status to exit with: 128 + N for signal N */
 	int signal;	      /* the signal that said to finish, or 0 */

@@ -79,7 +79,7 @@ static void begin(struct recording *recording)
 					recording->names[event].text;
 				break;
 			}
-	visit_running(recording, &(const struct running_visitor){ .mapping = add_mapping });
+	visit_running(recording);
 }
 
 static void add_sample(struct report *report, const struct p4pmu_record *record)
@@ -213,4 +213,6 @@ static void finish(struct recording *recording)
 	free(report);
 }
 
-const struct format blocks_format = { .begin = begin, .add = add, .finish = finish };
+const struct format blocks_format = {
+	.begin = begin, .add = add, .finish = finish, .mapping = add_mapping
+};

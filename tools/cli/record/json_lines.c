@@ -87,8 +87,7 @@ static void add(struct recording *recording, const struct p4pmu_record *record)
 		write_branches(&json, record);
 	json_close(&json, '}');
 
-	/* The command shares standard output: write whole lines, few enough to stay in one piece.
-	 */
+	/* The command shares standard output: write whole lines, few enough for one write. */
 	if (!recording->output.path && __fpending(json.out) > PIPE_BUF / 2)
 		fflush(json.out);
 }

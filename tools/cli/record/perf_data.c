@@ -165,20 +165,17 @@ static void end_round(struct recording *recording)
 
 static void begin(struct recording *recording)
 {
-	static const struct running_visitor writer = { write_thread, write_mapping };
-	struct perf_data *data = recording->state = resize(NULL, 1, sizeof *data);
+	struct perf_data *data = recording->state = zeroed(1, sizeof *data);
 
+	data->header.magic = UINT64_C(0x32454c4946524550); /* "PERFILE2" */
+	data->header.size = sizeof data->header;
+	data->header.attr_size = sizeof(struct perf_event_attr) + sizeof(struct section);
 	/* perf takes a file without any record for a broken one, so the first round is marked. */
-	*data = (struct perf_data){
-		.header = { .magic = UINT64_C(0x32454c4946524550), /* "PERFILE2" */
-			    .size = sizeof data->header,
-			    .attr_size = sizeof(struct perf_event_attr) + sizeof(struct section) },
-		.round_has_records = true,
-	};
+	data->round_has_records = true;
 	put_bytes(recording->output.file, &data->header, sizeof data->header);
 	write_events(recording);
 	data->header.data.offset = position(recording->output.file);
-	visit_running(recording, &writer);
+	visit_running(recording);
 	end_round(recording);
 }
 
@@ -196,4 +193,6 @@ static void finish(struct recording *recording)
 	free(data);
 }
 
-const struct format perf_data_format = { begin, add, end_round, finish };
+const struct format perf_data_format = {
+	begin, add, end_round, finish, write_thread, write_mapping
+};

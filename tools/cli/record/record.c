@@ -113,9 +113,10 @@ static void read_options(struct recording *recording, struct request *request)
 	options->branch_filter |= P4PMU_BRANCH_ANY;
 }
 
-static bool open_output(struct recording *recording, bool is_perf_data)
+static bool open_output(struct recording *recording)
 {
 	static char buffer[1 << 16];
+	const bool is_perf_data = recording->format == &perf_data_format;
 	const char *path = recording->request->output_path;
 	struct output *output = &recording->output;
 	struct stat status;
@@ -174,7 +175,7 @@ static int start(struct recording *recording, struct child *child)
 }
 
 /* Read every buffer once. False if reading or writing failed. */
-static bool drain(struct recording *recording, const struct format *format)
+static bool drain(struct recording *recording)
 {
 	struct p4pmu_error why = { .size = sizeof why };
 	struct p4pmu_record records[BATCH];
@@ -183,26 +184,26 @@ static bool drain(struct recording *recording, const struct format *format)
 	while (output_ok(&recording->output) &&
 	       (count = p4pmu_sampler_read(recording->sampler, records, BATCH, &why)) > 0)
 		for (int i = 0; i < count; i++)
-			format->add(recording, &records[i]);
-	if (format->end_round)
-		format->end_round(recording);
+			recording->format->add(recording, &records[i]);
+	if (recording->format->end_round)
+		recording->format->end_round(recording);
 
 	bool written = output_ok(&recording->output);
 
 	return succeeded(count, &why) && written;
 }
 
-static bool sample(struct recording *recording, const struct format *format, struct child *child)
+static bool sample(struct recording *recording, struct child *child)
 {
 	struct pollfd ready = { .fd = p4pmu_sampler_fd(recording->sampler), .events = POLLIN };
 	struct p4pmu_error why = { .size = sizeof why };
 	bool ok = output_ok(&recording->output);
 
 	while (ok && !totals(recording).ended && !child_wait(child, &ready, 1, IDLE_NS))
-		ok = drain(recording, format);
+		ok = drain(recording);
 	bool stopped = succeeded(p4pmu_sampler_stop(recording->sampler, &why), &why);
 
-	return ok && drain(recording, format) && stopped;
+	return ok && drain(recording) && stopped;
 }
 
 static void summarise(const struct recording *recording, const struct child *child)
@@ -221,7 +222,7 @@ static void summarise(const struct recording *recording, const struct child *chi
 		path ? "; wrote " : "", path ? path : "");
 }
 
-static int record(struct recording *recording, const struct format *format)
+static int record(struct recording *recording)
 {
 	struct child child = { 0 };
 	int status = start(recording, &child);
@@ -231,13 +232,13 @@ static int record(struct recording *recording, const struct format *format)
 		return status;
 	}
 	output_begin(&recording->output);
-	if (format->begin)
-		format->begin(recording);
+	if (recording->format->begin)
+		recording->format->begin(recording);
 
-	bool ok = sample(recording, format, &child);
+	bool ok = sample(recording, &child);
 
-	if (format->finish)
-		format->finish(recording);
+	if (recording->format->finish)
+		recording->format->finish(recording);
 	ok &= output_close(&recording->output);
 	if (ok)
 		summarise(recording, &child);
@@ -260,14 +261,14 @@ static int run(struct request *request)
 	for (size_t i = 0; i < request->event_count; i++)
 		recording.names[i] = name_of(&request->events[i]);
 
-	const struct format *samples = request->json ? &json_lines_format : &perf_data_format;
-	const struct format *format = recording.top_blocks ? &blocks_format : samples;
-
-	if (format != &json_lines_format)
+	recording.format = request->json ? &json_lines_format : &perf_data_format;
+	if (recording.top_blocks)
+		recording.format = &blocks_format;
+	if (recording.format->mapping)
 		recording.options.flags |= P4PMU_SAMPLE_MAPPINGS;
 	prepare_to_measure();
-	if (open_output(&recording, format == &perf_data_format))
-		status = record(&recording, format);
+	if (open_output(&recording))
+		status = record(&recording);
 	output_close(&recording.output);
 	p4pmu_sampler_close(recording.sampler);
 	free(recording.streams);

@@ -9,6 +9,7 @@
 
 struct recording {
 	const struct request *request;
+	const struct format *format;
 	struct p4pmu_sampler *sampler;
 	struct p4pmu_sampler_options options;
 	struct p4pmu_scope scope;
@@ -19,17 +20,6 @@ struct recording {
 	void *state; /* the format's own */
 };
 
-/* A way to write what was sampled. All but add() may be NULL. */
-struct format {
-	void (*begin)(struct recording *recording);
-	void (*add)(struct recording *recording, const struct p4pmu_record *record);
-	/* Every buffer has been read once more. */
-	void (*end_round)(struct recording *recording);
-	void (*finish)(struct recording *recording);
-};
-
-extern const struct format perf_data_format, json_lines_format, blocks_format;
-
 /* Code that is mapped in a process, or with KERNEL_PID in the kernel. */
 struct mapping {
 	uint32_t pid;
@@ -39,14 +29,23 @@ struct mapping {
 
 #define KERNEL_PID UINT32_MAX
 
-struct running_visitor {
+/* A way to write what was sampled. All but add() may be NULL. */
+struct format {
+	void (*begin)(struct recording *recording);
+	void (*add)(struct recording *recording, const struct p4pmu_record *record);
+	/* Every buffer has been read once more. */
+	void (*end_round)(struct recording *recording);
+	void (*finish)(struct recording *recording);
+	/* For visit_running(), which needs mapping(). */
 	void (*thread)(struct recording *recording, uint32_t pid, uint32_t tid, const char *name);
 	void (*mapping)(struct recording *recording, const struct mapping *mapping);
 };
 
+extern const struct format perf_data_format, json_lines_format, blocks_format;
+
 /* Linux announces only what starts or is mapped from now on. This visits what is there already: the
  * kernel and the processes in scope, as far as this user may see them. */
-void visit_running(struct recording *recording, const struct running_visitor *visitor);
+void visit_running(struct recording *recording);
 
 /* The text of a file of /proc or sysfs, to free(); empty if it cannot be read. */
 char *read_text(const char *path_format, ...) PRINTF_LIKE(1, 2);

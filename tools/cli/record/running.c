@@ -62,14 +62,15 @@ static uint64_t kernel_start(void)
 }
 
 /* Addresses read as 0 to a user who may not see them. The names are the ones that perf expects. */
-static void visit_kernel(struct recording *recording, const struct running_visitor *visitor)
+static void visit_kernel(struct recording *recording)
 {
-	uint64_t start = kernel_start(), end = start == (uintptr_t)start ? UINTPTR_MAX : UINT64_MAX;
-	struct mapping kernel = { KERNEL_PID, start, end - start, start, "[kernel.kallsyms]_text" };
+	uint64_t start = kernel_start(), end = UINTPTR_MAX;
+	struct mapping kernel = { KERNEL_PID, start, (start > end ? UINT64_MAX : end) - start,
+				  start, "[kernel.kallsyms]_text" };
 	char *modules = read_text("/proc/modules");
 
 	if (start)
-		visitor->mapping(recording, &kernel);
+		recording->format->mapping(recording, &kernel);
 	for (char *rest = modules, *line; (line = strsep(&rest, "\n"));) {
 		char name[80];
 		struct mapping module = { KERNEL_PID, hex_word(line, 5),
@@ -77,7 +78,7 @@ static void visit_kernel(struct recording *recording, const struct running_visit
 
 		snprintf(name, sizeof name, "[%.*s]", (int)strcspn(line, " "), line);
 		if (module.start)
-			visitor->mapping(recording, &module);
+			recording->format->mapping(recording, &module);
 	}
 	free(modules);
 }
@@ -97,8 +98,7 @@ static uint32_t next_number(DIR *folder)
 }
 
 /* Lines read "START-END MODE OFFSET DEVICE INODE PATH". False if there is no code. */
-static bool visit_maps(struct recording *recording, const struct running_visitor *visitor,
-		       uint32_t pid, uint32_t tid)
+static bool visit_maps(struct recording *recording, uint32_t pid, uint32_t tid)
 {
 	char *maps = read_text("/proc/%u/task/%u/maps", pid, tid);
 	bool found = false;
@@ -110,17 +110,17 @@ static bool visit_maps(struct recording *recording, const struct running_visitor
 
 		if (*dash != '-' || strlen(mode) < 3 || mode[2] != 'x')
 			continue;
+		struct mapping mapping = { pid, start, hex_word(dash + 1, 0) - start,
+					   hex_word(line, 2), *file ? file : "//anon" };
+
+		recording->format->mapping(recording, &mapping);
 		found = true;
-		visitor->mapping(recording,
-				 &(struct mapping){ pid, start, hex_word(dash + 1, 0) - start,
-						    hex_word(line, 2), *file ? file : "//anon" });
 	}
 	free(maps);
 	return found;
 }
 
-static void visit_process(struct recording *recording, const struct running_visitor *visitor,
-			  uint32_t pid)
+static void visit_process(struct recording *recording, uint32_t pid)
 {
 	char path[64];
 	bool mapped = false;
@@ -132,11 +132,11 @@ static void visit_process(struct recording *recording, const struct running_visi
 	for (uint32_t tid; (tid = next_number(threads));) {
 		char *comm = read_text("/proc/%u/task/%u/comm", pid, tid), *rest = comm;
 
-		if (visitor->thread && *comm)
-			visitor->thread(recording, pid, tid, strsep(&rest, "\n"));
+		if (recording->format->thread && *comm)
+			recording->format->thread(recording, pid, tid, strsep(&rest, "\n"));
 		free(comm);
 		/* A first thread that has ended before the others shows no mappings. */
-		mapped = mapped || visit_maps(recording, visitor, pid, tid);
+		mapped = mapped || visit_maps(recording, pid, tid);
 	}
 }
 
@@ -151,18 +151,18 @@ static uint32_t process_of(uint32_t tid)
 	return pid;
 }
 
-void visit_running(struct recording *recording, const struct running_visitor *visitor)
+void visit_running(struct recording *recording)
 {
 	const struct p4pmu_scope *scope = &recording->scope;
 
-	visit_kernel(recording, visitor);
+	visit_kernel(recording);
 	if (scope->kind == P4PMU_SCOPE_PROCESS)
-		visit_process(recording, visitor, process_of((uint32_t)scope->pid));
+		visit_process(recording, process_of((uint32_t)scope->pid));
 	if (scope->kind != P4PMU_SCOPE_CPUS)
 		return;
 
 	DIR *processes = opendir("/proc");
 
 	for (uint32_t pid; (pid = next_number(processes));)
-		visit_process(recording, visitor, pid);
+		visit_process(recording, pid);
 }
