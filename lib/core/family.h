@@ -31,41 +31,52 @@ bool p4pmu_field_pick(const char *register_name, uint64_t value, const struct fi
 
 int p4pmu_verdict_code(int verdict);
 
+#define BRANCH_LEVELS (P4PMU_BRANCH_USER | P4PMU_BRANCH_KERNEL | P4PMU_BRANCH_HV)
+
+static inline bool paranoid_above(const struct p4pmu_machine *machine, int level)
+{
+	return machine->flags & P4PMU_MACHINE_UNPRIVILEGED && machine->paranoid > level;
+}
+
 /* p4pmu_linux_verdict(), for a machine and an event that are known to be valid. */
 int p4pmu_judge_event(const struct p4pmu_machine *machine, const struct event *event,
 		      struct p4pmu_error *why) COLD;
 
-/* Required, all of it. The core itself reads pmu::, rHEX, cpu/terms/, perf's names and the common
- * modifiers. A function that reads text returns 1 for done, 0 for "not mine" with nothing changed,
- * or a failure. */
-struct family_text {
+/* Required: events as text. The core itself reads pmu::, rHEX, cpu/terms/, perf's names and the
+ * common modifiers. A function that reads text returns 1 for done, 0 for "not mine" with nothing
+ * changed, or a failure. */
+struct family_names {
 	/* Set the event's config and row from a name. It may take tokens off parser->rest. */
 	int (*lookup)(struct parser *parser, struct token name);
 	/* Apply a mask or a modifier; asked before the core. The event then stops being generic. */
 	int (*modify)(struct parser *parser, const struct modifier *modifier);
-	/* Map a TYPE_HARDWARE or TYPE_CACHE config to event->pmu's; false if it has none. */
-	bool (*generic)(uint32_t type, uint64_t config, struct event *event);
-	/* A raw config is in parser->event already: find its row and refuse reserved bits. */
-	int (*decode)(struct parser *parser);
-	/* Fill in defaults and validate; 0 or a failure. Ends both parsing and decoding. */
-	int (*finish)(struct parser *parser);
 	/* The masks and modifiers that modify() takes for this event; NULL past the last. */
 	const char *(*modifier_at)(const struct event *event, size_t index);
 	/* The canonical name with the family's own modifiers. Not called for a generic event. */
 	void (*format)(const struct event *event, struct text *text);
 	/* Fill a zeroed catalogue entry; false past the last. The core puts perf's names first. */
 	bool (*entry)(const struct p4pmu_pmu *pmu, size_t index, struct p4pmu_entry *entry);
-	/* Each warning is a line that ends in '\n'. */
-	void (*warn)(const struct p4pmu_machine *machine, const struct event *event,
-		     struct text *text);
 	/* Set the description, and P4PMU_EVENT_THREAD_SHARED if it applies. */
 	void (*describe)(const struct event *event, struct p4pmu_event_info *info);
-	bool (*field)(const struct event *event, size_t index, struct p4pmu_field *field);
-	const struct term *terms;
 	uint16_t event_flags; /* which of EVENT_THREAD0, _THREAD1, _CASCADE and _LOGS it has */
 };
 
-/* Required, but for solve_rank(). */
+/* Required: what a config means. */
+struct family_configs {
+	/* Map a TYPE_HARDWARE or TYPE_CACHE config to event->pmu's; false if it has none. */
+	bool (*generic)(uint32_t type, uint64_t config, struct event *event);
+	/* A raw config is in parser->event already: find its row and refuse reserved bits. */
+	int (*decode)(struct parser *parser);
+	/* Fill in defaults and validate; 0 or a failure. Ends both parsing and decoding. */
+	int (*finish)(struct parser *parser);
+	/* Each warning is a line that ends in '\n'. */
+	void (*warn)(const struct p4pmu_machine *machine, const struct event *event,
+		     struct text *text);
+	bool (*field)(const struct event *event, size_t index, struct p4pmu_field *field);
+	const struct term *terms;
+};
+
+/* Required: where a slot can go. */
 struct family_placement {
 	/* Refuse a slot that this request cannot have, with the reason. */
 	int (*admit)(const struct request *request, const struct slot *slot,
@@ -84,12 +95,13 @@ struct family_placement {
 	const char *(*resource_name)(const struct p4pmu_pmu *pmu, unsigned resource);
 	/* Why two slots cannot share this resource, in a few words; or NULL. */
 	const char *(*resource_rule)(unsigned resource);
+
+	/* The rest may be NULL. */
+
 	/* The solver places lower ranks first, so they get their best placement. */
 	unsigned (*solve_rank)(const struct slot *slot);
-};
-
-/* Optional: for a family whose events feed each other. */
-struct family_feeding {
+	/* Lower ranks are opened first in a perf group; equal ones stay as asked. */
+	unsigned (*open_rank)(const struct request *request, const struct slot *slot);
 	/* The events that must run beside this one. Returns how many. */
 	unsigned (*helpers)(const struct event *event, struct event helpers[P4PMU_MAX_HELPERS]);
 	/* Add a bit for each link, such as a tag, by which the user feeds one event from another.
@@ -118,8 +130,6 @@ struct family_linux {
 	/* Amend the config that the core made (generic if the event is), or refuse. */
 	int (*encode)(const struct event *event, struct p4pmu_config *config,
 		      struct p4pmu_error *why);
-	/* Lower ranks are opened first in a perf group; equal ones stay as asked. */
-	unsigned (*open_rank)(const struct request *request, const struct slot *slot);
 };
 
 /* Optional: the registers. The driver saves what it will write, writes SETUP and STROBE in order,
@@ -150,9 +160,9 @@ struct family_driver {
 };
 
 struct family {
-	struct family_text text;
-	struct family_placement placement;
-	const struct family_feeding *feeding;
+	const struct family_names *names;
+	const struct family_configs *configs;
+	const struct family_placement *placement;
 	const struct family_linux *linux_model;
 	const struct family_driver *driver;
 };

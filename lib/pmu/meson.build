@@ -1,13 +1,11 @@
 pure_sources += files(
   'models.c',
-  'evtsel/crestmont.c', 'evtsel/family.c', 'evtsel/format.c', 'evtsel/knl.c', 'evtsel/lbr.c',
+  'evtsel/config.c', 'evtsel/crestmont.c', 'evtsel/family.c', 'evtsel/knl.c', 'evtsel/lbr.c',
   'evtsel/linux.c', 'evtsel/names.c', 'evtsel/offcore.c', 'evtsel/place.c', 'evtsel/registers.c',
-  'evtsel/validate.c',
-  'netburst/config.c', 'netburst/events.c', 'netburst/family.c', 'netburst/lbr.c',
+  'netburst/config.c', 'netburst/events.c', 'netburst/family.c', 'netburst/helpers.c',
   'netburst/linux.c', 'netburst/names.c', 'netburst/pebs.c', 'netburst/place.c',
-  'netburst/registers.c', 'netburst/spellings.c', 'netburst/validate.c', 'netburst/values.c',
-  'netburst/wiring.c',
-  'power8/code.c', 'power8/family.c', 'power8/linux.c', 'power8/names.c', 'power8/place.c',
+  'netburst/registers.c', 'netburst/spellings.c', 'netburst/values.c', 'netburst/wiring.c',
+  'power8/config.c', 'power8/family.c', 'power8/linux.c', 'power8/names.c', 'power8/place.c',
   'power8/registers.c',
 )
 

@@ -129,25 +129,30 @@ static const struct family_driver test_driver = { .survey = survey,
 /* One lives at a time. `driver` may be NULL. */
 static struct p4pmu_machine made_up(const struct family_driver *driver)
 {
-	static struct family family = {
-		.text = { .lookup = lookup,
-			  .modify = modify,
-			  .generic = generic,
-			  .decode = accept_event,
-			  .finish = accept_event,
-			  .modifier_at = modifier_at,
-			  .format = format,
-			  .entry = entry,
-			  .warn = warn,
-			  .describe = describe,
-			  .field = field },
-		.placement = { .admit = admit,
-			       .place = place,
-			       .resolve = resolve,
-			       .counter_name = counter_name,
-			       .resource_name = resource_name,
-			       .resource_rule = resource_rule },
+	static const struct family_names names = {
+		.lookup = lookup,
+		.modify = modify,
+		.modifier_at = modifier_at,
+		.format = format,
+		.entry = entry,
+		.describe = describe,
 	};
+	static const struct family_configs configs = {
+		.generic = generic,
+		.decode = accept_event,
+		.finish = accept_event,
+		.warn = warn,
+		.field = field,
+	};
+	static const struct family_placement placement = {
+		.admit = admit,
+		.place = place,
+		.resolve = resolve,
+		.counter_name = counter_name,
+		.resource_name = resource_name,
+		.resource_rule = resource_rule,
+	};
+	static struct family family = { &names, &configs, &placement, NULL, NULL };
 	static const struct p4pmu_pmu pmu = {
 		.name = "made_up",
 		.description = "",
@@ -353,11 +358,12 @@ static unsigned most_claims(const struct p4pmu_machine *machine, const struct ev
 	const struct family *family = machine->pmu->family;
 	struct event events[1 + P4PMU_MAX_HELPERS] = { *event };
 	unsigned count = 1 + p4pmu_helpers(event, events + 1), most = 0;
-	bool cascades = family->text.event_flags & EVENT_CASCADE;
+	bool cascades = family->names->event_flags & EVENT_CASCADE;
 
 	for (unsigned i = 0; i < count; i++) {
 		for (uint32_t target = P4PMU_TARGET_CORE; target <= P4PMU_TARGET_PERF; target++) {
 			struct request request = { .machine = *machine,
+						   .placer = family->placement,
 						   .target = target,
 						   .branch_filter = P4PMU_BRANCH_ANY };
 			struct slot slot = { .event = events[i],
@@ -370,7 +376,7 @@ static unsigned most_claims(const struct p4pmu_machine *machine, const struct ev
 				/* The second takes what a family would write past the first. */
 				struct placement room[2] = { { 0 } };
 
-				choices = family->placement.place(&request, &slot, choice, room);
+				choices = family->placement->place(&request, &slot, choice, room);
 				assert_in_range(choices, 1, MAX_CHOICES);
 				most = MAX(most, room->claims);
 			}

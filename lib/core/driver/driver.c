@@ -158,7 +158,7 @@ static int check_plan(struct p4pmu_driver *driver, struct p4pmu_error *why)
 			return status;
 		}
 		p4pmu_resolve(&plan->request, slot, &resolved);
-		driver->pmu->family->text.describe(event_of(&resolved.event), &info);
+		driver->pmu->family->names->describe(event_of(&resolved.event), &info);
 		driver->counts[i] = (struct wide_count){ 0 };
 		if (info.flags & P4PMU_EVENT_THREAD_SHARED)
 			driver->counts[i].flags |= P4PMU_COUNT_IS_THREAD_SHARED;

@@ -16,7 +16,7 @@ static void format_name(const struct event *event, struct text *text)
 	else if (event->generic)
 		p4pmu_put(text, p4pmu_generic_name(event->generic).text);
 	else if (family_of(event))
-		family_of(event)->text.format(event, text);
+		family_of(event)->names->format(event, text);
 	else if (event->config1 || event->config2)
 		p4pmu_print(text, "cpu/config=%#llx,config1=%#llx,config2=%#llx/",
 			    (unsigned long long)event->config, (unsigned long long)event->config1,
@@ -94,7 +94,7 @@ int p4pmu_event_warnings(const struct p4pmu_machine *machine, const struct p4pmu
 		p4pmu_print(&text,
 			    "it can count nothing: it happens in kernel mode only; drop :u\n");
 	if (family_of(event))
-		family_of(event)->text.warn(&ours, event, &text);
+		family_of(event)->configs->warn(&ours, event, &text);
 	return (int)text.length;
 }
 
@@ -162,7 +162,8 @@ unsigned p4pmu_helpers(const struct event *event, struct event helpers[P4PMU_MAX
 {
 	const struct family *family = family_of(event);
 
-	return family && family->feeding ? family->feeding->helpers(event, helpers) : 0;
+	return family && family->placement->helpers ? family->placement->helpers(event, helpers)
+						    : 0;
 }
 
 int p4pmu_event_helpers(const struct p4pmu_event *event,
@@ -202,7 +203,7 @@ int p4pmu_event_describe(const struct p4pmu_event *given, struct p4pmu_event_inf
 	if (event_is_clock(event))
 		memcpy(ours.unit, "ns", sizeof "ns");
 	if (family_of(event))
-		family_of(event)->text.describe(event, &ours);
+		family_of(event)->names->describe(event, &ours);
 	if (event->generic)
 		ours.description = p4pmu_generic_description(event->generic);
 	return p4pmu_copy_out(info, &ours, sizeof ours);
@@ -227,5 +228,5 @@ int p4pmu_event_field(const struct p4pmu_event *given, size_t index, struct p4pm
 
 	if (!event || !field)
 		return P4PMU_E_ARGUMENT;
-	return family_of(event) && family_of(event)->text.field(event, index, field);
+	return family_of(event) && family_of(event)->configs->field(event, index, field);
 }

@@ -160,5 +160,5 @@ bool p4pmu_generic_event(unsigned id, struct event *event)
 	}
 	event->type = TYPE_RAW;
 	event->flags |= EVENT_NATIVE;
-	return family->text.generic(type, config, event);
+	return family->configs->generic(type, config, event);
 }

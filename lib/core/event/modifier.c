@@ -55,7 +55,7 @@ static int apply_flag(struct parser *parser, const struct modifier *modifier, un
 	struct event *event = parser->event;
 	uint64_t on;
 
-	if (!family_of(event) || !(family_of(event)->text.event_flags & flag))
+	if (!family_of(event) || !(family_of(event)->names->event_flags & flag))
 		return PARSE_FAIL(parser, modifier->key, P4PMU_E_UNSUPPORTED,
 				  "this event has no modifier '%.*s' on the %s PMU; drop it",
 				  SHOW(modifier->key), event->pmu->name);
@@ -142,7 +142,7 @@ int p4pmu_parse_modifiers(struct parser *parser, struct token modifiers)
 		if (modifier.value.at)
 			status = refuse_second_value(parser, &modifier, modifiers);
 		if (!status && event->flags & EVENT_NATIVE)
-			status = event->pmu->family->text.modify(parser, &modifier);
+			status = event->pmu->family->names->modify(parser, &modifier);
 		if (status > 0)
 			event->generic = 0;
 		else if (!status)

@@ -19,7 +19,7 @@ int p4pmu_parser_expand(struct parser *parser, const char *text)
 
 	parser->rest = p4pmu_token(text, P4PMU_MAX_EVENT_TEXT);
 	struct token name = p4pmu_token_cut(&parser->rest, ':');
-	int status = parser->event->pmu->family->text.lookup(parser, name);
+	int status = parser->event->pmu->family->names->lookup(parser, name);
 
 	if (status > 0)
 		status = p4pmu_parse_modifiers(parser, parser->rest);
@@ -60,7 +60,7 @@ static int decode_config(struct parser *parser, const struct p4pmu_config *confi
 	if (!event->pmu->family)
 		return 0;
 	event->flags |= EVENT_NATIVE;
-	int status = event->pmu->family->text.decode(parser);
+	int status = event->pmu->family->configs->decode(parser);
 	return MIN(status, 0);
 }
 
@@ -159,7 +159,7 @@ static int read_name(struct parser *parser)
 	if (event->pmu->family) {
 		event->type = TYPE_RAW;
 		event->flags = EVENT_NATIVE;
-		int status = event->pmu->family->text.lookup(parser, name);
+		int status = event->pmu->family->names->lookup(parser, name);
 		if (status)
 			return MIN(status, 0);
 		event->type = event->flags = 0;
@@ -178,7 +178,7 @@ int p4pmu_parser_finish(struct parser *parser)
 		return PARSE_FAIL(parser, parser->whole, P4PMU_E_INVALID,
 				  "this machine has no thread 1; drop :t1, or describe one with "
 				  "Hyper-Threading");
-	int status = event->pmu->family->text.finish(parser);
+	int status = event->pmu->family->configs->finish(parser);
 	return MIN(status, 0);
 }
 

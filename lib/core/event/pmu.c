@@ -76,7 +76,7 @@ int p4pmu_pmu_entry(const struct p4pmu_pmu *pmu, size_t index, struct p4pmu_entr
 	if (!pmu)
 		return P4PMU_E_ARGUMENT;
 	if (!generic_entry(pmu, &index, &ours) &&
-	    !(pmu->family && pmu->family->text.entry(pmu, index, &ours)))
+	    !(pmu->family && pmu->family->names->entry(pmu, index, &ours)))
 		return 0;
 	if (!ours.description)
 		ours.description = "";

@@ -41,7 +41,7 @@ static int read_raw(const struct parser *parser, struct token word, uint64_t *co
 /* The family's terms, then the core's. NULL past the last. */
 static const struct term *term_at(const struct family *family, size_t index)
 {
-	for (const struct term *term = family ? family->text.terms : NULL; term && term->name;
+	for (const struct term *term = family ? family->configs->terms : NULL; term && term->name;
 	     term++)
 		if (!index--)
 			return term;

@@ -14,7 +14,7 @@ int p4pmu_unknown_name(const struct parser *parser, struct token name)
 		return P4PMU_E_NAME;
 	for (unsigned id = 1; id <= GENERIC_LAST; id++)
 		p4pmu_nearest_offer(&nearest, p4pmu_generic_name(id).text);
-	for (size_t i = 0; pmu->family && pmu->family->text.entry(pmu, i, &entry); i++) {
+	for (size_t i = 0; pmu->family && pmu->family->names->entry(pmu, i, &entry); i++) {
 		p4pmu_nearest_offer(&nearest, entry.name);
 		entry = (struct p4pmu_entry){ 0 };
 	}
@@ -32,11 +32,11 @@ static const char *choice_at(const void *event, size_t index)
 	const char *name;
 
 	if (family) {
-		for (size_t i = 0; (name = family->text.modifier_at(event, i)); i++)
+		for (size_t i = 0; (name = family->names->modifier_at(event, i)); i++)
 			if (!index--)
 				return name;
 		for (size_t i = 0; i < ARRAY_SIZE(flag_modifiers); i++)
-			if (family->text.event_flags & flag_modifiers[i].flag && !index--)
+			if (family->names->event_flags & flag_modifiers[i].flag && !index--)
 				return flag_modifiers[i].name;
 		if (!index--)
 			return "counter=";

@@ -108,10 +108,10 @@ static void describe(const struct p4pmu_plan *plan, const struct subset *subset,
 	const char *name = "", *rule = "there are too few counters for them";
 
 	if (obstacle.kind == COUNTER_TAKEN) {
-		name = pmu->family->placement.counter_name(obstacle.number);
+		name = pmu->family->placement->counter_name(obstacle.number);
 	} else if (obstacle.kind == RESOURCE_TAKEN) {
-		name = pmu->family->placement.resource_name(pmu, obstacle.number);
-		rule = pmu->family->placement.resource_rule(obstacle.number);
+		name = pmu->family->placement->resource_name(pmu, obstacle.number);
+		rule = pmu->family->placement->resource_rule(obstacle.number);
 	}
 	if (obstacle.reserved)
 		rule = "it is reserved or in use";

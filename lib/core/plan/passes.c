@@ -53,7 +53,6 @@ static void merge_bundles(const struct plan_event *a, const struct plan_event *b
 /* Events that feed each other would count nothing apart. */
 static void bundle_linked_events(struct p4pmu_plan *plan)
 {
-	const struct family_feeding *feeding = plan->request.machine.pmu->family->feeding;
 	struct plan_event *on_link[32] = { NULL }, *in_scope = NULL;
 	unsigned connected = plan->request.sent & plan->request.received;
 
@@ -70,7 +69,7 @@ static void bundle_linked_events(struct p4pmu_plan *plan)
 		if (event->slots->link_scope)
 			in_scope = event;
 		else if (connected)
-			feeding->links(&event->slots->event, &links, &links);
+			plan->request.placer->links(&event->slots->event, &links, &links);
 		for (links &= connected; links; links &= links - 1) {
 			if (on_link[lowest_bit(links)])
 				merge_bundles(on_link[lowest_bit(links)], event);

@@ -49,6 +49,7 @@ static inline void merge_registers(struct register_set *into, const struct regis
 /* What holds for a whole plan. */
 struct request {
 	struct p4pmu_machine machine;
+	const struct family_placement *placer; /* the machine's, at hand for the solver */
 	struct register_set reserved;
 	uint64_t branch_filter;
 	uint32_t target;	 /* enum p4pmu_target */

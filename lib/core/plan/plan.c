@@ -46,6 +46,7 @@ static int read_request(struct p4pmu_plan *plan, const struct p4pmu_machine *mac
 	if (*threads & ~present)
 		return FAIL(why, P4PMU_E_INVALID,
 			    "this machine has no such thread; describe one with Hyper-Threading");
+	request->placer = request->machine.pmu->family->placement;
 	request->target = options.target;
 	request->flags = options.flags;
 	request->sent = request->received = 0;
@@ -105,13 +106,13 @@ static bool listed_before(const struct slot *a, const struct slot *b)
 /* Sort the slots as p4pmu_plan_slot() lists them. Solving is over, so `rank` is free for this. */
 static void order_slots(struct p4pmu_plan *plan)
 {
-	const struct family_linux *model = linux_model_of(plan->request.machine.pmu);
-	bool ranked = plan->request.target == P4PMU_TARGET_PERF && model && model->open_rank;
+	const struct request *request = &plan->request;
+	bool ranked = request->target == P4PMU_TARGET_PERF && request->placer->open_rank;
 
 	for (unsigned i = 0; i < plan->slot_count; i++) {
 		struct slot *slot = plan->order[i] = &plan->slots[i];
 
-		slot->rank = (uint16_t)(ranked ? model->open_rank(&plan->request, slot) : 0);
+		slot->rank = (uint16_t)(ranked ? request->placer->open_rank(request, slot) : 0);
 	}
 	SORT(slot, plan->order, plan->slot_count, listed_before)
 }
@@ -119,7 +120,7 @@ static void order_slots(struct p4pmu_plan *plan)
 void p4pmu_resolve(const struct request *request, const struct slot *slot,
 		   struct p4pmu_slot *resolved)
 {
-	const struct family_placement *family = &request->machine.pmu->family->placement;
+	const struct family_placement *family = request->placer;
 
 	*resolved = (struct p4pmu_slot){ .flags = slot->helper ? P4PMU_SLOT_HELPER : 0,
 					 .pass = slot->pass,

@@ -8,8 +8,8 @@ enum { FIRST_RESOURCE = 64, NUMBERS = FIRST_RESOURCE + FIRST_PRIVATE_RESOURCE };
 static const char *name_at(const struct p4pmu_pmu *pmu, unsigned number)
 {
 	if (number >= FIRST_RESOURCE)
-		return pmu->family->placement.resource_name(pmu, number - FIRST_RESOURCE);
-	return pmu->counters >> number & 1 ? pmu->family->placement.counter_name(number) : NULL;
+		return pmu->family->placement->resource_name(pmu, number - FIRST_RESOURCE);
+	return pmu->counters >> number & 1 ? pmu->family->placement->counter_name(number) : NULL;
 }
 
 static bool add_counter_by_number(const struct p4pmu_pmu *pmu, struct token name,

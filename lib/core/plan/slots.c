@@ -23,14 +23,13 @@ static void add_slots(struct p4pmu_plan *plan, const struct p4pmu_event *events,
 		      unsigned threads)
 {
 	const struct event *event = const_event_of(&events[index]);
-	const struct family_feeding *feeding = event->pmu->family->feeding;
 	struct event helpers[P4PMU_MAX_HELPERS];
 	struct plan_event *added = plan->queue[index] = &plan->events[index];
 	unsigned tied = (unsigned)field_get(event->flags, EVENT_THREAD0 | EVENT_THREAD1);
 	unsigned helper_count = p4pmu_helpers(event, helpers);
 
-	if (feeding)
-		feeding->links(event, &plan->request.sent, &plan->request.received);
+	if (plan->request.placer->links)
+		plan->request.placer->links(event, &plan->request.sent, &plan->request.received);
 	added->provider = helper_count == 1 ? find_provider(plan, events, helpers) : NULL;
 	added->slots = &plan->slots[plan->slot_count];
 	added->slot_count = (uint8_t)(added->provider ? 1 : 1 + helper_count);
@@ -59,18 +58,18 @@ static void restrict_providers(const struct p4pmu_plan *plan)
 
 static void find_link_scopes(const struct p4pmu_plan *plan)
 {
-	const struct family *family = plan->request.machine.pmu->family;
+	const struct family_placement *placer = plan->request.placer;
 
 	for (unsigned first = 0, end; first < plan->event_count; first = end) {
 		unsigned sent = 0, received = 0;
 
 		end = braces_end(plan, first);
 		for (unsigned i = first; i < end; i++)
-			family->feeding->links(&plan->events[i].slots->event, &sent, &received);
+			placer->links(&plan->events[i].slots->event, &sent, &received);
 		for (unsigned i = first; i < end; i++) {
 			unsigned links = 0;
 
-			family->feeding->links(&plan->events[i].slots->event, &links, &links);
+			placer->links(&plan->events[i].slots->event, &links, &links);
 			if (links & sent & received)
 				plan->events[i].slots->link_scope = (uint16_t)(first + 1);
 		}
@@ -95,13 +94,12 @@ static int link_cascade(struct p4pmu_plan *plan, unsigned index, unsigned *casca
 static int admit(const struct request *request, const struct plan_event *event, unsigned threads,
 		 struct p4pmu_error *why)
 {
-	const struct family *family = request->machine.pmu->family;
 	int status = 0;
 
 	if (request->target == P4PMU_TARGET_PERF) {
 		if ((status = p4pmu_judge_event(&request->machine, &event->slots->event, why)))
 			return p4pmu_verdict_code(status);
-		if (event->slots->event.pin && !family->linux_model)
+		if (event->slots->event.pin && !linux_model_of(request->machine.pmu))
 			return FAIL(why, P4PMU_E_UNSUPPORTED,
 				    "Linux picks the counter itself; drop counter=");
 	} else if (request->target != P4PMU_TARGET_CORE && event->slots->threads != threads) {
@@ -109,7 +107,7 @@ static int admit(const struct request *request, const struct plan_event *event, 
 			    "it is tied to another thread than the target; use the target core");
 	}
 	for (unsigned i = 0; i < event->slot_count && !status; i++)
-		status = family->placement.admit(request, &event->slots[i], why);
+		status = request->placer->admit(request, &event->slots[i], why);
 	return status;
 }
 
@@ -133,7 +131,7 @@ int p4pmu_add_events(struct p4pmu_plan *plan, const struct p4pmu_event *events, 
 			add_slots(plan, events, i, threads);
 			if (all_log)
 				plan->events[i].slots->event.flags |=
-					EVENT_LOGS & event->pmu->family->text.event_flags;
+					EVENT_LOGS & event->pmu->family->names->event_flags;
 			if (event->flags & EVENT_CASCADE)
 				status = link_cascade(plan, i, &cascades, why);
 			if (!status)
@@ -193,11 +191,11 @@ static bool solved_before(const struct slot *a, const struct slot *b)
 
 void p4pmu_rank_slots(struct p4pmu_plan *plan)
 {
-	const struct family *family = plan->request.machine.pmu->family;
+	const struct family_placement *placer = plan->request.placer;
 	struct slot **order = plan->order;
 
-	for (unsigned i = 0; family->placement.solve_rank && i < plan->slot_count; i++)
-		order[i]->rank = (uint16_t)family->placement.solve_rank(order[i]);
+	for (unsigned i = 0; placer->solve_rank && i < plan->slot_count; i++)
+		order[i]->rank = (uint16_t)placer->solve_rank(order[i]);
 	SORT(slot, order, plan->slot_count, solved_before)
 	for (unsigned i = 0; i < plan->slot_count; i++) {
 		order[i]->rank = (uint16_t)i;

@@ -23,7 +23,7 @@ static unsigned ask_family(const struct request *request, const struct slot *slo
 			   struct placement *placement)
 {
 	placement->counters = placement->claims = 0;
-	return request->machine.pmu->family->placement.place(request, slot, choice, placement);
+	return request->placer->place(request, slot, choice, placement);
 }
 
 unsigned p4pmu_place(const struct request *request, const struct slot *slot, unsigned choice,

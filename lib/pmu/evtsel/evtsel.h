@@ -31,6 +31,7 @@
 enum {
 	CODE_INSTRUCTIONS = 0x00c0,
 	CODE_CYCLES = 0x003c,
+	CODE_LOAD_LATENCY = 0x05d0,
 	CODE_FIXED2 = 0x0300, /* Linux's name for the counter; no PERFEVTSEL takes it */
 	FIXED_BASE = 32,      /* the public number of fixed counter 0 */
 	FIXED_COUNT = 3,
@@ -153,7 +154,6 @@ enum seen {
 	SEEN_EXCLUSIVE_RESPONSE = 32,
 };
 
-#define BRANCH_LEVELS (P4PMU_BRANCH_USER | P4PMU_BRANCH_KERNEL | P4PMU_BRANCH_HV)
 #define BRANCH_KINDS (BITS(6, 3) | BITS(13, 10)) /* ANY to IND_CALL, and COND to CALL */
 #define VALUE_GIVEN_TWICE "the extra register already has a value; give names or one number"
 #define LOG_WITH_CALL_STACK                                                                        \
@@ -241,14 +241,15 @@ static inline unsigned log_counters(const struct p4pmu_machine *machine)
 }
 
 extern const struct family p4pmu_evtsel_family;
+extern const struct family_names p4pmu_evtsel_names;
+extern const struct family_configs p4pmu_evtsel_configs;
+extern const struct family_placement p4pmu_evtsel_placement;
+extern const struct family_linux p4pmu_evtsel_linux;
+extern const struct family_driver p4pmu_evtsel_driver;
 
 /* names.c */
 /* Apply a mask, blaming `name` for a failure. Returns 1 or that failure. */
 int p4pmu_evtsel_take_row(struct parser *parser, unsigned number, struct token name);
-int p4pmu_evtsel_lookup(struct parser *parser, struct token name);
-int p4pmu_evtsel_modify(struct parser *parser, const struct modifier *modifier);
-const char *p4pmu_evtsel_modifier_at(const struct event *event, size_t index);
-bool p4pmu_evtsel_entry(const struct p4pmu_pmu *pmu, size_t index, struct p4pmu_entry *entry);
 
 /* offcore.c */
 int p4pmu_evtsel_offcore_add(struct parser *parser, const struct offcore_part *part,
@@ -257,47 +258,16 @@ int p4pmu_evtsel_offcore_finish(struct parser *parser);
 void p4pmu_evtsel_offcore_format(const struct event *event, struct text *text);
 void p4pmu_evtsel_offcore_warn(const struct event *event, struct text *text);
 
-/* validate.c */
-bool p4pmu_evtsel_generic(uint32_t type, uint64_t config, struct event *event);
-int p4pmu_evtsel_decode(struct parser *parser);
-int p4pmu_evtsel_finish(struct parser *parser);
-
-/* format.c */
-void p4pmu_evtsel_format(const struct event *event, struct text *text);
-void p4pmu_evtsel_warn(const struct p4pmu_machine *machine, const struct event *event,
-		       struct text *text);
-void p4pmu_evtsel_describe(const struct event *event, struct p4pmu_event_info *info);
-bool p4pmu_evtsel_field(const struct event *event, size_t index, struct p4pmu_field *field);
-
 /* place.c */
-
 /* The counters that can count this config, by Linux's rules. */
 uint64_t p4pmu_evtsel_counters(const struct p4pmu_machine *machine, uint64_t config,
 			       unsigned precise, bool logs);
 /* Why an event cannot log, with the cure; NULL if it can. */
 const char *p4pmu_evtsel_why_no_logging(const struct p4pmu_machine *machine, uint64_t config);
-int p4pmu_evtsel_admit(const struct request *request, const struct slot *slot,
-		       struct p4pmu_error *why);
-unsigned p4pmu_evtsel_place(const struct request *request, const struct slot *slot, unsigned choice,
-			    struct placement *placement);
-unsigned p4pmu_evtsel_solve_rank(const struct slot *slot);
-unsigned p4pmu_evtsel_open_rank(const struct request *request, const struct slot *slot);
 /* The extra register of a placement. Choice 0 has the one that the event names. */
 enum resource p4pmu_evtsel_extra_for(const struct event *event, unsigned choice);
-void p4pmu_evtsel_resolve(const struct request *request, const struct slot *slot,
-			  struct p4pmu_slot *resolved);
-
-/* linux.c */
-extern const struct family_linux p4pmu_evtsel_linux;
-
-/* registers.c */
-extern const struct family_driver p4pmu_evtsel_driver;
-const char *p4pmu_evtsel_counter_name(unsigned counter);
-const char *p4pmu_evtsel_resource_name(const struct p4pmu_pmu *pmu, unsigned resource);
-const char *p4pmu_evtsel_resource_rule(unsigned resource);
 
 /* lbr.c */
-
 /* The filter with the event's own levels, if it names none. */
 uint64_t p4pmu_evtsel_lbr_levels(uint64_t filter, unsigned excludes);
 /* What the filter keeps, in the bits of LBR_CTL or of LBR_SELECT, which takes the complement. */

@@ -16,11 +16,6 @@ struct member {
 	bool records; /* it sets up the branch stack */
 };
 
-static bool paranoid_above(const struct p4pmu_machine *machine, int level)
-{
-	return machine->flags & P4PMU_MACHINE_UNPRIVILEGED && machine->paranoid > level;
-}
-
 /* The high half of a generic config is a PMU's type. Linux passes over one that does not exist. */
 static bool names_other_pmu(uint64_t type)
 {
@@ -245,7 +240,7 @@ static int judge_group(const struct p4pmu_machine *machine, const struct p4pmu_c
 
 		if (clash == RESOURCES)
 			continue;
-		const char *name = p4pmu_evtsel_resource_name(machine->pmu, clash);
+		const char *name = p4pmu_evtsel_placement.resource_name(machine->pmu, clash);
 		p4pmu_error_set(
 			why, p4pmu_verdict_code(P4PMU_LINUX_EINVAL),
 			"an earlier member holds %s at another value; reorder or split the group",
@@ -283,5 +278,4 @@ const struct family_linux p4pmu_evtsel_linux = {
 	.open = judge_open,
 	.group = judge_group,
 	.encode = encode,
-	.open_rank = p4pmu_evtsel_open_rank,
 };

@@ -1,4 +1,4 @@
-/* From text to a config: names, masks and modifiers, and the catalogue of them. */
+/* Events by name, with their masks and modifiers, and back; and the catalogue of names. */
 #include "pmu/evtsel/evtsel.h"
 
 static const struct {
@@ -110,7 +110,7 @@ static int take_mask(struct parser *parser, struct token name)
 	return p4pmu_evtsel_offcore_add(parser, &catalogue->parts[key->target], name);
 }
 
-int p4pmu_evtsel_lookup(struct parser *parser, struct token name)
+static int lookup(struct parser *parser, struct token name)
 {
 	struct event *event = parser->event;
 	const struct catalogue *catalogue = catalogue_of(event);
@@ -172,7 +172,7 @@ static int take_modifier(struct parser *parser, struct modifier modifier)
 	return status < 0 ? status : take_value(parser, value, modifier.whole);
 }
 
-int p4pmu_evtsel_modify(struct parser *parser, const struct modifier *modifier)
+static int modify(struct parser *parser, const struct modifier *modifier)
 {
 	const struct event *event = parser->event;
 	struct token key = modifier->key;
@@ -193,7 +193,7 @@ int p4pmu_evtsel_modify(struct parser *parser, const struct modifier *modifier)
 	return modifier_first ? take_mask(parser, key) : take_modifier(parser, *modifier);
 }
 
-const char *p4pmu_evtsel_modifier_at(const struct event *event, size_t index)
+static const char *modifier_at(const struct event *event, size_t index)
 {
 	const struct model *model = model_of(event->pmu);
 	const struct catalogue *catalogue = model->catalogue;
@@ -213,6 +213,49 @@ const char *p4pmu_evtsel_modifier_at(const struct event *event, size_t index)
 		if ((modifiers[i].field != EVTSEL_ANY || model->any_thread) && !index--)
 			return modifiers[i].name;
 	return extra != NO_EXTRA && !index ? p4pmu_evtsel_extras[extra].term : NULL;
+}
+
+static void format_masks(const struct event *event, struct text *text)
+{
+	const struct catalogue *catalogue = catalogue_of(event);
+	const struct base_event *base = base_of(event);
+	char separator = '.';
+
+	p4pmu_print(text, "%s", catalogue->names.text + base->name);
+	for (unsigned i = base->first_row; i < base->first_row + base->mask_count; i++) {
+		const struct mask_row *row = &catalogue->rows[i];
+		bool named = base->combines ? row->config & event->config & EVTSEL_UMASK
+					    : i == event->row;
+
+		if (named) {
+			p4pmu_print(text, "%c%s", separator, catalogue->names.text + row->name);
+			separator = ':';
+		}
+	}
+}
+
+static void format(const struct event *event, struct text *text)
+{
+	enum resource extra = extra_of(model_of(event->pmu), event->config);
+	uint64_t added = event->config ^ row_of(event)->config;
+
+	if (is_offcore(extra))
+		p4pmu_evtsel_offcore_format(event, text);
+	else if (event->row)
+		format_masks(event, text);
+	else
+		p4pmu_print(text, "r%x", (unsigned)(event->config & EVTSEL_CODE));
+	if (!is_offcore(extra) && event->config1 != row_of(event)->ldlat)
+		p4pmu_print(text, extra == LOAD_LATENCY ? ":%s=%llu" : ":%s=%#llx",
+			    p4pmu_evtsel_extras[extra].term, (unsigned long long)event->config1);
+	if (added & EVTSEL_EDGE)
+		p4pmu_print(text, ":edge");
+	if (added & EVTSEL_INV)
+		p4pmu_print(text, ":inv");
+	if (added & EVTSEL_CMASK)
+		p4pmu_print(text, ":cmask=%u", (unsigned)field_get(event->config, EVTSEL_CMASK));
+	if (added & EVTSEL_ANY)
+		p4pmu_print(text, base_of(event)->combines ? ":any=1" : ":any");
 }
 
 /* The pairs that Intel lists. A pair is described by its response, unless that is "any". */
@@ -240,7 +283,7 @@ static bool offcore_entry(const struct model *model, size_t index, struct p4pmu_
 	return false;
 }
 
-bool p4pmu_evtsel_entry(const struct p4pmu_pmu *pmu, size_t index, struct p4pmu_entry *entry)
+static bool get_entry(const struct p4pmu_pmu *pmu, size_t index, struct p4pmu_entry *entry)
 {
 	const struct model *model = model_of(pmu);
 	const struct catalogue *catalogue = model->catalogue;
@@ -263,3 +306,24 @@ bool p4pmu_evtsel_entry(const struct p4pmu_pmu *pmu, size_t index, struct p4pmu_
 		return true;
 	return offcore_entry(model, index, entry, &name);
 }
+
+static void describe(const struct event *event, struct p4pmu_event_info *info)
+{
+	const struct catalogue *catalogue = catalogue_of(event);
+	const struct mask_row *row = row_of(event);
+	bool combined = base_of(event)->combines && (event->config ^ row->config) & EVTSEL_UMASK;
+
+	info->description = combined ? "" : catalogue->names.text + row->description;
+	if (event->config & EVTSEL_ANY)
+		info->flags |= P4PMU_EVENT_THREAD_SHARED;
+}
+
+const struct family_names p4pmu_evtsel_names = {
+	.lookup = lookup,
+	.modify = modify,
+	.modifier_at = modifier_at,
+	.format = format,
+	.entry = get_entry,
+	.describe = describe,
+	.event_flags = EVENT_LOGS,
+};

@@ -1,8 +1,7 @@
-/* Which counters and registers an event may have. */
+/* Which counters and registers an event may have, and what they are called. */
 #include "pmu/evtsel/evtsel.h"
 
 enum {
-	CODE_LOAD_LATENCY = 0x05d0,
 	CODE_STORE_LATENCY = 0x06d0,
 	CONFIG_PEBS_CYCLES = 0x108000c0, /* cycles with fewer than 16 instructions: all of them */
 };
@@ -58,8 +57,7 @@ const char *p4pmu_evtsel_why_no_logging(const struct p4pmu_machine *machine, uin
 	return NULL;
 }
 
-int p4pmu_evtsel_admit(const struct request *request, const struct slot *slot,
-		       struct p4pmu_error *why)
+static int admit(const struct request *request, const struct slot *slot, struct p4pmu_error *why)
 {
 	const struct event *event = &slot->event;
 	uint64_t filter = request->branch_filter;
@@ -96,8 +94,8 @@ enum resource p4pmu_evtsel_extra_for(const struct event *event, unsigned choice)
  * in all but the snoop registers. */
 #define CLAIM_OF_ZERO UINT64_C(0x4e37d1c5a9b3f286)
 
-unsigned p4pmu_evtsel_place(const struct request *request, const struct slot *slot, unsigned choice,
-			    struct placement *placement)
+static unsigned place(const struct request *request, const struct slot *slot, unsigned choice,
+		      struct placement *placement)
 {
 	const struct event *event = &slot->event;
 	const struct model *model = model_of(event->pmu);
@@ -129,7 +127,7 @@ unsigned p4pmu_evtsel_place(const struct request *request, const struct slot *sl
 
 /* First the offcore values that only one register takes, then those that name register 0, then 1,
  * then all other events. open_rank() relies on the first of them staying where it asked to be. */
-unsigned p4pmu_evtsel_solve_rank(const struct slot *slot)
+static unsigned solve_rank(const struct slot *slot)
 {
 	const struct model *model = model_of(slot->event.pmu);
 	enum resource extra = extra_of(model, slot->event.config);
@@ -142,7 +140,7 @@ unsigned p4pmu_evtsel_solve_rank(const struct slot *slot)
 /* Linux gives an event the register that it names, if that is free, and never takes it back. So an
  * event that the plan moves comes after one that holds the register it names. A sampling leader
  * and the logging events keep their places; their slots name the right register anyway. */
-unsigned p4pmu_evtsel_open_rank(const struct request *request, const struct slot *slot)
+static unsigned open_rank(const struct request *request, const struct slot *slot)
 {
 	const struct event *event = &slot->event;
 	enum resource named = p4pmu_evtsel_extra_for(event, 0);
@@ -153,8 +151,8 @@ unsigned p4pmu_evtsel_open_rank(const struct request *request, const struct slot
 	return 2 * named + (slot->choice & CHOICE_OTHER_REGISTER);
 }
 
-void p4pmu_evtsel_resolve(const struct request *request, const struct slot *slot,
-			  struct p4pmu_slot *resolved)
+static void resolve(const struct request *request, const struct slot *slot,
+		    struct p4pmu_slot *resolved)
 {
 	struct event *event = event_of(&resolved->event);
 	enum resource extra = p4pmu_evtsel_extra_for(&slot->event, slot->choice);
@@ -168,3 +166,43 @@ void p4pmu_evtsel_resolve(const struct request *request, const struct slot *slot
 		event->generic = 0;
 	}
 }
+
+static const char *counter_name(unsigned counter)
+{
+	static const char general[MAX_GENERAL][5] = { "PMC0", "PMC1", "PMC2", "PMC3",
+						      "PMC4", "PMC5", "PMC6", "PMC7" };
+	static const char fixed[FIXED_COUNT][11] = { "FIXED_CTR0", "FIXED_CTR1", "FIXED_CTR2" };
+
+	return counter < MAX_GENERAL ? general[counter] : fixed[counter - FIXED_BASE];
+}
+
+static const char *resource_name(const struct p4pmu_pmu *pmu, unsigned resource)
+{
+	const struct model *model = model_of(pmu);
+
+	if (resource == BRANCH_STACK)
+		return model->arch_lbr ? "LBR_CTL" : "LBR_SELECT";
+	if (resource >= EXTRA_REGISTERS || !model->extra_valid[resource])
+		return NULL;
+	return p4pmu_evtsel_extras[resource].name;
+}
+
+static const char *resource_rule(unsigned resource)
+{
+	if (resource == BRANCH_STACK)
+		return "a CPU has one branch stack";
+	return is_offcore(resource)
+		       ? "each of the two offcore registers holds one value, and has its own bits"
+		       : "it holds one value";
+}
+
+const struct family_placement p4pmu_evtsel_placement = {
+	.admit = admit,
+	.place = place,
+	.resolve = resolve,
+	.counter_name = counter_name,
+	.resource_name = resource_name,
+	.resource_rule = resource_rule,
+	.solve_rank = solve_rank,
+	.open_rank = open_rank,
+};

@@ -1,4 +1,4 @@
-/* The counters' registers: their names, who is using them, and what to write. */
+/* The counters' registers: who is using them, and what to write. */
 #include "pmu/evtsel/evtsel.h"
 
 /* Instances of one register have consecutive addresses. */
@@ -23,35 +23,6 @@ enum { ALL_FIXED_LEVELS = 0x333 }; /* FIXED_OS and FIXED_USR of all three */
 static unsigned fixed_shift(unsigned counter)
 {
 	return 4 * (counter - FIXED_BASE);
-}
-
-const char *p4pmu_evtsel_counter_name(unsigned counter)
-{
-	static const char general[MAX_GENERAL][5] = { "PMC0", "PMC1", "PMC2", "PMC3",
-						      "PMC4", "PMC5", "PMC6", "PMC7" };
-	static const char fixed[FIXED_COUNT][11] = { "FIXED_CTR0", "FIXED_CTR1", "FIXED_CTR2" };
-
-	return counter < MAX_GENERAL ? general[counter] : fixed[counter - FIXED_BASE];
-}
-
-const char *p4pmu_evtsel_resource_name(const struct p4pmu_pmu *pmu, unsigned resource)
-{
-	const struct model *model = model_of(pmu);
-
-	if (resource == BRANCH_STACK)
-		return model->arch_lbr ? "LBR_CTL" : "LBR_SELECT";
-	if (resource >= EXTRA_REGISTERS || !model->extra_valid[resource])
-		return NULL;
-	return p4pmu_evtsel_extras[resource].name;
-}
-
-const char *p4pmu_evtsel_resource_rule(unsigned resource)
-{
-	if (resource == BRANCH_STACK)
-		return "a CPU has one branch stack";
-	return is_offcore(resource)
-		       ? "each of the two offcore registers holds one value, and has its own bits"
-		       : "it holds one value";
 }
 
 static uint32_t counter_address(unsigned counter)

@@ -1,52 +1,10 @@
-/* The family's table of functions, its models and its metrics. */
+/* The family's parts, its models and its metrics. */
 #include "pmu/netburst/netburst.h"
 
-static void describe(const struct event *event, struct p4pmu_event_info *info)
-{
-	info->description = row_of(event)->description;
-	if (counts_recipe(event))
-		info->description = recipe_of(event)->description;
-	else if (event->row == REPLAY_EVENT && replay_of(event))
-		info->description = replay_of(event)->description;
-	if (row_of(event)->flags & THREAD_SHARED || counts_every_cycle(event->config))
-		info->flags |= P4PMU_EVENT_THREAD_SHARED;
-}
-
-/* Linux's sysfs format files. */
-static const struct term terms[] = {
-	{ "cccr", BITS(31, 0), 0 },
-	{ "escr", BITS(62, 32), 0 },
-	{ "ht", BIT(63), 0 },
-	{ NULL, 0, 0 },
-};
-
-static const struct family_feeding feeding = {
-	.helpers = p4pmu_netburst_helpers,
-	.links = p4pmu_netburst_links,
-};
-
 const struct family p4pmu_netburst_family = {
-	.text.lookup = p4pmu_netburst_lookup,
-	.text.modify = p4pmu_netburst_modify,
-	.text.generic = p4pmu_netburst_generic,
-	.text.decode = p4pmu_netburst_unpack,
-	.text.finish = p4pmu_netburst_finish,
-	.text.modifier_at = p4pmu_netburst_modifier_at,
-	.text.format = p4pmu_netburst_format,
-	.text.entry = p4pmu_netburst_entry,
-	.text.warn = p4pmu_netburst_warn,
-	.text.describe = describe,
-	.text.field = p4pmu_netburst_field,
-	.text.terms = terms,
-	.text.event_flags = EVENT_THREAD0 | EVENT_THREAD1 | EVENT_CASCADE,
-	.placement.admit = p4pmu_netburst_admit,
-	.placement.place = p4pmu_netburst_place,
-	.placement.resolve = p4pmu_netburst_resolve,
-	.placement.counter_name = p4pmu_netburst_counter_name,
-	.placement.resource_name = p4pmu_netburst_resource_name,
-	.placement.resource_rule = p4pmu_netburst_resource_rule,
-	.placement.solve_rank = p4pmu_netburst_solve_rank,
-	.feeding = &feeding,
+	.names = &p4pmu_netburst_names,
+	.configs = &p4pmu_netburst_configs,
+	.placement = &p4pmu_netburst_placement,
 	.linux_model = &p4pmu_netburst_linux,
 	.driver = &p4pmu_netburst_driver,
 };

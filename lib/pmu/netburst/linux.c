@@ -71,7 +71,7 @@ static int refuse_raw(const struct p4pmu_machine *machine, uint64_t config, stru
 
 	if (!model_has(machine->pmu, row))
 		return VERDICT(why, P4PMU_LINUX_EINVAL, "this model lacks %s", row->name);
-	if (shared && machine->flags & P4PMU_MACHINE_UNPRIVILEGED && machine->paranoid > 0)
+	if (shared && paranoid_above(machine, 0))
 		return VERDICT(why, P4PMU_LINUX_EACCES,
 			       "%s also counts the sibling thread, which perf_event_paranoid %d "
 			       "forbids; run as root, or set kernel.perf_event_paranoid to 0",
@@ -118,7 +118,7 @@ static uint64_t packed_config(const struct p4pmu_config *config)
 
 	if (config->type == TYPE_RAW)
 		return config->config;
-	p4pmu_netburst_generic(config->type, config->config, &event);
+	p4pmu_netburst_configs.generic(config->type, config->config, &event);
 	return event.config == CYCLES_CONFIG ? CYCLES_CONFIG | CONFIG_ALIASABLE : event.config;
 }
 
@@ -244,5 +244,4 @@ const struct family_linux p4pmu_netburst_linux = {
 	.group = judge_group,
 	.event = judge_event,
 	.encode = encode,
-	.open_rank = p4pmu_netburst_open_rank,
 };

@@ -1,6 +1,11 @@
 /* Events by name, in libpfm4's and Linux's spelling, and back. */
 #include "pmu/netburst/netburst.h"
 
+static bool counts_recipe(const struct event *event)
+{
+	return event->subtype && !(event->extra & EXTRA_TAGGER);
+}
+
 static int find_key(struct token name)
 {
 	for (unsigned key = 0; key < KEYS; key++)
@@ -30,7 +35,7 @@ static bool find_recipe(struct parser *parser, struct token name)
 	return false;
 }
 
-int p4pmu_netburst_lookup(struct parser *parser, struct token name)
+static int lookup(struct parser *parser, struct token name)
 {
 	struct token masks = { NULL, 0 };
 	int key = find_key(name), status;
@@ -152,7 +157,7 @@ static const struct {
 	{ "cmp", "compare", CCCR_COMPARE },
 };
 
-int p4pmu_netburst_modify(struct parser *parser, const struct modifier *modifier)
+static int modify(struct parser *parser, const struct modifier *modifier)
 {
 	struct event *event = parser->event;
 	int status = event->subtype ? 0 : modify_source(parser, modifier);
@@ -176,7 +181,7 @@ int p4pmu_netburst_modify(struct parser *parser, const struct modifier *modifier
 	return status;
 }
 
-const char *p4pmu_netburst_modifier_at(const struct event *event, size_t index)
+static COLD const char *modifier_at(const struct event *event, size_t index)
 {
 	static const char *const tags[] = { "TAG0", "TAG1", "TAG2", "TAG3" };
 	static const char *const common[] = { "edge", "cmpl", "thr=", "active=", "force_ovf" };
@@ -220,7 +225,7 @@ static void format_source(const struct event *event, struct text *text)
 		p4pmu_print(text, ":TAG%u", lowest_bit(tags));
 }
 
-void p4pmu_netburst_format(const struct event *event, struct text *text)
+static void format(const struct event *event, struct text *text)
 {
 	bool implies_compare = event->config & CCCR_FILTER & ~CCCR_COMPARE;
 	uint64_t active = field_get(event->config, CCCR_ACTIVE);
@@ -255,7 +260,7 @@ static bool fill_entry(struct p4pmu_entry *entry, enum p4pmu_entry_kind kind, co
 	return true;
 }
 
-bool p4pmu_netburst_entry(const struct p4pmu_pmu *pmu, size_t index, struct p4pmu_entry *entry)
+static bool COLD get_entry(const struct p4pmu_pmu *pmu, size_t index, struct p4pmu_entry *entry)
 {
 	for (const struct row *row = p4pmu_netburst_rows; row < p4pmu_netburst_rows + KEYS; row++) {
 		if (!model_has(pmu, row))
@@ -285,3 +290,24 @@ bool p4pmu_netburst_entry(const struct p4pmu_pmu *pmu, size_t index, struct p4pm
 	       fill_entry(entry, P4PMU_ENTRY_RECIPE, p4pmu_netburst_presets[index].name,
 			  p4pmu_netburst_presets[index].spelling);
 }
+
+static void describe(const struct event *event, struct p4pmu_event_info *info)
+{
+	info->description = row_of(event)->description;
+	if (counts_recipe(event))
+		info->description = recipe_of(event)->description;
+	else if (event->row == REPLAY_EVENT && replay_of(event))
+		info->description = replay_of(event)->description;
+	if (row_of(event)->flags & THREAD_SHARED || counts_every_cycle(event->config))
+		info->flags |= P4PMU_EVENT_THREAD_SHARED;
+}
+
+const struct family_names p4pmu_netburst_names = {
+	.lookup = lookup,
+	.modify = modify,
+	.modifier_at = modifier_at,
+	.format = format,
+	.entry = get_entry,
+	.describe = describe,
+	.event_flags = EVENT_THREAD0 | EVENT_THREAD1 | EVENT_CASCADE,
+};

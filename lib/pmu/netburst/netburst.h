@@ -49,9 +49,7 @@ enum {
 
 enum { ACTIVE_ANY = 3 }; /* in CCCR_ACTIVE */
 enum { TAGS = 4, ALL_TAGS = 15 };
-enum {
-	UNTAGGED_INSTRUCTIONS = 0x5
-}; /* in instr_retired's mask; the tagged ones are a bit higher */
+enum { UNTAGGED_INSTRUCTIONS = 0x5 }; /* of instr_retired; a tagged kind is the next bit up */
 enum { ONLY_THREAD1 = 2, BOTH_THREADS = 3 }; /* masks of threads */
 
 /* The packed config is ESCR << 32 | CCCR, with a key in place of the event select. */
@@ -188,6 +186,11 @@ extern const struct row p4pmu_netburst_rows[KEYS];
 extern const struct replay_metric p4pmu_netburst_replays[REPLAY_METRICS];
 extern const struct recipe p4pmu_netburst_recipes[RECIPES];
 extern const struct family p4pmu_netburst_family;
+extern const struct family_names p4pmu_netburst_names;
+extern const struct family_configs p4pmu_netburst_configs;
+extern const struct family_placement p4pmu_netburst_placement;
+extern const struct family_linux p4pmu_netburst_linux;
+extern const struct family_driver p4pmu_netburst_driver;
 
 static inline const struct row *row_of(const struct event *event)
 {
@@ -214,11 +217,6 @@ static inline void set_config(struct event *event, uint64_t config)
 static inline const struct recipe *recipe_of(const struct event *event)
 {
 	return event->subtype ? &p4pmu_netburst_recipes[event->subtype - 1] : NULL;
-}
-
-static inline bool counts_recipe(const struct event *event)
-{
-	return event->subtype && !(event->extra & EXTRA_TAGGER);
 }
 
 static inline const struct replay_metric *replay_of(const struct event *event)
@@ -272,14 +270,6 @@ static inline uint64_t escr_value(const struct event *event, uint64_t config, un
 	       (threads & 1 ? levels << 2 : 0) | (threads & 2 ? levels : 0);
 }
 
-/* names.c */
-int p4pmu_netburst_lookup(struct parser *parser, struct token name);
-int p4pmu_netburst_modify(struct parser *parser, const struct modifier *modifier);
-const char *p4pmu_netburst_modifier_at(const struct event *event, size_t index) COLD;
-void p4pmu_netburst_format(const struct event *event, struct text *text);
-bool p4pmu_netburst_entry(const struct p4pmu_pmu *pmu, size_t index,
-			  struct p4pmu_entry *entry) COLD;
-
 /* spellings.c */
 struct preset {
 	const char *name, *spelling;
@@ -289,14 +279,7 @@ extern const struct preset p4pmu_netburst_presets[PRESETS];
 int p4pmu_netburst_other_name(struct parser *parser, struct token name) COLD;
 int p4pmu_netburst_oprofile(struct parser *parser) COLD;
 
-/* validate.c */
-int p4pmu_netburst_finish(struct parser *parser);
-void p4pmu_netburst_warn(const struct p4pmu_machine *machine, const struct event *event,
-			 struct text *text) COLD;
-
-/* config.c */
-bool p4pmu_netburst_generic(uint32_t type, uint64_t config, struct event *event);
-int p4pmu_netburst_unpack(struct parser *parser);
+/* helpers.c */
 unsigned p4pmu_netburst_helpers(const struct event *event, struct event helpers[P4PMU_MAX_HELPERS]);
 
 /* values.c */
@@ -310,7 +293,6 @@ int p4pmu_netburst_read_values(struct parser *parser, uint64_t escr, uint64_t cc
 bool p4pmu_netburst_field(const struct event *event, size_t index, struct p4pmu_field *field) COLD;
 
 /* linux.c */
-extern const struct family_linux p4pmu_netburst_linux;
 /* The ESCR and the counters that Linux gives an event on a thread. */
 unsigned p4pmu_netburst_linux_escr(unsigned key, unsigned thread);
 uint32_t p4pmu_netburst_linux_counters(unsigned key, unsigned thread);
@@ -323,27 +305,10 @@ struct setting {
 };
 
 struct setting p4pmu_netburst_setting(const struct request *request, const struct slot *slot);
-int p4pmu_netburst_admit(const struct request *request, const struct slot *slot,
-			 struct p4pmu_error *why);
-unsigned p4pmu_netburst_place(const struct request *request, const struct slot *slot,
-			      unsigned choice, struct placement *placement);
-unsigned p4pmu_netburst_solve_rank(const struct slot *slot);
-unsigned p4pmu_netburst_open_rank(const struct request *request, const struct slot *slot);
-void p4pmu_netburst_links(const struct event *event, unsigned *sends, unsigned *receives);
-void p4pmu_netburst_resolve(const struct request *request, const struct slot *slot,
-			    struct p4pmu_slot *resolved);
 
 /* wiring.c */
 const char *p4pmu_netburst_counter_name(unsigned counter);
 const char *p4pmu_netburst_resource_name(const struct p4pmu_pmu *pmu, unsigned resource);
-const char *p4pmu_netburst_resource_rule(unsigned resource);
-bool p4pmu_netburst_find_register(const struct p4pmu_pmu *pmu, struct token name,
-				  struct register_set *set) COLD;
-
-static inline uint32_t escr_address(unsigned escr)
-{
-	return p4pmu_netburst_pairs[escr / 2].address + escr % 2;
-}
 
 /* The counter that has this address, or whose CCCR has; or -1. */
 static inline int counter_at(uint64_t address)
@@ -352,12 +317,5 @@ static inline int counter_at(uint64_t address)
 		return (int)(address - MSR_COUNTER0);
 	return address - MSR_CCCR0 < COUNTERS ? (int)(address - MSR_CCCR0) : -1;
 }
-
-/* registers.c */
-extern const struct family_driver p4pmu_netburst_driver;
-
-/* lbr.c */
-int p4pmu_netburst_branches(const struct pass *pass, const struct checked_port *port,
-			    struct p4pmu_branch *branches, size_t capacity);
 
 #endif

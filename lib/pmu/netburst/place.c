@@ -234,8 +234,8 @@ static NOINLINE unsigned place_any(const struct request *request, const struct s
 	return choice.count;
 }
 
-unsigned p4pmu_netburst_place(const struct request *request, const struct slot *slot,
-			      unsigned number, struct placement *placement)
+static unsigned place(const struct request *request, const struct slot *slot, unsigned number,
+		      struct placement *placement)
 {
 	const uint64_t tagging = TAG_COUNTERS | BIT(UOP_TYPE);
 	const struct event *event = &slot->event;
@@ -260,8 +260,7 @@ struct setting p4pmu_netburst_setting(const struct request *request, const struc
 				 choice.cascade >= SIDE_COUNTERS };
 }
 
-int p4pmu_netburst_admit(const struct request *request, const struct slot *slot,
-			 struct p4pmu_error *why)
+static int admit(const struct request *request, const struct slot *slot, struct p4pmu_error *why)
 {
 	const uint64_t levels = P4PMU_BRANCH_USER | P4PMU_BRANCH_KERNEL;
 	const struct event *event = &slot->event;
@@ -287,7 +286,7 @@ int p4pmu_netburst_admit(const struct request *request, const struct slot *slot,
 	return 0;
 }
 
-unsigned p4pmu_netburst_solve_rank(const struct slot *slot)
+static unsigned solve_rank(const struct slot *slot)
 {
 	const struct event *event = &slot->event;
 	unsigned block = lowest_bit(p4pmu_netburst_pairs[row_of(event)->pair].counters[0]);
@@ -305,7 +304,7 @@ static bool is_swapped(const struct request *request, const struct slot *slot)
 	       read_choice(request, slot, slot->choice).variant;
 }
 
-unsigned p4pmu_netburst_open_rank(const struct request *request, const struct slot *slot)
+static unsigned open_rank(const struct request *request, const struct slot *slot)
 {
 	uint32_t counters = p4pmu_netburst_linux_counters(slot->event.row, 0);
 
@@ -315,7 +314,7 @@ unsigned p4pmu_netburst_open_rank(const struct request *request, const struct sl
 	return slot->event.pin ? 2 * bit_count(counters & (BIT(slot->counter) - 1)) : 1;
 }
 
-void p4pmu_netburst_links(const struct event *event, unsigned *sends, unsigned *receives)
+static void links(const struct event *event, unsigned *sends, unsigned *receives)
 {
 	*sends |= tags_set(event) | (counts_by_hand(event, UOP_TYPE) ? LINK_FRONT_END : 0) |
 		  (event->subtype && event->row == FRONT_END_EVENT ? LINK_FRONT_END_RECIPE : 0);
@@ -323,8 +322,8 @@ void p4pmu_netburst_links(const struct event *event, unsigned *sends, unsigned *
 		tags_counted(event) | (counts_by_hand(event, FRONT_END_EVENT) ? LINK_FRONT_END : 0);
 }
 
-void p4pmu_netburst_resolve(const struct request *request, const struct slot *slot,
-			    struct p4pmu_slot *resolved)
+static void resolve(const struct request *request, const struct slot *slot,
+		    struct p4pmu_slot *resolved)
 {
 	struct setting setting = p4pmu_netburst_setting(request, slot);
 	struct event *event = event_of(&resolved->event);
@@ -338,3 +337,31 @@ void p4pmu_netburst_resolve(const struct request *request, const struct slot *sl
 	event->extra &= EXTRA_ACTIVE_NONE;
 	set_config(event, setting.config);
 }
+
+static const char *resource_rule(unsigned resource)
+{
+	if (resource < ESCRS)
+		return "an ESCR holds one event at a time, and they have no other within reach";
+	if (resource == RESOURCE_REPLAY)
+		return "a core has one replay setting";
+	if (resource < RESOURCE_TAG0)
+		return "a core has just one, so their counts would add into each other";
+	if (resource == RESOURCE_PEBS)
+		return "it samples one kind of tagging at a time";
+	if (resource >= RESOURCE_CASCADE0 && resource < RESOURCE_LINK_SCOPE)
+		return "a counter can start only a fixed partner in its own block";
+	return "they would add into each other's counts";
+}
+
+const struct family_placement p4pmu_netburst_placement = {
+	.admit = admit,
+	.place = place,
+	.resolve = resolve,
+	.counter_name = p4pmu_netburst_counter_name,
+	.resource_name = p4pmu_netburst_resource_name,
+	.resource_rule = resource_rule,
+	.solve_rank = solve_rank,
+	.open_rank = open_rank,
+	.helpers = p4pmu_netburst_helpers,
+	.links = links,
+};

@@ -1,5 +1,7 @@
-/* The driver's use of the registers: who is using them, and what to write. */
+/* The driver's use of the registers: who is using them, what to write, and the branch stack. */
 #include "pmu/netburst/netburst.h"
+
+enum { MSR_LBR_TOS = 0x1da, MSR_LBR_PACKED = 0x1db, MSR_LBR_FROM = 0x680, MSR_LBR_TO = 0x6c0 };
 
 #define MISC_COUNTERS_PRESENT BIT(7)
 #define MISC_PEBS_ABSENT BIT(12)
@@ -8,6 +10,11 @@
 #define PEBS_SIBLING BIT(26)
 #define DEBUGCTLA_LBR BIT(0)
 #define CCCR_STARTS (CCCR_ENABLE | CCCR_CASCADE | CCCR_EXTENDED_CASCADE)
+
+static uint32_t escr_address(unsigned escr)
+{
+	return p4pmu_netburst_pairs[escr / 2].address + escr % 2;
+}
 
 static bool selects(unsigned escr, uint64_t value, unsigned key)
 {
@@ -196,12 +203,97 @@ static void COLD list_writes(const struct pass *pass, struct writes *writes)
 		add_write(writes, P4PMU_WRITE_ENABLE, MSR_DEBUGCTLA, DEBUGCTLA_LBR, DEBUGCTLA_LBR);
 }
 
+static bool packs_branches(const struct p4pmu_pmu *pmu)
+{
+	return pmu->model < 3;
+}
+
+int p4pmu_netburst_lbr_decode(const struct p4pmu_pmu *pmu, uint64_t first, uint64_t second,
+			      struct p4pmu_branch *branch)
+{
+	if (!pmu || pmu->family != &p4pmu_netburst_family || !branch)
+		return P4PMU_E_ARGUMENT;
+	*branch = packs_branches(pmu)
+			  ? (struct p4pmu_branch){ .from = first & UINT32_MAX, .to = first >> 32 }
+			  : (struct p4pmu_branch){ .from = first, .to = second };
+	return branch->from || branch->to;
+}
+
+static int read_branches(const struct pass *pass, const struct checked_port *port,
+			 struct p4pmu_branch *branches, size_t capacity)
+{
+	const struct p4pmu_pmu *pmu = pass->request->machine.pmu;
+	bool packed = packs_branches(pmu);
+	unsigned depth = packed ? 4 : 16, count = 0;
+	uint64_t top, first, second = 0;
+	int status = p4pmu_read_register(port, MSR_LBR_TOS, &top);
+
+	for (; !status && count < MIN(depth, capacity); count++) {
+		unsigned entry = (unsigned)(top - count) % depth;
+
+		status = p4pmu_read_register(port, (packed ? MSR_LBR_PACKED : MSR_LBR_FROM) + entry,
+					     &first);
+		if (!status && !packed)
+			status = p4pmu_read_register(port, MSR_LBR_TO + entry, &second);
+		if (!status && !p4pmu_netburst_lbr_decode(pmu, first, second, &branches[count]))
+			break;
+	}
+	return status ? status : (int)count;
+}
+
+/* BPU_CCCR0 and Linux's BPU_PERFCTR0 stand for BPU_COUNTER0; so does CCCR0. */
+static int counter_called(struct token name)
+{
+	static const char *const blocks[] = { "BPU_", "MS_", "FLAME_", "IQ_" };
+	uint64_t first = 0, limit = COUNTERS, number;
+
+	for (unsigned block = 0; block < ARRAY_SIZE(blocks) && limit == COUNTERS; block++) {
+		if (p4pmu_token_skip(&name, blocks[block])) {
+			first = 4 * block;
+			limit = block == 3 ? 6 : 4;
+		}
+	}
+	if ((p4pmu_token_skip(&name, "CCCR") || p4pmu_token_skip(&name, "PERFCTR") ||
+	     p4pmu_token_skip(&name, "COUNTER")) &&
+	    p4pmu_token_number(name, 10, &number) && number < limit)
+		return (int)(first + number);
+	return -1;
+}
+
+static bool COLD find_register(const struct p4pmu_pmu *pmu, struct token name,
+			       struct register_set *set)
+{
+	struct token digits = name;
+	uint64_t address = 0;
+
+	if (p4pmu_token_skip(&digits, "0x"))
+		p4pmu_token_number(digits, 16, &address);
+	p4pmu_token_skip(&name, "P4_");
+	for (unsigned escr = 0; escr < ESCRS; escr++) {
+		const char *its = p4pmu_netburst_resource_name(pmu, escr);
+
+		if (its && (address == escr_address(escr) || token_is(name, its))) {
+			add_resource(set, escr);
+			return true;
+		}
+	}
+	if (address == MSR_PEBS_ENABLE || address == MSR_PEBS_MATRIX_VERT ||
+	    token_is(name, "PEBS_MATRIX_VERT")) {
+		add_resource(set, RESOURCE_REPLAY);
+		return true;
+	}
+	int counter = address ? counter_at(address) : counter_called(name);
+	if (counter >= 0)
+		set->counters |= BIT(counter);
+	return counter >= 0;
+}
+
 const struct family_driver p4pmu_netburst_driver = {
 	.survey = survey,
 	.reset = reset,
 	.list_writes = list_writes,
 	.locate = locate,
 	.admit_precise = admit_precise,
-	.branches = p4pmu_netburst_branches,
-	.find_register = p4pmu_netburst_find_register,
+	.branches = read_branches,
+	.find_register = find_register,
 };

@@ -16,8 +16,7 @@ static int judge_open(const struct p4pmu_machine *machine, const struct p4pmu_co
 {
 	uint64_t code = code_of(config);
 	bool meaningless = config->type == TYPE_CACHE && generic_of(config)->meaningless;
-	uint64_t branches = config->branch_filter &
-			    ~(uint64_t)(P4PMU_BRANCH_USER | P4PMU_BRANCH_KERNEL | P4PMU_BRANCH_HV);
+	uint64_t branches = config->branch_filter & ~(uint64_t)BRANCH_LEVELS;
 
 	(void)machine, (void)thread;
 	if (config->type != TYPE_RAW && !code)
@@ -62,7 +61,7 @@ static const char *join(struct group *group, uint64_t code)
 		unsigned field = needs.resource[i];
 
 		if ((group->claimed >> field & 1) && group->value[field] != needs.value[i])
-			return p4pmu_power8_resource_rule(field);
+			return p4pmu_power8_placement.resource_rule(field);
 		group->claimed |= 1U << field;
 		group->value[field] = needs.value[i];
 	}

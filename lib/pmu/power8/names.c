@@ -81,7 +81,12 @@ static struct spelling spell(const struct event *event)
 	return spelling;
 }
 
-int p4pmu_power8_lookup(struct parser *parser, struct token name)
+uint16_t p4pmu_power8_find_row(const struct event *event)
+{
+	return (uint16_t)spell(event).row;
+}
+
+static int lookup(struct parser *parser, struct token name)
 {
 	enum { SUFFIX = sizeof "_ALT" - 1 };
 
@@ -127,7 +132,7 @@ static int apply_field(struct parser *parser, const struct modifier *modifier, u
 	return 1;
 }
 
-int p4pmu_power8_modify(struct parser *parser, const struct modifier *modifier)
+static int modify(struct parser *parser, const struct modifier *modifier)
 {
 	for (size_t i = 0; i < ARRAY_SIZE(modifiers); i++)
 		if (token_is(modifier->key, modifiers[i].name))
@@ -135,25 +140,13 @@ int p4pmu_power8_modify(struct parser *parser, const struct modifier *modifier)
 	return 0;
 }
 
-const char *p4pmu_power8_modifier_at(const struct event *event, size_t index)
+static const char *modifier_at(const struct event *event, size_t index)
 {
 	(void)event;
 	return index < ARRAY_SIZE(modifiers) ? modifiers[index].name : NULL;
 }
 
-int p4pmu_power8_finish(struct parser *parser)
-{
-	struct event *event = parser->event;
-	int status = p4pmu_power8_validate(event->config, parser->why);
-
-	if (status)
-		p4pmu_parser_blame(parser, parser->whole);
-	else
-		event->row = (uint16_t)spell(event).row;
-	return status;
-}
-
-void p4pmu_power8_format(const struct event *event, struct text *text)
+static void format(const struct event *event, struct text *text)
 {
 	struct spelling spelling = spell(event);
 
@@ -173,7 +166,7 @@ void p4pmu_power8_format(const struct event *event, struct text *text)
 	}
 }
 
-bool p4pmu_power8_entry(const struct p4pmu_pmu *pmu, size_t index, struct p4pmu_entry *entry)
+static bool get_entry(const struct p4pmu_pmu *pmu, size_t index, struct p4pmu_entry *entry)
 {
 	struct text text = p4pmu_text(entry->name, sizeof entry->name);
 	size_t row = index + 1;
@@ -187,31 +180,16 @@ bool p4pmu_power8_entry(const struct p4pmu_pmu *pmu, size_t index, struct p4pmu_
 	return true;
 }
 
-void p4pmu_power8_describe(const struct event *event, struct p4pmu_event_info *info)
+static void describe(const struct event *event, struct p4pmu_event_info *info)
 {
 	info->description = row_description(spell(event).row);
 }
 
-void p4pmu_power8_warn(const struct p4pmu_machine *machine, const struct event *event,
-		       struct text *text)
-{
-	uint64_t code = event->config;
-	bool cache_used = is_l2_or_l3(code) || (code & CODE_IS_L1);
-
-	(void)machine;
-	if (!(code & CODE_SELECTOR))
-		p4pmu_print(text, "selector 0 counts nothing\n");
-	else if (!spell(event).row)
-		p4pmu_print(text, "no known event has this code\n");
-	if ((code & CODE_SAMPLE) && !(code & CODE_MARK))
-		p4pmu_print(text, "sample_mode is ignored, as the event is not a marked one\n");
-	if ((code & CODE_CACHE) && !cache_used)
-		p4pmu_print(text, "cache_sel is ignored, as this is no L1, L2 or L3 event\n");
-	if (is_fabric_match(code) && (code & (CODE_THRESH_CMP | CODE_THRESH_SEL)))
-		p4pmu_print(text, "a fabric match ignores thresh_cmp and thresh_sel\n");
-	if ((code & CODE_IFM) && !(code & CODE_BHRB))
-		p4pmu_print(text, "ifm is ignored without bhrb\n");
-	if (code & CODE_EBB)
-		p4pmu_print(text, "Linux opens an EBB event only for one task, under a pinned and "
-				  "exclusive leader, and the task reads the counter itself\n");
-}
+const struct family_names p4pmu_power8_names = {
+	.lookup = lookup,
+	.modify = modify,
+	.modifier_at = modifier_at,
+	.format = format,
+	.entry = get_entry,
+	.describe = describe,
+};

@@ -18,26 +18,25 @@ static const struct {
 				    "events of the second L3 bank must agree on cache_sel" },
 };
 
-const char *p4pmu_power8_resource_name(const struct p4pmu_pmu *pmu, unsigned resource)
+static const char *resource_name(const struct p4pmu_pmu *pmu, unsigned resource)
 {
 	(void)pmu;
 	return resource < SHARED_FIELDS ? shared_fields[resource].register_name : NULL;
 }
 
-const char *p4pmu_power8_resource_rule(unsigned resource)
+static const char *resource_rule(unsigned resource)
 {
 	return shared_fields[resource].rule;
 }
 
-const char *p4pmu_power8_counter_name(unsigned counter)
+static const char *counter_name(unsigned counter)
 {
 	static const char names[PMC_COUNT][5] = { "PMC1", "PMC2", "PMC3", "PMC4", "PMC5", "PMC6" };
 
 	return names[counter - 1];
 }
 
-int p4pmu_power8_admit(const struct request *request, const struct slot *slot,
-		       struct p4pmu_error *why)
+static int admit(const struct request *request, const struct slot *slot, struct p4pmu_error *why)
 {
 	(void)slot;
 	if (has_resource(&request->reserved, SHARED_EBB))
@@ -50,8 +49,8 @@ int p4pmu_power8_admit(const struct request *request, const struct slot *slot,
 	return 0;
 }
 
-unsigned p4pmu_power8_place(const struct request *request, const struct slot *slot, unsigned choice,
-			    struct placement *placement)
+static unsigned place(const struct request *request, const struct slot *slot, unsigned choice,
+		      struct placement *placement)
 {
 	uint64_t codes[MAX_ALTERNATIVES];
 	int count = p4pmu_power8_alternatives(slot->event.config,
@@ -78,8 +77,8 @@ uint64_t p4pmu_power8_code_on(uint64_t code, unsigned counter)
 	return codes[last];
 }
 
-void p4pmu_power8_resolve(const struct request *request, const struct slot *slot,
-			  struct p4pmu_slot *resolved)
+static void resolve(const struct request *request, const struct slot *slot,
+		    struct p4pmu_slot *resolved)
 {
 	struct event *event = event_of(&resolved->event);
 	uint64_t code = p4pmu_power8_code_on(event->config, slot->counter);
@@ -92,3 +91,12 @@ void p4pmu_power8_resolve(const struct request *request, const struct slot *slot
 	event->generic = 0;
 	resolved->flags |= P4PMU_SLOT_SWAPPED;
 }
+
+const struct family_placement p4pmu_power8_placement = {
+	.admit = admit,
+	.place = place,
+	.resolve = resolve,
+	.counter_name = counter_name,
+	.resource_name = resource_name,
+	.resource_rule = resource_rule,
+};

@@ -35,7 +35,6 @@
 #define CODE_L1_QUALIFIER BITS(21, 20)
 
 enum { PM_INST_CMPL = 0x2, PM_CYC = 0x1e, PM_RUN_INST_CMPL = 0x500fa, PM_RUN_CYC = 0x600f4 };
-enum { PM_MRK_FAB_RSP_MATCH = 0x30056, PM_MRK_FAB_RSP_MATCH_CYC = 0x4f052 }; /* less the mark */
 enum { PMC_COUNT = 6, LAST_PROGRAMMABLE_PMC = 4, MAX_ALTERNATIVES = 3 };
 enum { FIRST_L2_UNIT = 6, FIRST_L3_UNIT = 8, LAST_L3_UNIT = 9 };
 #define ALL_PMCS BITS(PMC_COUNT, 1)
@@ -73,6 +72,11 @@ struct power8_catalogue {
 
 extern const struct power8_catalogue p4pmu_power8_catalogue;
 extern const struct family p4pmu_power8_family;
+extern const struct family_names p4pmu_power8_names;
+extern const struct family_configs p4pmu_power8_configs;
+extern const struct family_placement p4pmu_power8_placement;
+extern const struct family_linux p4pmu_power8_linux;
+extern const struct family_driver p4pmu_power8_driver;
 
 static inline bool is_l2_or_l3(uint64_t code)
 {
@@ -80,14 +84,7 @@ static inline bool is_l2_or_l3(uint64_t code)
 	       field_get(code, CODE_UNIT) <= LAST_L3_UNIT;
 }
 
-static inline bool is_fabric_match(uint64_t code)
-{
-	uint64_t event = code & (CODE_PMC | CODE_UNIT | CODE_SELECTOR) & ~BIT(0);
-
-	return event == PM_MRK_FAB_RSP_MATCH || event == PM_MRK_FAB_RSP_MATCH_CYC;
-}
-
-/* code.c */
+/* config.c */
 /* 0 or P4PMU_E_INVALID. */
 int p4pmu_power8_validate(uint64_t code, struct p4pmu_error *why);
 /* The same event on another counter, or 0. */
@@ -98,34 +95,11 @@ int p4pmu_power8_alternatives(uint64_t code, int per_task, uint64_t codes[MAX_AL
 /* The counters that a valid code can use, and what it needs of the shared fields. */
 void p4pmu_power8_needs(uint64_t code, struct placement *placement);
 
-/* names.c */
-int p4pmu_power8_lookup(struct parser *parser, struct token name);
-int p4pmu_power8_modify(struct parser *parser, const struct modifier *modifier);
-int p4pmu_power8_finish(struct parser *parser);
-const char *p4pmu_power8_modifier_at(const struct event *event, size_t index);
-void p4pmu_power8_format(const struct event *event, struct text *text);
-bool p4pmu_power8_entry(const struct p4pmu_pmu *pmu, size_t index, struct p4pmu_entry *entry);
-void p4pmu_power8_warn(const struct p4pmu_machine *machine, const struct event *event,
-		       struct text *text);
-void p4pmu_power8_describe(const struct event *event, struct p4pmu_event_info *info);
-
-/* linux.c */
-extern const struct family_linux p4pmu_power8_linux;
+/* names.c: the row that names an event, or 0. */
+uint16_t p4pmu_power8_find_row(const struct event *event);
 
 /* place.c */
-int p4pmu_power8_admit(const struct request *request, const struct slot *slot,
-		       struct p4pmu_error *why);
-unsigned p4pmu_power8_place(const struct request *request, const struct slot *slot, unsigned choice,
-			    struct placement *placement);
-void p4pmu_power8_resolve(const struct request *request, const struct slot *slot,
-			  struct p4pmu_slot *resolved);
 /* The alternative of a code that belongs on a counter. */
 uint64_t p4pmu_power8_code_on(uint64_t code, unsigned counter);
-const char *p4pmu_power8_counter_name(unsigned counter);
-const char *p4pmu_power8_resource_name(const struct p4pmu_pmu *pmu, unsigned resource);
-const char *p4pmu_power8_resource_rule(unsigned resource);
-
-/* registers.c */
-extern const struct family_driver p4pmu_power8_driver;
 
 #endif

@@ -1,8 +1,17 @@
 /* The raw event code: its fields, its validity, its alternatives and what it needs. */
 #include "pmu/power8/power8.h"
 
+enum { PM_MRK_FAB_RSP_MATCH = 0x30056, PM_MRK_FAB_RSP_MATCH_CYC = 0x4f052 }; /* less the mark */
+
 /* thresh_cmp is a floating-point number. */
 enum { COMPARE_EXPONENT = 0x380, COMPARE_MANTISSA_TOP = 0x60 };
+
+static bool is_fabric_match(uint64_t code)
+{
+	uint64_t event = code & (CODE_PMC | CODE_UNIT | CODE_SELECTOR) & ~BIT(0);
+
+	return event == PM_MRK_FAB_RSP_MATCH || event == PM_MRK_FAB_RSP_MATCH_CYC;
+}
 
 int p4pmu_power8_validate(uint64_t code, struct p4pmu_error *why)
 {
@@ -115,3 +124,105 @@ void p4pmu_power8_needs(uint64_t code, struct placement *placement)
 	else
 		claim(placement, SHARED_THRESHOLD, code & CODE_THRESHOLD);
 }
+
+static bool map_generic(uint32_t type, uint64_t config, struct event *event)
+{
+	const struct generic_row *row = find_generic(p4pmu_power8_catalogue.generic, type, config);
+
+	if (!row->config)
+		return false;
+	event->config = row->config;
+	event->row = row->row;
+	return true;
+}
+
+static int decode(struct parser *parser)
+{
+	if (parser->event->config1 || parser->event->config2)
+		return PARSE_FAIL(parser, parser->whole, P4PMU_E_INVALID,
+				  "POWER8 has no use for config1 or config2; leave them 0");
+	return 0;
+}
+
+static int finish(struct parser *parser)
+{
+	struct event *event = parser->event;
+	int status = p4pmu_power8_validate(event->config, parser->why);
+
+	if (status)
+		p4pmu_parser_blame(parser, parser->whole);
+	else
+		event->row = p4pmu_power8_find_row(event);
+	return status;
+}
+
+static void warn(const struct p4pmu_machine *machine, const struct event *event, struct text *text)
+{
+	uint64_t code = event->config;
+	bool cache_used = is_l2_or_l3(code) || (code & CODE_IS_L1);
+
+	(void)machine;
+	if (!(code & CODE_SELECTOR))
+		p4pmu_print(text, "selector 0 counts nothing\n");
+	else if (!p4pmu_power8_find_row(event))
+		p4pmu_print(text, "no known event has this code\n");
+	if ((code & CODE_SAMPLE) && !(code & CODE_MARK))
+		p4pmu_print(text, "sample_mode is ignored, as the event is not a marked one\n");
+	if ((code & CODE_CACHE) && !cache_used)
+		p4pmu_print(text, "cache_sel is ignored, as this is no L1, L2 or L3 event\n");
+	if (is_fabric_match(code) && (code & (CODE_THRESH_CMP | CODE_THRESH_SEL)))
+		p4pmu_print(text, "a fabric match ignores thresh_cmp and thresh_sel\n");
+	if ((code & CODE_IFM) && !(code & CODE_BHRB))
+		p4pmu_print(text, "ifm is ignored without bhrb\n");
+	if (code & CODE_EBB)
+		p4pmu_print(text, "Linux opens an EBB event only for one task, under a pinned and "
+				  "exclusive leader, and the task reads the counter itself\n");
+}
+
+static bool get_field(const struct event *event, size_t index, struct p4pmu_field *field)
+{
+	static const struct field_layout fields[] = {
+		{ "ebb", CODE_EBB },
+		{ "bhrb", CODE_BHRB },
+		{ "ifm", CODE_IFM },
+		{ "thresh_cmp", CODE_THRESH_CMP },
+		{ "thresh_start", CODE_THRESH_START },
+		{ "thresh_stop", CODE_THRESH_STOP },
+		{ "thresh_sel", CODE_THRESH_SEL },
+		{ "sample_mode", CODE_SAMPLE },
+		{ "cache_sel", CODE_CACHE },
+		{ "pmc", CODE_PMC },
+		{ "unit", CODE_UNIT },
+		{ "combine", CODE_COMBINE },
+		{ "mark", CODE_MARK },
+		{ "pmcxsel", CODE_SELECTOR },
+	};
+
+	return p4pmu_field_pick("config", event->config, fields, ARRAY_SIZE(fields), &index, field);
+}
+
+/* As in Linux's sysfs. */
+static const struct term terms[] = {
+	{ "event", BITS(49, 0), 0 },
+	{ "pmcxsel", CODE_SELECTOR, 0 },
+	{ "mark", CODE_MARK, 0 },
+	{ "combine", CODE_COMBINE, 0 },
+	{ "unit", CODE_UNIT, 0 },
+	{ "pmc", CODE_PMC, 0 },
+	{ "cache_sel", CODE_CACHE, 0 },
+	{ "sample_mode", CODE_SAMPLE, 0 },
+	{ "thresh_sel", CODE_THRESH_SEL, 0 },
+	{ "thresh_stop", CODE_THRESH_STOP, 0 },
+	{ "thresh_start", CODE_THRESH_START, 0 },
+	{ "thresh_cmp", CODE_THRESH_CMP, 0 },
+	{ 0 },
+};
+
+const struct family_configs p4pmu_power8_configs = {
+	.generic = map_generic,
+	.decode = decode,
+	.finish = finish,
+	.warn = warn,
+	.field = get_field,
+	.terms = terms,
+};

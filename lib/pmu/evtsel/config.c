@@ -1,9 +1,10 @@
-/* What makes an event valid, whether it comes from text, a raw config or one of perf's names. */
+/* What a config means, whether it comes from text, a number or one of perf's names: whether it is
+ * valid, what is odd about it, and its fields. */
 #include "pmu/evtsel/evtsel.h"
 
 enum { MIN_PDIST_PERIOD = 128 };
 
-bool p4pmu_evtsel_generic(uint32_t type, uint64_t config, struct event *event)
+static bool map_generic(uint32_t type, uint64_t config, struct event *event)
 {
 	const struct model *model = model_of(event->pmu);
 	const struct generic_row *generic = find_generic(model->catalogue->generic, type, config);
@@ -18,7 +19,7 @@ bool p4pmu_evtsel_generic(uint32_t type, uint64_t config, struct event *event)
 	return true;
 }
 
-int p4pmu_evtsel_decode(struct parser *parser)
+static int decode(struct parser *parser)
 {
 	struct event *event = parser->event;
 	uint64_t reserved = event->config & BITS(63, 32);
@@ -144,7 +145,7 @@ static const char *find_fault(const struct p4pmu_machine *machine, const struct 
 	return reason;
 }
 
-int p4pmu_evtsel_finish(struct parser *parser)
+static int finish(struct parser *parser)
 {
 	struct event *event = parser->event;
 	const struct model *model = model_of(event->pmu);
@@ -170,3 +171,93 @@ int p4pmu_evtsel_finish(struct parser *parser)
 	const char *reason = find_fault(parser->machine, event);
 	return reason ? PARSE_FAIL(parser, parser->whole, P4PMU_E_INVALID, "%s", reason) : 0;
 }
+
+static void warn_of_row(const struct event *event, struct text *text)
+{
+	const struct mask_row *row = row_of(event);
+
+	if (!event->row)
+		p4pmu_print(text, "Intel lists no event %#x with umask %#x for %s\n",
+			    (unsigned)field_get(event->config, EVTSEL_EVENT),
+			    (unsigned)field_get(event->config, EVTSEL_UMASK), event->pmu->name);
+	else if (event->precise && !row->precise)
+		p4pmu_print(text, "Intel does not list it as precise, so :p may not be exact\n");
+	if (!event->precise && row->pebs_only)
+		p4pmu_print(text, "Intel defines it only with PEBS; sample it with :p\n");
+	if (row->alone)
+		p4pmu_print(text, "Intel advises using it with no other event beside it\n");
+}
+
+static void warn(const struct p4pmu_machine *machine, const struct event *event, struct text *text)
+{
+	uint64_t code = event->config & EVTSEL_CODE;
+
+	warn_of_row(event, text);
+	if (event->extra)
+		p4pmu_print(
+			text,
+			"config bits %#x are ignored, as in Linux; :u and :k choose the levels\n",
+			event->extra);
+	if (event->subtype & WARN_WORD_DROPPED)
+		p4pmu_print(text,
+			    "it has no register for its config1 or config2, which is ignored\n");
+	if (event->subtype & WARN_RESERVED_DROPPED)
+		p4pmu_print(text, "Linux's offcore value for it has reserved bits; what it counts "
+				  "without them is unconfirmed\n");
+	if (event->config & EVTSEL_INV && !(event->config & EVTSEL_CMASK))
+		p4pmu_print(text, "inv inverts the cmask comparison, and there is no cmask\n");
+	if (event->config & EVTSEL_ANY &&
+	    !(p4pmu_evtsel_counters(machine, code, 0, false) & FIXED_COUNTERS))
+		p4pmu_print(text,
+			    "any-thread counting is confirmed only for cycles, reference cycles "
+			    "and instructions\n");
+	if (is_offcore_row(event))
+		p4pmu_evtsel_offcore_warn(event, text);
+}
+
+static bool get_field(const struct event *event, size_t index, struct p4pmu_field *field)
+{
+	static const struct field_layout config[] = {
+		{ "cmask", EVTSEL_CMASK }, { "inv", EVTSEL_INV },     { "any", EVTSEL_ANY },
+		{ "edge", EVTSEL_EDGE },   { "umask", EVTSEL_UMASK }, { "event", EVTSEL_EVENT },
+	};
+	static const struct field_layout offcore[] = {
+		{ "response", OFFCORE_RESPONSES },
+		{ "request", OFFCORE_REQUESTS },
+	};
+	const struct model *model = model_of(event->pmu);
+	enum resource extra = extra_of(model, event->config);
+
+	if (p4pmu_field_pick("config", event->config, config, ARRAY_SIZE(config), &index, field))
+		return true;
+	if (extra == NO_EXTRA)
+		return false;
+
+	const struct extra_register *reg = &p4pmu_evtsel_extras[extra];
+	struct field_layout whole = { reg->term, model->extra_valid[extra] };
+	return p4pmu_field_pick(reg->name, event->config1, is_offcore(extra) ? offcore : &whole,
+				is_offcore(extra) ? ARRAY_SIZE(offcore) : 1, &index, field);
+}
+
+static const struct term terms[] = {
+	{ "event", EVTSEL_EVENT, 0 },
+	{ "umask", EVTSEL_UMASK, 0 },
+	{ "edge", EVTSEL_EDGE, 0 },
+	{ "pc", EVTSEL_PIN, 0 },
+	{ "any", EVTSEL_ANY, 0 },
+	{ "inv", EVTSEL_INV, 0 },
+	{ "cmask", EVTSEL_CMASK, 0 },
+	{ "offcore_rsp", UINT64_MAX, 1 },
+	{ "ldlat", BITS(15, 0), 1 },
+	{ "snoop_rsp", UINT64_MAX, 1 },
+	{ NULL, 0, 0 },
+};
+
+const struct family_configs p4pmu_evtsel_configs = {
+	.generic = map_generic,
+	.decode = decode,
+	.finish = finish,
+	.warn = warn,
+	.field = get_field,
+	.terms = terms,
+};
