@@ -6,11 +6,10 @@
 
 #include "backend/host/host.h"
 #include "backend/quirks/quirks.h"
-#include "core/base/error.h"
+#include "core/family.h"
 
 enum {
 	DEFAULT_FREQUENCY = 4000,
-	BRANCH_MODES = P4PMU_BRANCH_USER | P4PMU_BRANCH_KERNEL | P4PMU_BRANCH_HV,
 	BRANCH_EXTRAS = P4PMU_BRANCH_TYPE_SAVE | P4PMU_BRANCH_HW_INDEX | P4PMU_BRANCH_COUNTERS,
 };
 
@@ -77,7 +76,7 @@ static void set_branches(const struct p4pmu_sampler *sampler, struct stream *str
 	stream->member->attr.branch_sample_type = 0;
 	if (!filter || !is_hardware(&stream->member->attr) || stream->flags & P4PMU_STREAM_HELPER)
 		return;
-	if (!(filter & BRANCH_MODES))
+	if (!(filter & BRANCH_LEVELS))
 		filter |= (modes->flags & P4PMU_EXCLUDE_USER ? 0 : P4PMU_BRANCH_USER) |
 			  (modes->flags & P4PMU_EXCLUDE_KERNEL ? 0 : P4PMU_BRANCH_KERNEL);
 	if (marked && !(own->flags & EVENT_LOGS))
@@ -258,7 +257,7 @@ int p4pmu_sampler_make_streams(struct p4pmu_sampler *sampler, struct p4pmu_error
 	uint64_t *filter = &sampler->options.branch_filter;
 	bool values = sampler->options.flags & P4PMU_SAMPLE_VALUES;
 
-	if (*filter && !(*filter & ~(uint64_t)(BRANCH_MODES | BRANCH_EXTRAS)))
+	if (*filter && !(*filter & ~(uint64_t)(BRANCH_LEVELS | BRANCH_EXTRAS)))
 		*filter |= P4PMU_BRANCH_ANY;
 
 	int status = make_groups(sampler, why);
@@ -280,7 +279,7 @@ void p4pmu_sampler_finish_layout(const struct p4pmu_sampler *sampler, const stru
 				 struct layout *layout)
 {
 	const struct perf_group *group = stream->group;
-	const struct stream *first = stream - (stream->member - group->members);
+	const struct stream *first = &sampler->streams[group->members - sampler->perf.members];
 
 	layout->event = stream->member->index;
 	if (stream->member->attr.sample_type & PERF_SAMPLE_READ) {
