@@ -1,4 +1,5 @@
-/* Reads allocate nothing: every call of the allocator, and every mapping, is counted. */
+/* Reads allocate nothing, and an open survives any allocation that fails. Every call of the
+ * allocator, and every mapping, is counted. */
 #include "pmu/netburst/netburst_test.h"
 #include "support/handles.h"
 #include "support/host.h"
@@ -34,28 +35,31 @@ void *__libc_calloc(size_t count, size_t size);
 void *__libc_realloc(void *memory, size_t size);
 void *__libc_memalign(size_t alignment, size_t size);
 
+static volatile unsigned failing_allocation; /* 0 is none */
+
+static bool granted(void)
+{
+	return ++allocations != failing_allocation;
+}
+
 void *malloc(size_t size)
 {
-	allocations++;
-	return __libc_malloc(size);
+	return granted() ? __libc_malloc(size) : NULL;
 }
 
 void *calloc(size_t count, size_t size)
 {
-	allocations++;
-	return __libc_calloc(count, size);
+	return granted() ? __libc_calloc(count, size) : NULL;
 }
 
 void *realloc(void *memory, size_t size)
 {
-	allocations++;
-	return __libc_realloc(memory, size);
+	return granted() ? __libc_realloc(memory, size) : NULL;
 }
 
 void *memalign(size_t alignment, size_t size)
 {
-	allocations++;
-	return __libc_memalign(alignment, size);
+	return granted() ? __libc_memalign(alignment, size) : NULL;
 }
 
 void *aligned_alloc(size_t alignment, size_t size)
@@ -361,6 +365,73 @@ TEST(a_sampler_on_the_real_kernel_with_samples_and_losses)
 	p4pmu_sampler_close(sampler);
 }
 
+#ifndef SANITIZED
+/* The scripted kernel's own memory is not the library's, so it is always granted. */
+static int map_without_fail(const struct os *os, int fd, size_t size, bool writable, void **memory)
+{
+	const unsigned allocations_before = allocations, failing = failing_allocation;
+
+	failing_allocation = 0;
+	int status = unwatched.map(os, fd, size, writable, memory);
+
+	allocations = allocations_before;
+	failing_allocation = failing;
+	return status;
+}
+
+static int open_and_close(struct fake *fake, uint32_t backend, bool samples)
+{
+	const struct p4pmu_scope *scope = SCOPE(.kind = P4PMU_SCOPE_CPUS);
+	const char *events = samples ? "cpu-clock,instructions" : "cycles,instructions";
+	struct p4pmu_counters *counters = NULL;
+	struct p4pmu_sampler *sampler = NULL;
+	int status = samples ? fake_try_sampler(fake, &sampler, events,
+						OPTIONS(sampler, .scope = scope,
+							.flags = P4PMU_SAMPLE_VALUES))
+			     : fake_try(fake, &counters, events,
+					OPTIONS(counters, .backend = backend, .scope = scope));
+
+	failing_allocation = 0;
+	p4pmu_sampler_close(sampler);
+	fake_close(fake, counters);
+	return status;
+}
+
+static void fail_each_allocation_in_turn(uint32_t backend, bool samples)
+{
+	for (unsigned turn = 1;; turn++) {
+		struct fake *fake = fake_new(PRESCOTT);
+
+		power_on_pentium4(.model = 4, .threads = 2);
+		fake_msr_devices(fake, rig.sim);
+		watch(&fake->os);
+		fake->os.map = map_without_fail;
+		failing_allocation = turn;
+		int status = open_and_close(fake, backend, samples);
+
+		if (allocations < turn) {
+			assert_ok(status, fake->why);
+			assert_true(turn > 1);
+			return;
+		}
+		assert_int_equal(status, P4PMU_E_RESOURCES);
+		assert_contains(fake->why.message, "memory");
+	}
+}
+#endif
+
+TEST(an_open_that_runs_out_of_memory_says_so_and_leaves_nothing_open)
+{
+#ifdef SANITIZED
+	skip(); /* the sanitizer's allocator cannot be made to fail */
+#else
+	fail_each_allocation_in_turn(P4PMU_BACKEND_PERF, false);
+	fail_each_allocation_in_turn(P4PMU_BACKEND_MSR, false);
+	fail_each_allocation_in_turn(P4PMU_BACKEND_MOCK, false);
+	fail_each_allocation_in_turn(P4PMU_BACKEND_PERF, true);
+#endif
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -374,6 +445,7 @@ int main(void)
 		cmocka_unit_test(msr),
 		cmocka_unit_test(the_mock),
 		cmocka_unit_test(a_sampler_on_the_real_kernel_with_samples_and_losses),
+		cmocka_unit_test(an_open_that_runs_out_of_memory_says_so_and_leaves_nothing_open),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

@@ -75,6 +75,7 @@ struct fake {
 	struct fake_descriptor table[1024];
 	int last_fd;
 	unsigned descriptors; /* how many are open */
+	bool stdin_closed;    /* descriptor 0 is given out whenever it is free */
 
 	/* The processor and the process. */
 	bool intel;

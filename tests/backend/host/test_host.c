@@ -44,6 +44,11 @@ TEST(threads_and_the_branch_stack_are_found)
 {
 	struct fake *fake = fake_new(0xa06f3);
 
+	fake_file(fake, "/sys/devices/system/cpu/smt/active", "0\n");
+	assert_false(detect(fake).flags & P4PMU_MACHINE_HT);
+	fake_file(fake, "/sys/devices/system/cpu/smt/active", "1\n");
+	assert_true(detect(fake).flags & P4PMU_MACHINE_HT);
+	fake_file(fake, "/sys/devices/system/cpu/smt/active", NULL);
 	fake_file(fake, "/sys/devices/system/cpu/cpu0/topology/thread_siblings_list", "0,2\n");
 	fake->leaves[0x1c][0] = 0xb;
 	fake->leaves[0x1c][2] = 0x30007;
@@ -224,6 +229,26 @@ TEST(the_listing_has_events_and_nothing_else)
 	assert_int_equal(p4pmu_host_list(NULL, NULL), P4PMU_E_ARGUMENT);
 }
 
+TEST(the_longest_name_is_the_one_that_the_refusal_states)
+{
+	struct fake *fake = rich_host();
+	struct p4pmu_event event;
+	const char *edges = "edge=0x1,edge=0x1,edge=0x1,edge=0x1,edge=0x1,";
+	char name[256], limit[64];
+	uint64_t config = 1;
+	int length;
+
+	/* Each turn adds a digit. */
+	do {
+		length = snprintf(name, sizeof name, "imc/%s%sconfig=%#llx/", edges, edges,
+				  (unsigned long long)config);
+		config <<= 4;
+	} while (fake_parse(fake, name, &event, 1) == 1 && config);
+	assert_true(config > 0x10);
+	snprintf(limit, sizeof limit, "longer than %d bytes", length - 1);
+	assert_contains(fake->why.message, limit);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -234,6 +259,7 @@ int main(void)
 		cmocka_unit_test(a_named_event_of_the_cpu_goes_through_the_tables),
 		cmocka_unit_test(a_bad_host_name_gets_cause_and_cure),
 		cmocka_unit_test(the_listing_has_events_and_nothing_else),
+		cmocka_unit_test(the_longest_name_is_the_one_that_the_refusal_states),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

@@ -235,6 +235,28 @@ TEST(mappings_are_first_on_and_last_off)
 	fake_close_sampler(fake, sampler);
 }
 
+TEST(descriptor_zero_is_used_and_closed_like_any_other)
+{
+	struct fake *fake = fake_new(SKYLAKE);
+	struct p4pmu_count count;
+
+	fake->stdin_closed = true;
+	struct p4pmu_counters *counters = fake_counters(fake, "cycles", DEFAULTS(counters));
+
+	assert_ptr_equal(fake->table[0].event, fake_open_event(fake, 0));
+	assert_ok(p4pmu_counters_start(counters, &fake->why), fake->why);
+	fake_run(fake, 10, 7);
+	assert_ok(p4pmu_counters_read(counters, &count, 1, &fake->why), fake->why);
+	assert_count(count, 7, P4PMU_COUNT_EXACT);
+	fake_close(fake, counters);
+
+	/* The sampler first opens an event only to see how new Linux is. */
+	struct p4pmu_sampler *sampler = fake_sampler(fake, "cycles", DEFAULTS(sampler));
+
+	assert_ptr_equal(fake->table[0].event, fake_open_event(fake, 0));
+	fake_close_sampler(fake, sampler);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -247,6 +269,7 @@ int main(void)
 		cmocka_unit_test(a_sampler_refuses_a_pmu_that_cannot_follow_a_task),
 		cmocka_unit_test(groups_start_in_reverse_and_stop_in_order_over_all_targets),
 		cmocka_unit_test(mappings_are_first_on_and_last_off),
+		cmocka_unit_test(descriptor_zero_is_used_and_closed_like_any_other),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

@@ -28,7 +28,7 @@ TEST(scaling_neither_overflows_nor_invents_a_count)
 	}
 	assert_string_equal(p4pmu_count_state_name(judged(0, 5000000, 0).state), "never-ran");
 	assert_string_equal(p4pmu_count_state_name(judged(0, 0, 0).state), "exact");
-	assert_string_equal(p4pmu_count_state_name(99), "unknown");
+	assert_string_equal(p4pmu_count_state_name(P4PMU_COUNT_UNRELIABLE + 1), "unknown");
 }
 
 TEST(an_interval_is_judged_by_its_own_times)
@@ -47,11 +47,25 @@ TEST(an_interval_is_judged_by_its_own_times)
 	assert_string_equal(p4pmu_count_state_name(change.state), "unreliable");
 }
 
+TEST(totals_that_stand_still_were_not_reset)
+{
+	const struct p4pmu_count before = judged(100, 1000, 1000), waited = judged(100, 3000, 1000);
+	struct p4pmu_count change;
+
+	p4pmu_count_interval(&before, &before, &change);
+	assert_int_equal(change.state, P4PMU_COUNT_EXACT);
+	assert_int_equal(change.count, 0);
+	p4pmu_count_interval(&before, &waited, &change);
+	assert_int_equal(change.state, P4PMU_COUNT_NEVER_RAN);
+	assert_int_equal(change.enabled_ns, 2000);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(scaling_neither_overflows_nor_invents_a_count),
 		cmocka_unit_test(an_interval_is_judged_by_its_own_times),
+		cmocka_unit_test(totals_that_stand_still_were_not_reset),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

@@ -343,6 +343,20 @@ TEST(registers_go_by_name_or_address)
 	}
 }
 
+TEST(a_large_clash_names_seven_events_and_counts_the_rest)
+{
+	struct p4pmu_plan_options options = DEFAULTS(plan);
+
+	assert_contains(try_plan(SRF, "r1,r2,r3,r4,r5,r6,r7,r8,r9", options)->why.message,
+			" and 2 more clash over");
+	p4pmu_registers_add(SRF.pmu, &options.reserved, "0", NULL);
+	p4pmu_registers_add(SRF.pmu, &options.reserved, "1", NULL);
+	const struct attempt *seven = try_plan(SRF, "r1,r2,r3,r4,r5,r6,r7", options);
+
+	assert_int_equal(seven->why.event_count, 7);
+	assert_null(strstr(seven->why.message, "more"));
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -355,6 +369,7 @@ int main(void)
 		cmocka_unit_test(a_conflict_names_its_register),
 		cmocka_unit_test(branch_filters_are_refused_with_their_reason),
 		cmocka_unit_test(registers_go_by_name_or_address),
+		cmocka_unit_test(a_large_clash_names_seven_events_and_counts_the_rest),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

@@ -25,6 +25,11 @@ TEST(counts_follow_start_stop_and_reset)
 	work(20);
 	assert_exact(1, 60);
 	assert_int_equal(reading(1).running_ns, 20);
+	/* A reset starts nothing. */
+	assert_int_equal(p4pmu_driver_stop(rig.driver, NULL), 0);
+	assert_int_equal(p4pmu_driver_reset(rig.driver, NULL), 0);
+	work(20);
+	assert_exact(1, 0);
 	assert_int_equal(p4pmu_driver_close(rig.driver, NULL), 0);
 	assert_int_equal(p4pmu_driver_start(rig.driver, NULL), P4PMU_E_ARGUMENT);
 	assert_int_equal(p4pmu_driver_close(NULL, NULL), 0);

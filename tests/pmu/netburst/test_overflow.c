@@ -55,6 +55,11 @@ TEST(with_the_flag_clear_the_counter_s_sign_says_whose_interrupt_it_is)
 	assert_int_equal(events[0], 1);
 	assert_int_equal(peek(0x30c), 0xfffffff005);
 	assert_exact(1, 4101);
+	/* The sign is bit 39 alone. */
+	poke(0x30c, 0x8000000000);
+	assert_int_equal(serve(), 0);
+	poke(0x30c, 0x7fffffffff);
+	assert_int_equal(serve(), 1);
 }
 
 TEST(a_read_leaves_a_pending_overflow_to_the_handler)
@@ -302,6 +307,8 @@ TEST(both_branch_stacks_come_back_newest_first)
 			}
 		}
 		assert_int_equal(p4pmu_driver_branches(rig.driver, branches, 2, NULL), 2);
+		assert_int_equal(p4pmu_driver_branches(rig.driver, NULL, 2, NULL),
+				 P4PMU_E_ARGUMENT);
 		assert_int_equal(p4pmu_driver_close(rig.driver, NULL), 0);
 		begin("cycles", DEFAULTS(driver));
 		assert_int_equal(p4pmu_driver_branches(rig.driver, branches, 2, NULL),

@@ -272,6 +272,8 @@ TEST(writes_set_up_first_and_enable_last)
 	assert_int_equal(p4pmu_plan_writes(attempt->plan, 1, writes), P4PMU_E_ARGUMENT);
 	p4pmu_registers_format(P4_HT.pmu, &attempt->info.used, used, sizeof used);
 	assert_string_equal(used, "IQ_COUNTER2, CRU_ESCR3, PEBS_ENABLE");
+	assert_int_equal(p4pmu_plan_writes(attempt->plan, 0, NULL), P4PMU_E_ARGUMENT);
+	assert_int_equal(p4pmu_plan_writes(NULL, 0, writes), P4PMU_E_ARGUMENT);
 }
 
 TEST(registers_go_by_every_usual_name)
@@ -308,6 +310,30 @@ TEST(registers_go_by_every_usual_name)
 	}
 }
 
+TEST(a_set_of_registers_needs_every_argument)
+{
+	struct p4pmu_registers set = { 0 };
+
+	assert_int_equal(p4pmu_registers_add(NULL, &set, "13", NULL), P4PMU_E_ARGUMENT);
+	assert_int_equal(p4pmu_registers_add(p4pmu_generic(), &set, "13", NULL), P4PMU_E_ARGUMENT);
+	assert_int_equal(p4pmu_registers_add(P4.pmu, NULL, "13", NULL), P4PMU_E_ARGUMENT);
+	assert_int_equal(p4pmu_registers_add(P4.pmu, &set, NULL, NULL), P4PMU_E_ARGUMENT);
+	assert_int_equal(p4pmu_registers_format(NULL, &set, NULL, 0), P4PMU_E_ARGUMENT);
+	assert_int_equal(p4pmu_registers_format(P4.pmu, NULL, NULL, 0), P4PMU_E_ARGUMENT);
+}
+
+TEST(each_thread_enables_pebs_for_itself)
+{
+	/* MSR_PEBS_ENABLE: bit 25 is the thread that writes, and bit 26 its sibling. */
+	for (uint32_t target = P4PMU_TARGET_THREAD0; target <= P4PMU_TARGET_THREAD1; target++) {
+		const struct attempt *attempt =
+			try_plan(P4_HT, "LLC-load-misses:p", OPTIONS(plan, .target = target));
+
+		assert_ok(attempt->status, attempt->why);
+		assert_int_equal(written(attempt->plan, 0x3f1) >> 25, 1);
+	}
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -326,6 +352,8 @@ int main(void)
 		cmocka_unit_test(a_search_that_is_cut_short_says_so),
 		cmocka_unit_test(writes_set_up_first_and_enable_last),
 		cmocka_unit_test(registers_go_by_every_usual_name),
+		cmocka_unit_test(a_set_of_registers_needs_every_argument),
+		cmocka_unit_test(each_thread_enables_pebs_for_itself),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

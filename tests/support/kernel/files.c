@@ -12,9 +12,11 @@ int new_descriptor(struct fake *fake, struct fake_descriptor descriptor)
 	do
 		fake->last_fd = (fake->last_fd + 1) % (int)LENGTH(fake->table);
 	while (fake->last_fd < FIRST_FD || fake->table[fake->last_fd].open);
+	int fd = fake->stdin_closed && !fake->table[0].open ? 0 : fake->last_fd;
+
 	descriptor.open = true;
-	fake->table[fake->last_fd] = descriptor;
-	return fake->last_fd;
+	fake->table[fd] = descriptor;
+	return fd;
 }
 
 struct fake_descriptor *descriptor_at(struct fake *fake, int fd)

@@ -247,6 +247,13 @@ TEST(netburst_periods_that_linux_forgot_are_estimated_from_the_count)
 		assert_int_equal(p4pmu_sampler_stop(sampler, NULL), 0);
 		assert_notes(sampler, i < 2 ? "" : "about 7 periods");
 	}
+
+	/* A sample that was taken and then lost is no forgotten period. */
+	WRITE(event->ring, PERF_RECORD_LOST, FIRST_ID, 3, TRAILER);
+	event->lost = 3;
+	next_record(sampler);
+	assert_int_equal(p4pmu_sampler_stop(sampler, NULL), 0);
+	assert_notes(sampler, "about 4 periods");
 	fake_close_sampler(fake, sampler);
 }
 
