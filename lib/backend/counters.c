@@ -3,7 +3,6 @@
 
 #include <stdlib.h>
 
-#include "backend/events.h"
 #include "core/base/error.h"
 #include "core/event/event.h"
 
@@ -82,9 +81,9 @@ static int set_up(struct p4pmu_counters *counters, struct event_source source,
 	return p4pmu_counters_select(counters, counters->first_pass, why);
 }
 
-static int open_from(const struct os *os, struct p4pmu_counters **handle,
-		     struct event_source source, const struct p4pmu_counters_options *options,
-		     struct p4pmu_error *why)
+int p4pmu_counters_open_on(const struct os *os, struct p4pmu_counters **handle,
+			   struct event_source source, const struct p4pmu_counters_options *options,
+			   struct p4pmu_error *why)
 {
 	if (!handle)
 		return FAIL(why, P4PMU_E_ARGUMENT, "there is no place for the handle; give one");
@@ -99,25 +98,18 @@ static int open_from(const struct os *os, struct p4pmu_counters **handle,
 	return status;
 }
 
-int p4pmu_counters_open_on(const struct os *os, struct p4pmu_counters **counters,
-			   const struct p4pmu_event *events, size_t count,
-			   const struct p4pmu_counters_options *options, struct p4pmu_error *why)
-{
-	return open_from(os, counters, (struct event_source){ NULL, events, count }, options, why);
-}
-
 int p4pmu_counters_open_events(struct p4pmu_counters **counters, const struct p4pmu_event *events,
 			       size_t count, const struct p4pmu_counters_options *options,
 			       struct p4pmu_error *why)
 {
-	return p4pmu_counters_open_on(p4pmu_os(), counters, events, count, options, why);
+	return p4pmu_counters_open_on(p4pmu_os(), counters, EVENT_ARRAY(events, count), options,
+				      why);
 }
 
 int p4pmu_counters_open(struct p4pmu_counters **counters, const char *events,
 			const struct p4pmu_counters_options *options, struct p4pmu_error *why)
 {
-	return open_from(p4pmu_os(), counters, (struct event_source){ events, NULL, 0 }, options,
-			 why);
+	return p4pmu_counters_open_on(p4pmu_os(), counters, EVENT_TEXT(events), options, why);
 }
 
 int p4pmu_counters_start(struct p4pmu_counters *counters, struct p4pmu_error *why)

@@ -4,6 +4,7 @@
 
 #include <p4pmu/counters.h>
 
+#include "backend/events.h"
 #include "backend/linux/scope.h"
 
 /* Arguments are checked already. start() and stop() may come twice in a row. */
@@ -48,9 +49,9 @@ int p4pmu_perf_counters_open(struct p4pmu_counters *counters, struct p4pmu_error
 int p4pmu_msr_open(struct p4pmu_counters *counters, struct p4pmu_error *why);
 int p4pmu_mock_open(struct p4pmu_counters *counters, struct p4pmu_error *why);
 
-/* p4pmu_counters_open_events() on a given system. */
-int p4pmu_counters_open_on(const struct os *os, struct p4pmu_counters **counters,
-			   const struct p4pmu_event *events, size_t count,
-			   const struct p4pmu_counters_options *options, struct p4pmu_error *why);
+/* The public opens, on a given system. */
+int p4pmu_counters_open_on(const struct os *os, struct p4pmu_counters **handle,
+			   struct event_source source, const struct p4pmu_counters_options *options,
+			   struct p4pmu_error *why);
 
 #endif

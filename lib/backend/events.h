@@ -11,6 +11,9 @@ struct event_source {
 	size_t count;
 };
 
+#define EVENT_TEXT(text) ((struct event_source){ text, NULL, 0 })
+#define EVENT_ARRAY(events, count) ((struct event_source){ NULL, events, count })
+
 /* Copy or parse them into `*events`, which is to be freed even on failure. Returns how many. */
 int p4pmu_events_import(const struct os *os, const struct p4pmu_machine *machine,
 			struct event_source source, struct p4pmu_event **events,

@@ -56,8 +56,7 @@ static void note_never_ran(const struct p4pmu_counters *counters, struct text *t
 	if (counters->passes > 1)
 		p4pmu_print(text,
 			    "the events need %u passes and its own was never selected; measure for "
-			    "longer, "
-			    "or split the events and count each pass in a run of its own\n",
+			    "longer, or split the events and count each pass in a run of its own\n",
 			    counters->passes);
 	else
 		p4pmu_print(

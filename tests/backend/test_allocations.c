@@ -169,7 +169,7 @@ static void check_real_counters(uint32_t kind)
 	struct p4pmu_counters *counters;
 
 	events_from(MACHINE(p4pmu_generic()), "faults:u,{task-clock,cs}:u", events, 3);
-	assert_ok(p4pmu_counters_open_on(real_kernel(), &counters, events, 3,
+	assert_ok(p4pmu_counters_open_on(real_kernel(), &counters, EVENT_ARRAY(events, 3),
 					 &OPTIONS(counters, .scope = SCOPE(.kind = kind)), &why),
 		  why);
 	started(counters);
@@ -341,7 +341,7 @@ TEST(a_sampler_on_the_real_kernel_with_samples_and_losses)
 	struct tally tally = { 0 };
 
 	events_from(MACHINE(p4pmu_generic()), "faults:u,task-clock:u", events, 2);
-	assert_ok(p4pmu_sampler_open_on(real_kernel(), &sampler, events, 2,
+	assert_ok(p4pmu_sampler_open_on(real_kernel(), &sampler, EVENT_ARRAY(events, 2),
 					&OPTIONS(sampler, .period = 1, .ring_size = 1,
 						 .flags = P4PMU_SAMPLE_CHAIN | P4PMU_SAMPLE_VALUES |
 							  P4PMU_SAMPLE_MAPPINGS),

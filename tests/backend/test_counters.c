@@ -30,7 +30,8 @@ TEST(bad_options_are_refused)
 		     P4PMU_E_SYNTAX, "0-3,8");
 
 	assert_int_equal(p4pmu_event_parse(&other, "cycles", &event, NULL), 0);
-	assert_int_equal(p4pmu_counters_open_on(&fake->os, &counters, &event, 1, NULL, &fake->why),
+	assert_int_equal(p4pmu_counters_open_on(&fake->os, &counters, EVENT_ARRAY(&event, 1), NULL,
+						&fake->why),
 			 P4PMU_E_ARGUMENT);
 	assert_contains(fake->why.message, "another PMU");
 }

@@ -54,8 +54,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	require_explained(count, &fake->why, list);
 	for (int i = 0; i < count; i++)
 		require_host_round_trip(fake, &events[i]);
-	if (count > 0 &&
-	    !p4pmu_counters_open_on(&fake->os, &counters, events, (size_t)count, NULL, NULL))
+	if (count > 0 && !p4pmu_counters_open_on(&fake->os, &counters,
+						 EVENT_ARRAY(events, (size_t)count), NULL, NULL))
 		REQUIRE(!p4pmu_counters_close(counters, NULL));
 	REQUIRE(!p4pmu_host_list_on(&fake->os, check_entry, NULL));
 	free(text);

@@ -13,8 +13,8 @@ int fake_try(struct fake *fake, struct p4pmu_counters **counters, const char *te
 
 	assert_ok(count, fake->why);
 	options.size = sizeof options;
-	return p4pmu_counters_open_on(&fake->os, counters, events, (size_t)count, &options,
-				      &fake->why);
+	return p4pmu_counters_open_on(&fake->os, counters, EVENT_ARRAY(events, (size_t)count),
+				      &options, &fake->why);
 }
 
 struct p4pmu_counters *fake_counters(struct fake *fake, const char *text,
@@ -62,8 +62,8 @@ int fake_try_sampler(struct fake *fake, struct p4pmu_sampler **sampler, const ch
 
 	assert_ok(count, fake->why);
 	options.size = sizeof options;
-	return p4pmu_sampler_open_on(&fake->os, sampler, events, (size_t)count, &options,
-				     &fake->why);
+	return p4pmu_sampler_open_on(&fake->os, sampler, EVENT_ARRAY(events, (size_t)count),
+				     &options, &fake->why);
 }
 
 struct p4pmu_sampler *fake_sampler(struct fake *fake, const char *text,

@@ -1,5 +1,4 @@
-/* sim_batch_ratio: a long batch of the NetBurst simulator over a short one, with six counters on.
- */
+/* sim_batch_ratio: a long batch of the NetBurst simulator over a short one, on six counters. */
 #include <p4pmu/p4pmu.h>
 
 #include "timing.h"

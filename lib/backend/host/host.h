@@ -20,9 +20,6 @@ bool p4pmu_host_watchdog(const struct os *os);
 /* Most samples a second that Linux takes of one event. */
 uint64_t p4pmu_host_max_sample_rate(const struct os *os);
 
-/* Whether the caller has a capability (a CAP_ number) over the whole machine. */
-bool p4pmu_host_capable(const struct os *os, unsigned capability);
-
 /* Whether perf_event_paranoid does not bind the caller, and its level. */
 bool p4pmu_host_privileged(const struct os *os);
 int p4pmu_host_paranoid(const struct os *os);

@@ -32,7 +32,7 @@ static uint64_t status_field(const struct os *os, const char *label)
 	return line ? strtoull(line + strlen(label), NULL, 16) : 0;
 }
 
-bool p4pmu_host_capable(const struct os *os, unsigned capability)
+bool p4pmu_host_privileged(const struct os *os)
 {
 	char map[128];
 
@@ -40,12 +40,7 @@ bool p4pmu_host_capable(const struct os *os, unsigned capability)
 	if (p4pmu_read_file(os, map, sizeof map, "/proc/self/uid_map") != -ENOENT &&
 	    !strstr(map, " 4294967295"))
 		return false;
-	return status_field(os, "\nCapEff:") >> capability & 1;
-}
-
-bool p4pmu_host_privileged(const struct os *os)
-{
-	return p4pmu_host_capable(os, CAP_SYS_ADMIN) || p4pmu_host_capable(os, CAP_PERFMON);
+	return status_field(os, "\nCapEff:") & (BIT(CAP_SYS_ADMIN) | BIT(CAP_PERFMON));
 }
 
 bool p4pmu_host_filtered(const struct os *os)

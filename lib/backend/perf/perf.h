@@ -35,8 +35,7 @@ struct perf_group {
 
 struct descriptor {
 	int fd; /* -1 where a member is not open */
-	/* For a leader, how many descriptors from this one on the kernel has in its group; else 0.
-	 */
+	/* For a leader, how many descriptors from this one on are in its group; else 0. */
 	uint32_t group_size;
 };
 
@@ -82,8 +81,7 @@ void p4pmu_perf_free_groups(struct perf *perf);
 /* Append a software group of one. There is room for one such. */
 void p4pmu_perf_add_group(struct perf *perf, const struct perf_member *member);
 
-/* Open every group on every target of the scope, disabled. See p4pmu_scope_targets() for `per_cpu`.
- */
+/* Open every group on every target, disabled. See p4pmu_scope_targets() for `per_cpu`. */
 int p4pmu_perf_open(struct perf *perf, bool per_cpu, struct p4pmu_error *why);
 void p4pmu_perf_close(struct perf *perf);
 

@@ -30,8 +30,7 @@ struct quirks {
 	/* Change the attr of an event that takes no samples. `leads_pass` is true for the leader of
 	 * a group that the counting API opens. */
 	void (*amend_counting)(struct perf_event_attr *attr, bool leads_pass);
-	/* Change or refuse the attr of an event that samples. Its rate is 0 if none was asked for.
-	 */
+	/* Change or refuse the attr of an event that samples. A rate of 0 is the default. */
 	int (*amend_sampling)(struct perf_event_attr *attr, struct p4pmu_error *why);
 	/* Put the counters in a known state on every CPU of the scope, once the groups are open. */
 	int (*dry_run)(const struct perf *perf, struct p4pmu_error *why);

@@ -174,8 +174,7 @@ static int use_linux_counters(const struct p4pmu_plan *plan, struct p4pmu_error 
 		int status = judge_pass(request, slots, count, outcomes, why);
 		if (status)
 			return status;
-		/* The model starts from idle counters; with some reserved, the solver's are nearer.
-		 */
+		/* The model knows no reserved counters, so then the solver's are nearer. */
 		if (request->reserved.counters || !linux_model_of(request->machine.pmu))
 			continue;
 		for (unsigned i = 0; i < count; i++) {

@@ -13,8 +13,8 @@ enum { SMALLEST_ATTR = 64, BRANCH_WORDS = 3, DEFAULT_LOG_WIDTH = 2 };
 #define ENTRY_CYCLES BIT_FIELD(4, 16)
 #define ENTRY_TYPE BIT_FIELD(20, 4)
 
-int p4pmu_layout_init(struct layout *layout, const struct p4pmu_ring_source *source,
-		      struct p4pmu_error *why)
+int p4pmu_record_layout_init(struct record_layout *layout, const struct p4pmu_ring_source *source,
+			     struct p4pmu_error *why)
 {
 	struct perf_attr attr = { 0 };
 
@@ -39,7 +39,7 @@ int p4pmu_layout_init(struct layout *layout, const struct p4pmu_ring_source *sou
 		return FAIL(why, P4PMU_E_UNSUPPORTED,
 			    "the ring is written backward; clear write_backward");
 
-	*layout = (struct layout){
+	*layout = (struct record_layout){
 		.period = attr.flags & ATTR_FREQ ? 0 : attr.sample_period,
 		.parts = parts,
 		.trailer = attr.flags & ATTR_SAMPLE_ID_ALL ? parts & TRAILER_PARTS : 0,
@@ -90,12 +90,12 @@ static inline bool take_list(struct cursor *cursor, size_t gap, size_t width, st
 	return skip(cursor, list->count * width);
 }
 
-static size_t value_words(const struct layout *layout)
+static size_t value_words(const struct record_layout *layout)
 {
 	return 1 + !!(layout->read_parts & READ_ID) + !!(layout->read_parts & READ_LOST);
 }
 
-static bool take_values(const struct layout *layout, struct cursor *cursor,
+static bool take_values(const struct record_layout *layout, struct cursor *cursor,
 			struct variable_parts *found)
 {
 	size_t times =
@@ -106,7 +106,7 @@ static bool take_values(const struct layout *layout, struct cursor *cursor,
 	found->times = cursor->at + 1;
 	if (layout->read_parts & READ_GROUP)
 		return take_list(cursor, times, value_words(layout), &found->values) &&
-		       (!layout->value_slot || found->values.count >= layout->values);
+		       (!layout->value_places || found->values.count >= layout->values);
 	found->values = (struct list){ cursor->at, 1 };
 	return skip(cursor, times + value_words(layout));
 }
@@ -121,7 +121,7 @@ static bool skip_raw(struct cursor *cursor)
 	return skip(cursor, (size_t)(((uint64_t)bytes + sizeof bytes + 7) / 8));
 }
 
-static bool take_branches(const struct layout *layout, struct cursor *cursor,
+static bool take_branches(const struct record_layout *layout, struct cursor *cursor,
 			  struct variable_parts *found)
 {
 	/* Linux leaves the index out of an empty stack, asked for or not. */
@@ -132,7 +132,7 @@ static bool take_branches(const struct layout *layout, struct cursor *cursor,
 	return take_list(cursor, has_top, BRANCH_WORDS + !!layout->logged, &found->branches);
 }
 
-static ALWAYS_INLINE bool locate(const struct layout *layout, const record_word *words,
+static ALWAYS_INLINE bool locate(const struct record_layout *layout, const record_word *words,
 				 size_t length, struct variable_parts *found)
 {
 	struct cursor cursor = { words, length / 8 };
@@ -153,7 +153,7 @@ static const uint8_t body_words[] = {
 	[P4PMU_RECORD_LOST_SAMPLES] = 1,
 };
 
-bool p4pmu_record_decode(const struct layout *layout, const record_word *words,
+bool p4pmu_record_decode(const struct record_layout *layout, const record_word *words,
 			 struct p4pmu_record *record)
 {
 	struct record_header header = header_of(words);
@@ -215,8 +215,8 @@ int p4pmu_record_values(const struct p4pmu_record *record, struct p4pmu_count *v
 	if (!locate_in(record, &found) || !found.values.count)
 		return 0;
 
-	const struct layout *layout = record->layout;
-	size_t count = layout->value_slot ? layout->values : found.values.count;
+	const struct record_layout *layout = record->layout;
+	size_t count = layout->value_places ? layout->values : found.values.count;
 	const record_word *time = found.times;
 	struct p4pmu_count value = { 0 };
 
@@ -228,7 +228,7 @@ int p4pmu_record_values(const struct p4pmu_record *record, struct p4pmu_count *v
 	bool timed = layout->read_parts & READ_ENABLED && layout->read_parts & READ_RUNNING;
 
 	for (size_t i = 0; values && i < MIN(count, capacity); i++) {
-		size_t at = layout->value_slot ? layout->value_slot[i] : i;
+		size_t at = layout->value_places ? layout->value_places[i] : i;
 
 		if (at >= found.values.count)
 			return 0;
@@ -240,7 +240,8 @@ int p4pmu_record_values(const struct p4pmu_record *record, struct p4pmu_count *v
 	return (int)count;
 }
 
-static void decode_log(const struct layout *layout, uint64_t word, struct p4pmu_branch *branch)
+static void decode_log(const struct record_layout *layout, uint64_t word,
+		       struct p4pmu_branch *branch)
 {
 	unsigned most = (1U << layout->log_width) - 1;
 
@@ -263,7 +264,7 @@ int p4pmu_record_branches(const struct p4pmu_record *record, struct p4pmu_branch
 	if (top && found.top)
 		*top = *found.top;
 
-	const struct layout *layout = record->layout;
+	const struct record_layout *layout = record->layout;
 	const record_word *entry = found.branches.entries;
 	const record_word *logs = entry + found.branches.count * BRANCH_WORDS;
 	size_t count = branches ? MIN(found.branches.count, capacity) : 0;

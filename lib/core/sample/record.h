@@ -44,7 +44,7 @@ struct record_header {
 	uint16_t misc, length;
 };
 
-struct MAY_ALIAS layout {
+struct MAY_ALIAS record_layout {
 	uint64_t period;      /* of a sample that states none */
 	uint32_t parts;	      /* enum sample_part; what follows the branches is not decoded */
 	uint32_t trailer;     /* the parts at the end of other records */
@@ -54,15 +54,15 @@ struct MAY_ALIAS layout {
 	bool has_top; /* a branch stack comes with the hardware's index of its newest entry */
 	uint8_t logged, log_width; /* how many counts each branch has, and the bits of each */
 	/* Where Linux puts each of the `values` values that the caller asked for, or NULL. */
-	const uint16_t *value_slot;
+	const uint16_t *value_places;
 	uint32_t values;
 };
 
-int p4pmu_layout_init(struct layout *layout, const struct p4pmu_ring_source *source,
-		      struct p4pmu_error *why);
+int p4pmu_record_layout_init(struct record_layout *layout, const struct p4pmu_ring_source *source,
+			     struct p4pmu_error *why);
 
 /* Decode any record, whose stated length is known to be there. False if its parts overrun it. */
-bool p4pmu_record_decode(const struct layout *layout, const record_word *words,
+bool p4pmu_record_decode(const struct record_layout *layout, const record_word *words,
 			 struct p4pmu_record *record);
 
 static inline struct record_header header_of(const record_word *words)
@@ -85,8 +85,8 @@ _Static_assert(offsetof(struct p4pmu_record, bytes) == sizeof(struct record_pair
 /* Fill all of `record`, with the one-word `parts` taken from `at`. For constant `parts` this comes
  * down to a few moves, since the struct has the order of the usual sample. The layout's period and
  * event come as values, because the compiler would load them again after each store. */
-static ALWAYS_INLINE void decode_fixed(const struct layout *layout, uint64_t period, uint64_t event,
-				       uint32_t parts, const record_word *words,
+static ALWAYS_INLINE void decode_fixed(const struct record_layout *layout, uint64_t period,
+				       uint64_t event, uint32_t parts, const record_word *words,
 				       const record_word *at, struct p4pmu_record *record)
 {
 	/* Linux's CPU number fills half of its word, and our `event` takes the other half. */

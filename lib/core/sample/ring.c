@@ -47,7 +47,7 @@ int p4pmu_ring_init(struct p4pmu_ring *ring, const struct p4pmu_ring_source *sou
 		.tail = *position_in(page + PAGE_TAIL),
 		.joined = joined,
 	};
-	return p4pmu_layout_init(&ring->layout, source, why);
+	return p4pmu_record_layout_init(&ring->layout, source, why);
 }
 
 size_t p4pmu_ring_size(void)
@@ -76,7 +76,7 @@ int p4pmu_ring_attach(struct p4pmu_ring **ring, void *memory, size_t size,
 
 /* The fast path: decode plain samples for as long as they follow each other within `bytes`. Their
  * length is known beforehand, so no load waits for the one before it. */
-static ALWAYS_INLINE size_t decode_run(const struct layout *layout, uint32_t parts,
+static ALWAYS_INLINE size_t decode_run(const struct record_layout *layout, uint32_t parts,
 				       const record_word *words, size_t bytes,
 				       struct p4pmu_record *records, size_t capacity)
 {
@@ -97,7 +97,7 @@ static ALWAYS_INLINE size_t decode_run(const struct layout *layout, uint32_t par
 }
 
 /* The layouts that the sampler and perf use by default get a loop of their own. */
-static size_t decode_plain_samples(const struct layout *layout, const record_word *words,
+static size_t decode_plain_samples(const struct record_layout *layout, const record_word *words,
 				   size_t bytes, struct p4pmu_record *records, size_t capacity)
 {
 	enum { PERF = PART_IP | PART_TID | PART_TIME, OURS = PERF | PART_IDENTIFIER | PART_CPU };

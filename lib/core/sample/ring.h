@@ -11,7 +11,7 @@ enum { LONGEST_RECORD = 65536 };
 typedef uintptr_t MAY_ALIAS ring_position;
 
 struct p4pmu_ring {
-	struct layout layout;
+	struct record_layout layout;
 	const ring_position *shared_head;
 	ring_position *shared_tail;
 	const unsigned char *data;

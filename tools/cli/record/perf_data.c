@@ -37,8 +37,7 @@ struct perf_event_attr file_attr(const struct p4pmu_stream *stream)
 	memcpy(&attr, stream->attr,
 	       stream->attr_size < sizeof attr ? stream->attr_size : sizeof attr);
 	attr.size = sizeof attr;
-	/* An older perf refuses bits that it does not know, even where no record depends on them.
-	 */
+	/* An older perf refuses bits that it does not know, even unused ones. */
 	if (!(attr.sample_type & PERF_SAMPLE_READ))
 		attr.read_format &= ~(uint64_t)READS_LOSSES;
 	return attr;

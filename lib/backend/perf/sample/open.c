@@ -4,7 +4,6 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "backend/events.h"
 #include "core/base/error.h"
 
 enum {
@@ -224,9 +223,9 @@ static int set_up(struct p4pmu_sampler *sampler, const struct os *os, struct eve
 	return p4pmu_perf_dry_run(&sampler->perf, why);
 }
 
-static int open_from(const struct os *os, struct p4pmu_sampler **sampler,
-		     struct event_source source, const struct p4pmu_sampler_options *options,
-		     struct p4pmu_error *why)
+int p4pmu_sampler_open_on(const struct os *os, struct p4pmu_sampler **sampler,
+			  struct event_source source, const struct p4pmu_sampler_options *options,
+			  struct p4pmu_error *why)
 {
 	if (!sampler)
 		return FAIL(why, P4PMU_E_ARGUMENT, "there is no place for the handle; give one");
@@ -240,25 +239,17 @@ static int open_from(const struct os *os, struct p4pmu_sampler **sampler,
 	return status;
 }
 
-int p4pmu_sampler_open_on(const struct os *os, struct p4pmu_sampler **sampler,
-			  const struct p4pmu_event *events, size_t count,
-			  const struct p4pmu_sampler_options *options, struct p4pmu_error *why)
-{
-	return open_from(os, sampler, (struct event_source){ NULL, events, count }, options, why);
-}
-
 int p4pmu_sampler_open_events(struct p4pmu_sampler **sampler, const struct p4pmu_event *events,
 			      size_t count, const struct p4pmu_sampler_options *options,
 			      struct p4pmu_error *why)
 {
-	return p4pmu_sampler_open_on(p4pmu_os(), sampler, events, count, options, why);
+	return p4pmu_sampler_open_on(p4pmu_os(), sampler, EVENT_ARRAY(events, count), options, why);
 }
 
 int p4pmu_sampler_open(struct p4pmu_sampler **sampler, const char *events,
 		       const struct p4pmu_sampler_options *options, struct p4pmu_error *why)
 {
-	return open_from(p4pmu_os(), sampler, (struct event_source){ events, NULL, 0 }, options,
-			 why);
+	return p4pmu_sampler_open_on(p4pmu_os(), sampler, EVENT_TEXT(events), options, why);
 }
 
 void p4pmu_sampler_close(struct p4pmu_sampler *sampler)

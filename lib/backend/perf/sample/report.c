@@ -127,8 +127,7 @@ int p4pmu_sampler_notes(const struct p4pmu_sampler *sampler, char *text, size_t 
 	if (sampler->perf.planned_count > 1)
 		p4pmu_print(&notes,
 			    "the events need %zu passes and are multiplexed, so each samples only "
-			    "part of "
-			    "the time; sample fewer at once\n",
+			    "part of the time; sample fewer at once\n",
 			    sampler->perf.planned_count);
 	if (!sampler->counts_losses)
 		p4pmu_print(&notes, "Linux before 6.0 does not tell of samples lost at the very "

@@ -7,6 +7,7 @@
 
 #include <p4pmu/sampler.h>
 
+#include "backend/events.h"
 #include "backend/perf/perf.h"
 #include "core/sample/ring.h"
 
@@ -81,15 +82,15 @@ struct p4pmu_sampler {
 };
 
 int p4pmu_sampler_open_on(const struct os *os, struct p4pmu_sampler **sampler,
-			  const struct p4pmu_event *events, size_t count,
-			  const struct p4pmu_sampler_options *options, struct p4pmu_error *why);
+			  struct event_source source, const struct p4pmu_sampler_options *options,
+			  struct p4pmu_error *why);
 
 /* Sort the events into groups and settle what each stream asks of Linux. */
 int p4pmu_sampler_make_streams(struct p4pmu_sampler *sampler, struct p4pmu_error *why);
 
 /* Fill in what a stream's attr does not say about its records. */
 void p4pmu_sampler_finish_layout(const struct p4pmu_sampler *sampler, const struct stream *stream,
-				 struct layout *layout);
+				 struct record_layout *layout);
 
 /* Whether all events are one group, in which only the first samples. */
 static inline bool sampler_has_leader(const struct p4pmu_sampler *sampler)

@@ -276,7 +276,7 @@ int p4pmu_sampler_make_streams(struct p4pmu_sampler *sampler, struct p4pmu_error
 }
 
 void p4pmu_sampler_finish_layout(const struct p4pmu_sampler *sampler, const struct stream *stream,
-				 struct layout *layout)
+				 struct record_layout *layout)
 {
 	const struct perf_group *group = stream->group;
 	const struct stream *first = &sampler->streams[group->members - sampler->perf.members];
@@ -284,7 +284,7 @@ void p4pmu_sampler_finish_layout(const struct p4pmu_sampler *sampler, const stru
 	layout->event = stream->member->index;
 	if (stream->member->attr.sample_type & PERF_SAMPLE_READ) {
 		layout->values = (uint32_t)sampler->event_count;
-		layout->value_slot = places_in(sampler, group);
+		layout->value_places = places_in(sampler, group);
 	}
 
 	/* Logged counts need no such table: the planner keeps logging events in their order. */
