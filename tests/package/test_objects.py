@@ -71,14 +71,13 @@ class Objects(unittest.TestCase):
         for _, name in symbols("-g", "--defined-only", *built_objects()):
             self.assertRegex(name, "^(p4pmu_|__x86)")
 
-    def test_the_exports_are_the_declared_functions_at_a_version(self):
-        declared = {name for header in HEADERS for name in
-                    re.findall(r"^P4PMU_API[^(;]*?(p4pmu_\w+)\(", header.read_text(), re.M)}
+    def test_the_exports_are_the_declared_functions_at_the_version_that_brought_them(self):
+        released = declared(SOURCE / "tests/release/1.0.0")
         library = BUILD / "libp4pmu.so.1"
         exported = {name for kind, name in symbols("-D", "--defined-only", library) if kind != "A"}
-        self.assertEqual({name.partition("@@P4PMU_1.")[0] for name in exported if "@@" in name},
-                         declared)
-        self.assertEqual(len(exported), len(declared))
+        self.assertEqual(exported, {f"{name}@@P4PMU_1.{0 if name in released else 1}"
+                                    for name in declared(SOURCE)})
+        self.assertGreater(len(released), 100)
         dynamic = output("readelf", "-d", library)
         self.assertIn("[libp4pmu.so.1]", dynamic)
         self.assertEqual(re.findall(r"NEEDED.*\[(?!ld-)(.*)\]", dynamic), ["libc.so.6"])
@@ -101,6 +100,11 @@ class Objects(unittest.TestCase):
                         "-I", SOURCE / "include", "-o", self.folder / "cxx"],
                        check=True, text=True,
                        input="#include <p4pmu/p4pmu.h>\nint main() { return !p4pmu_knl(); }")
+
+
+def declared(root):
+    return {name for header in root.glob("include/p4pmu/*.h")
+            for name in re.findall(r"^P4PMU_API[^(;]*?(p4pmu_\w+)\(", header.read_text(), re.M)}
 
 
 def built_objects():
