@@ -257,6 +257,28 @@ TEST(descriptor_zero_is_used_and_closed_like_any_other)
 	fake_close_sampler(fake, sampler);
 }
 
+static int the_last_thread_ends(struct fake *fake, const struct fake_event *event)
+{
+	if (event->pid == 8)
+		fake_file(fake, "/proc/7/task/8/comm", NULL);
+	return 0;
+}
+
+TEST(a_thread_that_ends_once_it_is_open_causes_no_second_try)
+{
+	struct fake *fake = fake_new(SKYLAKE);
+
+	fake_file(fake, "/proc/7/task/7/comm", "main");
+	fake_file(fake, "/proc/7/task/8/comm", "ending");
+	fake->refuse = the_last_thread_ends;
+	struct p4pmu_counters *counters =
+		fake_counters(fake, "cs", OPTIONS(counters, .scope = &process));
+
+	assert_int_equal(fake->event_count, 2);
+	assert_string_equal(notes_of(counters, NULL), "");
+	fake_close(fake, counters);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -270,6 +292,7 @@ int main(void)
 		cmocka_unit_test(groups_start_in_reverse_and_stop_in_order_over_all_targets),
 		cmocka_unit_test(mappings_are_first_on_and_last_off),
 		cmocka_unit_test(descriptor_zero_is_used_and_closed_like_any_other),
+		cmocka_unit_test(a_thread_that_ends_once_it_is_open_causes_no_second_try),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

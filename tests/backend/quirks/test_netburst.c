@@ -233,6 +233,27 @@ TEST(an_odd_event_gets_its_warning)
 	fake_close(fake, counters);
 }
 
+TEST(each_pass_has_a_dry_run_of_its_own_events_alone)
+{
+	struct fake *fake = fake_new(PRESCOTT);
+	struct p4pmu_counters *counters =
+		fake_counters(fake, "instructions,branch-misses", DEFAULTS(counters));
+	unsigned runs[2] = { 0, 0 };
+
+	for (const struct fake_event *event = fake->events + 2;
+	     event < fake->events + fake->event_count; event++) {
+		for (size_t pass = 0; pass < 2; pass++) {
+			if (event->attr.config != fake->events[pass].attr.config)
+				continue;
+			assert_ptr_equal(event->leader, event);
+			runs[pass]++;
+		}
+	}
+	assert_int_equal(runs[0], 2); /* one on each CPU */
+	assert_int_equal(runs[1], 2);
+	fake_close(fake, counters);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -246,6 +267,7 @@ int main(void)
 		cmocka_unit_test(what_linux_would_miscount_is_refused_unopened),
 		cmocka_unit_test(braces_that_cannot_fit_are_parted_with_a_report),
 		cmocka_unit_test(an_odd_event_gets_its_warning),
+		cmocka_unit_test(each_pass_has_a_dry_run_of_its_own_events_alone),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

@@ -274,6 +274,9 @@ TEST(an_escr_alone_gives_every_candidate)
 	assert_string_equal(canonical(events[0]).text, "machine_clear:CLEAR:u");
 	assert_int_equal(p4pmu_netburst_decode(&machine, 0x04000204, 0, 0x3a0, NULL, 0, NULL),
 			 P4PMU_E_INVALID);
+	/* A counter's address tells too. This is BPU_COUNTER0's. */
+	assert_int_equal(p4pmu_netburst_decode(&machine, 0x30000404, 0, 0x300, events, 8, NULL), 1);
+	assert_string_equal(canonical(events[0]).text, "ITLB_reference:MISS:counter=0:u");
 	assert_int_equal(p4pmu_netburst_decode(&machine, 0x04002204, 0x39000, 0, NULL, 0, NULL),
 			 P4PMU_E_INVALID);
 	machine.pmu = p4pmu_generic();
