@@ -70,7 +70,7 @@ HOST = """nothing doctor --json
     perf record --json -c 1 -e page-faults:u -- true
     perf record --json -c 1 -g -d -e page-faults:u -- true
     perf record --json --blocks -e page-faults:u -- true
-    linux-6.12 record --json -c 1 --values -e page-faults:u,task-clock:u -- true"""
+    whole-cpus record --json -c 1 --values -a -e page-faults:u,cpu-clock -- true"""
 
 BAD_USAGE = ["encode --json --pmu netburst", "list --json --pmu nonsense", "nonsense",
              "plan --json --pmu knl --target nonsense cycles", "stat --backend nonsense"]

@@ -8,8 +8,6 @@ import csv
 import json
 import lzma
 import os
-import platform
-import re
 import shlex
 import subprocess
 import sys
@@ -45,11 +43,9 @@ def lacking(needs):
     """What the host lacks for a question, or None."""
     if needs == "nothing":
         return None
-    version = tuple(map(int, re.findall(r"\d+", platform.release())[:2]))
-    if needs == "linux-6.12" and version < (6, 12):
-        return "Linux 6.12"
+    check = "software-events" if needs == "perf" else needs
     for line in support.json_lines(support.p4pmu("doctor", "--json").stdout):
-        if line["check"] == "software-events" and line["status"] != "ok":
+        if line["check"] == check and line["status"] != "ok":
             return line["detail"]
     return None
 
@@ -99,7 +95,7 @@ class Answers(unittest.TestCase):
         self.check("perf")
 
     def test_the_form_of_samples_with_values(self):
-        self.check("linux-6.12")
+        self.check("whole-cpus")
 
 
 if __name__ == "__main__":
