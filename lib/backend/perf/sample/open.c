@@ -43,6 +43,7 @@ static int list_descriptors(struct p4pmu_sampler *sampler, struct stream *stream
 {
 	const struct perf *perf = &sampler->perf;
 	struct buffer *first = &sampler->buffers[sampler->buffer_count];
+	bool has_samples = stream->flags & P4PMU_STREAM_SAMPLES;
 
 	if (!(stream->ids = calloc(perf->target_count, sizeof *stream->ids)))
 		return p4pmu_fail_memory(why);
@@ -57,14 +58,17 @@ static int list_descriptors(struct p4pmu_sampler *sampler, struct stream *stream
 		int status = perf->os->ioctl(perf->os, open->fd, PERF_EVENT_IOC_ID, (uintptr_t)id);
 		if (status < 0)
 			return p4pmu_fail_errno(why, -status, "ask for an event's id");
-		if (!(stream->flags & P4PMU_STREAM_SAMPLES) && !stream_is_mappings(stream))
+		if (!has_samples && !stream_is_mappings(stream))
 			continue;
 		while (buffer < end && buffer->cpu != cpu)
 			buffer++;
 		if (buffer == end)
-			sampler->buffers[sampler->buffer_count++] = (struct buffer){
-				.stream = stream, .fd = open->fd, .cpu = cpu, .id = *id
-			};
+			sampler->buffers[sampler->buffer_count++] =
+				(struct buffer){ .stream = stream,
+						 .fd = open->fd,
+						 .cpu = cpu,
+						 .id = *id,
+						 .has_samples = has_samples };
 		sampler->buffer_of[open - perf->descriptors] = buffer;
 	}
 	return 0;
@@ -112,8 +116,7 @@ static int map_buffers(struct p4pmu_sampler *sampler, size_t page, size_t size, 
 	for (size_t i = 0; status == 0 && i < sampler->buffer_count; i++) {
 		struct buffer *buffer = &sampler->buffers[i];
 
-		buffer->mapping_size =
-			page + MAX(page, stream_is_mappings(buffer->stream) ? for_mappings : size);
+		buffer->mapping_size = page + MAX(page, buffer->has_samples ? size : for_mappings);
 		status = sampler->perf.os->map(sampler->perf.os, buffer->fd, buffer->mapping_size,
 					       true, &buffer->mapping);
 	}

@@ -32,7 +32,8 @@ struct stream {
 struct buffer {
 	struct p4pmu_ring ring;
 	struct stream *stream;
-	int fd, cpu; /* of the descriptor that is mapped; the other threads' write to it too */
+	int fd, cpu;	  /* of the descriptor that is mapped; the other threads' write to it too */
+	bool has_samples; /* or else mappings */
 	uint64_t id;
 	void *mapping;
 	size_t mapping_size;
