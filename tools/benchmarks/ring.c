@@ -55,17 +55,12 @@ static void fill(struct perf_event_mmap_page *page)
 	memcpy(data + at % RING, &other, sizeof other);
 }
 
-static struct perf_event_mmap_page *next_lap(struct perf_event_mmap_page *page)
-{
-	page->data_head += RING;
-	return page;
-}
-
 #define USE(s) ((s)->ip + (s)->pid + (s)->tid + (s)->time + (s)->cpu + (s)->period)
 
-static __attribute__((noinline)) uint64_t drain_by_hand(struct perf_event_mmap_page *page)
+static __attribute__((noinline)) uint64_t drain_by_hand(void *context)
 {
 	static uint64_t joined[65536 / 8];
+	struct perf_event_mmap_page *page = context;
 	const unsigned char *data = (const unsigned char *)page + PAGE;
 	uint64_t head = __atomic_load_n(&page->data_head, __ATOMIC_ACQUIRE);
 	uint64_t tail = page->data_tail, sum = 0;
@@ -90,7 +85,7 @@ static __attribute__((noinline)) uint64_t drain_by_hand(struct perf_event_mmap_p
 	return sum;
 }
 
-static __attribute__((noinline)) uint64_t drain_by_library(struct p4pmu_ring *ring)
+static __attribute__((noinline)) uint64_t drain_by_library(void *ring)
 {
 	struct p4pmu_record records[BATCH];
 	uint64_t sum = 0;
@@ -101,6 +96,29 @@ static __attribute__((noinline)) uint64_t drain_by_library(struct p4pmu_ring *ri
 			if (records[i].type == P4PMU_RECORD_SAMPLE)
 				sum += USE(&records[i]);
 	return sum;
+}
+
+struct contender {
+	uint64_t (*drain)(void *context);
+	void *context;
+	struct perf_event_mmap_page *page;
+	uint64_t sum;
+	double best;
+};
+
+static void run_round(struct contender *contender)
+{
+	double start = now();
+
+	for (int lap = 0; lap < LAPS; lap++) {
+		contender->page->data_head += RING;
+		contender->sum += contender->drain(contender->context);
+	}
+
+	double each = (now() - start) / LAPS / SAMPLES;
+
+	if (contender->best == 0 || each < contender->best)
+		contender->best = each;
 }
 
 int main(void)
@@ -125,18 +143,16 @@ int main(void)
 	if (p4pmu_ring_attach(&ring, memory, sizeof memory, &source, &why) < 0)
 		give_up(why.message);
 
-	uint64_t bare_sum = 0, our_sum = 0;
-	double bare = 0, ours = 0;
+	struct contender bare = { drain_by_hand, &mappings[0], &mappings[0].page, 0, 0 };
+	struct contender ours = { drain_by_library, ring, &mappings[1].page, 0, 0 };
 
 	for (int round = 0; round < ROUNDS; round++) {
-		TIME_ROUND(bare, LAPS, bare_sum += drain_by_hand(next_lap(&mappings[0].page)));
-		TIME_ROUND(ours, LAPS,
-			   (next_lap(&mappings[1].page), our_sum += drain_by_library(ring)));
+		run_round(&bare);
+		run_round(&ours);
 	}
-	if (!bare_sum || bare_sum != our_sum)
+	if (!bare.sum || bare.sum != ours.sum)
 		give_up("the two loops saw different samples");
-	fprintf(stderr, "# a sample takes %.2f ns, and %.2f ns by hand\n", ours / SAMPLES,
-		bare / SAMPLES);
-	printf("ring_vs_bare_loop %.2f\n", ours / bare);
+	fprintf(stderr, "# a sample takes %.2f ns, and %.2f ns by hand\n", ours.best, bare.best);
+	printf("ring_vs_bare_loop %.2f\n", ours.best / bare.best);
 	return 0;
 }
