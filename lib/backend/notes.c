@@ -68,6 +68,32 @@ static void note_never_ran(const struct p4pmu_counters *counters, struct text *t
 				: "a hypervisor");
 }
 
+void p4pmu_note_doubts(uint32_t doubts, struct text *text)
+{
+	static const struct {
+		uint32_t doubt;
+		const char *cause_and_cure;
+	} notes[] = {
+		{ P4PMU_DOUBT_THREADS,
+		  "the process kept starting threads while the events were opened, so some may be "
+		  "left out; measure it from its start, or measure whole CPUs" },
+		{ P4PMU_DOUBT_CPUS, "a CPU went offline or came online, and what ran on it from "
+				    "then on is left out; open the events again" },
+		{ P4PMU_DOUBT_WRAP,
+		  "a counter may have lost a wrap between two reads; read more often" },
+		{ P4PMU_DOUBT_REGISTERS, "someone else wrote its registers, or a suspend cleared "
+					 "them; stop other profilers, and measure again" },
+		{ P4PMU_DOUBT_KERNEL, "Linux loaded a counter with a stale value of another perf "
+				      "user's; stop other profilers, or use the msr backend" },
+		{ P4PMU_DOUBT_RESET,
+		  "the totals were reset within the interval; begin the interval after the reset" },
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(notes); i++)
+		if (doubts & notes[i].doubt)
+			p4pmu_print(text, "unreliable: %s\n", notes[i].cause_and_cure);
+}
+
 static void note_counts(const struct p4pmu_counters *counters, const struct p4pmu_count *counts,
 			struct text *text)
 {
@@ -86,10 +112,7 @@ static void note_counts(const struct p4pmu_counters *counters, const struct p4pm
 			    "counter; count each pass in a run of its own for exact ones\n");
 	if (seen[P4PMU_COUNT_NEVER_RAN])
 		note_never_ran(counters, text);
-	if (seen[P4PMU_COUNT_UNRELIABLE])
-		p4pmu_print(text, "an unreliable count may have lost a wrap between two reads, or "
-				  "someone else wrote its registers; read more often, and stop "
-				  "other profilers\n");
+	p4pmu_note_doubts(flags, text);
 }
 
 int p4pmu_counters_notes(const struct p4pmu_counters *counters, const struct p4pmu_count *counts,

@@ -10,6 +10,9 @@
 void p4pmu_note_warnings(const struct p4pmu_machine *machine, const struct p4pmu_event *event,
 			 const char *name, struct text *text);
 
+/* Give the cause and the cure of each ::p4pmu_doubt. */
+void p4pmu_note_doubts(uint32_t doubts, struct text *text);
+
 /* Tell of aliases and of split groups. `plan` may be NULL; `was_split` adds a split outside it. */
 void p4pmu_note_plan(const struct p4pmu_plan *plan, bool was_split, struct text *text);
 

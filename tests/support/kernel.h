@@ -81,6 +81,7 @@ struct fake {
 	bool intel;
 	uint32_t leaves[0x20][4];
 	const char *platform;
+	int process_id;
 	struct cpus affinity, cpuset;
 	uint64_t pmc, tsc, now_ns;
 	unsigned rdpmcs;

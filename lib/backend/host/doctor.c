@@ -1,20 +1,7 @@
 /* What this machine can count for this user, found out by trying. */
-#include "backend/host/host.h"
-#include "backend/msr/msr.h"
+#include "backend/host/doctor.h"
+
 #include "backend/quirks/quirks.h"
-#include "core/base/error.h"
-
-/* A check writes its detail as the message of `found`, with a code if something fails, and returns
- * an enum p4pmu_health. */
-struct doctor {
-	const struct os *os;
-	struct p4pmu_machine machine;
-	struct p4pmu_error *found;
-};
-
-#define FINDING(doctor, health, ...) (p4pmu_error_set((doctor)->found, 0, __VA_ARGS__), (health))
-#define FAULT(doctor, code, ...)                                                                   \
-	(p4pmu_error_set((doctor)->found, code, __VA_ARGS__), P4PMU_HEALTH_UNAVAILABLE)
 
 static int check_processor(const struct doctor *doctor)
 {
@@ -86,14 +73,6 @@ static int check_kernel_mode(const struct doctor *doctor)
 	return try_event(doctor, PERF_TYPE_SOFTWARE, true, THIS_THREAD, "events open without :u");
 }
 
-static int first_cpu(const struct os *os)
-{
-	struct cpus online;
-
-	p4pmu_cpus_online(os, &online);
-	return p4pmu_cpus_next(&online, -1);
-}
-
 static int check_whole_cpus(const struct doctor *doctor)
 {
 	return try_event(doctor, PERF_TYPE_SOFTWARE, false,
@@ -120,35 +99,6 @@ static int check_watchdog(const struct doctor *doctor)
 		victims ? " that is needed by " : "", victims ? victims : "");
 }
 
-static int check_msr_device(const struct doctor *doctor)
-{
-	int cpu = first_cpu(doctor->os);
-	int fd = p4pmu_msr_open_device(doctor->os, &doctor->machine, cpu, doctor->found);
-
-	if (fd < 0)
-		return P4PMU_HEALTH_UNAVAILABLE;
-	doctor->os->close(doctor->os, fd);
-	return FINDING(doctor, P4PMU_HEALTH_OK, MSR_DEVICE " opens", cpu);
-}
-
-static int check_msr_writes(const struct doctor *doctor)
-{
-	char text[128];
-
-	if (p4pmu_read_file(doctor->os, text, sizeof text, "/sys/kernel/security/lockdown") > 0 &&
-	    !strstr(text, "[none]"))
-		return FAULT(doctor, P4PMU_E_LOCKDOWN,
-			     "kernel lockdown forbids register writes; use the perf backend, or "
-			     "boot without lockdown and Secure Boot");
-	p4pmu_read_file(doctor->os, text, sizeof text, "/sys/module/msr/parameters/allow_writes");
-	if (!strcmp(text, "off"))
-		return FAULT(doctor, P4PMU_E_LOCKDOWN,
-			     "msr.allow_writes is off; write on to "
-			     "/sys/module/msr/parameters/allow_writes");
-	return FINDING(doctor, P4PMU_HEALTH_OK,
-		       "neither lockdown nor msr.allow_writes is seen to forbid register writes");
-}
-
 static int check_kernel_faults(const struct doctor *doctor)
 {
 	const char *faults =
@@ -166,12 +116,12 @@ int p4pmu_host_diagnose_on(const struct os *os,
 		const char *name;
 		int (*run)(const struct doctor *doctor);
 	} checks[] = {
-		{ "processor", check_processor },      { "privilege", check_privilege },
-		{ "container-filter", check_filter },  { "software-events", check_software },
-		{ "hardware-events", check_hardware }, { "kernel-mode", check_kernel_mode },
-		{ "whole-cpus", check_whole_cpus },    { "tracepoints", check_tracepoints },
-		{ "watchdog", check_watchdog },	       { "msr-device", check_msr_device },
-		{ "msr-writes", check_msr_writes },    { "kernel-faults", check_kernel_faults },
+		{ "processor", check_processor },	  { "privilege", check_privilege },
+		{ "container-filter", check_filter },	  { "software-events", check_software },
+		{ "hardware-events", check_hardware },	  { "kernel-mode", check_kernel_mode },
+		{ "whole-cpus", check_whole_cpus },	  { "tracepoints", check_tracepoints },
+		{ "watchdog", check_watchdog },		  { "msr-device", p4pmu_check_msr_device },
+		{ "msr-writes", p4pmu_check_msr_writes }, { "kernel-faults", check_kernel_faults },
 	};
 	struct p4pmu_error found = { .size = sizeof found };
 	struct doctor doctor = { .os = os, .found = &found };

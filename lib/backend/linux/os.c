@@ -146,6 +146,11 @@ static int real_list(const struct os *os UNUSED, const char *path,
 	return result;
 }
 
+static int real_process_id(const struct os *os UNUSED)
+{
+	return getpid();
+}
+
 static int real_get_affinity(const struct os *os UNUSED, struct cpus *cpus)
 {
 	return (int)or_errno(sched_getaffinity(0, sizeof *cpus, (cpu_set_t *)cpus));
@@ -214,6 +219,7 @@ const struct os *p4pmu_os(void)
 		.poll_watch = real_poll_watch,
 		.poll_ready = real_poll_ready,
 		.list = real_list,
+		.process_id = real_process_id,
 		.get_affinity = real_get_affinity,
 		.set_affinity = real_set_affinity,
 		.clock = real_clock,

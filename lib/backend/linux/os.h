@@ -48,6 +48,7 @@ struct os {
 	 * something other than 0. Returns that. */
 	int (*list)(const struct os *os, const char *path,
 		    int (*visit)(void *context, const char *name), void *context);
+	int (*process_id)(const struct os *os);
 	/* Of the calling thread. */
 	int (*get_affinity)(const struct os *os, struct cpus *cpus);
 	int (*set_affinity)(const struct os *os, const struct cpus *cpus);

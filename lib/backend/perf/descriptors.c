@@ -60,8 +60,7 @@ static int open_member(const struct perf *perf, const struct perf_group *group,
 	attr->disabled = !leader;
 	attr->enable_on_exec = !leader && scope->flags & P4PMU_SCOPE_AT_EXEC &&
 			       pass_is_selected(perf, group->pass);
-	return perf->os->perf_open(perf->os, attr, target.pid, target.cpu,
-				   leader ? leader->fd : -1);
+	return p4pmu_perf_open_event(perf->os, attr, target, leader ? leader->fd : -1);
 }
 
 static int explain(const struct perf *perf, const struct perf_member *member, struct target target,

@@ -41,17 +41,6 @@ static int explain_denial(const struct os *os, const struct perf_event_attr *att
 		    level);
 }
 
-int p4pmu_perf_probe(const struct os *os, struct perf_event_attr *attr, struct target target)
-{
-	attr->size = sizeof *attr;
-	attr->disabled = 1;
-	int fd = os->perf_open(os, attr, target.pid, target.cpu, -1);
-
-	if (fd >= 0)
-		os->close(os, fd);
-	return -MIN(fd, 0);
-}
-
 static bool has_core_pmu(const struct os *os)
 {
 	struct perf_event_attr attr = { .type = PERF_TYPE_HARDWARE,

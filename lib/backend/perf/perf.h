@@ -109,6 +109,10 @@ static ALWAYS_INLINE int perf_read(const struct os *os, int fd, uint64_t *words,
 /* What a person should know about the groups, a line each. */
 void p4pmu_perf_notes(const struct perf *perf, struct text *text);
 
+/* Returns a descriptor or minus errno. `leader_fd` is -1 for a leader. */
+int p4pmu_perf_open_event(const struct os *os, struct perf_event_attr *attr, struct target target,
+			  int leader_fd);
+
 /* See whether an event opens, after setting its size. Returns 0 or a positive errno. */
 int p4pmu_perf_probe(const struct os *os, struct perf_event_attr *attr, struct target target);
 

@@ -47,7 +47,7 @@ int p4pmu_counter_load(const struct p4pmu_driver *driver, struct counter *counte
 
 	if (status) {
 		if (counter->count) /* it may be half written */
-			counter->count->unreliable = true;
+			counter->count->flags |= P4PMU_DOUBT_REGISTERS;
 		return status;
 	}
 	counter->last = value;
@@ -111,7 +111,7 @@ static int read_counter(const struct p4pmu_driver *driver, struct counter *count
 	int status;
 
 	if (location->reloads_itself) {
-		counter->count->unreliable = true;
+		counter->count->flags |= P4PMU_DOUBT_WRAP;
 		return 0;
 	}
 	/* The flag comes first, so that a wrap that it shows is in the value too. */
@@ -127,7 +127,7 @@ static int read_counter(const struct p4pmu_driver *driver, struct counter *count
 	counter->last = value;
 	/* After so long it may have wrapped twice, unless a clear flag shows that it never did. */
 	if (overdue && !interrupts && (wrapped || !owns_flag))
-		counter->count->unreliable = true;
+		counter->count->flags |= P4PMU_DOUBT_WRAP;
 	return 0;
 }
 
@@ -186,7 +186,7 @@ int p4pmu_driver_update(struct p4pmu_driver *driver, bool just_stopped)
 		if (count) {
 			count->running_ns += elapsed;
 			count->ran = true;
-			count->unreliable |= intruder;
+			count->flags |= intruder ? P4PMU_DOUBT_REGISTERS : 0;
 		}
 	}
 	driver->enabled_ns += elapsed;

@@ -306,9 +306,7 @@ int p4pmu_driver_read(struct p4pmu_driver *driver, struct p4pmu_count *counts, s
 						  .enabled_ns = driver->enabled_ns,
 						  .running_ns = wide->running_ns,
 						  .flags = wide->flags };
-		if (wide->unreliable)
-			counts[i].state = P4PMU_COUNT_UNRELIABLE;
-		else if (driver->started && !wide->ran)
+		if (driver->started && !wide->ran)
 			counts[i].state = P4PMU_COUNT_NEVER_RAN;
 		p4pmu_count_interval(NULL, &counts[i], &counts[i]);
 	}
@@ -325,7 +323,8 @@ int p4pmu_driver_reset(struct p4pmu_driver *driver, struct p4pmu_error *why)
 	if (status)
 		return status;
 	for (unsigned i = 0; i < driver->plan->event_count; i++)
-		driver->counts[i] = (struct wide_count){ .flags = driver->counts[i].flags };
+		driver->counts[i] = (struct wide_count){ .flags = driver->counts[i].flags &
+								  ~(uint32_t)P4PMU_DOUBT_ANY };
 	driver->enabled_ns = 0;
 	driver->started = false;
 	for (unsigned i = 0; i < driver->pass.count && !status; i++)

@@ -16,8 +16,8 @@ struct counter {
 /* One event's count, widened to 64 bits. It lasts while other passes have the counters. */
 struct wide_count {
 	uint64_t raw, running_ns;
-	uint32_t flags; /* enum p4pmu_count_flag */
-	bool ran, unreliable;
+	uint32_t flags; /* enum p4pmu_count_flag and enum p4pmu_doubt */
+	bool ran;
 };
 
 struct p4pmu_driver {

@@ -42,6 +42,7 @@ TEST(an_interval_is_judged_by_its_own_times)
 	p4pmu_count_interval(&now, &before, &change);
 	assert_int_equal(change.state, P4PMU_COUNT_UNRELIABLE);
 	assert_int_equal(change.count, 100);
+	assert_int_equal(change.flags, P4PMU_DOUBT_RESET);
 	now.state = P4PMU_COUNT_UNRELIABLE;
 	p4pmu_count_interval(&before, &now, &change);
 	assert_string_equal(p4pmu_count_state_name(change.state), "unreliable");
@@ -60,12 +61,38 @@ TEST(totals_that_stand_still_were_not_reset)
 	assert_int_equal(change.enabled_ns, 2000);
 }
 
+TEST(any_doubt_makes_a_count_unreliable_whatever_its_times)
+{
+	static const uint64_t running_ns[] = { 1000, 500, 0 };
+
+	for (uint32_t doubt = P4PMU_DOUBT_THREADS; doubt & P4PMU_DOUBT_ANY; doubt <<= 1) {
+		for (size_t i = 0; i < LENGTH(running_ns); i++) {
+			struct p4pmu_count count = { 0, 7, 1000, running_ns[i], 0, doubt };
+
+			p4pmu_count_interval(NULL, &count, &count);
+			assert_int_equal(count.state, P4PMU_COUNT_UNRELIABLE);
+			assert_int_equal(count.flags, doubt);
+		}
+	}
+}
+
+TEST(a_missing_count_is_passed_over)
+{
+	struct p4pmu_count count = judged(5, 10, 10);
+
+	p4pmu_count_interval(&count, NULL, &count);
+	p4pmu_count_interval(NULL, &count, NULL);
+	assert_int_equal(count.count, 5);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(scaling_neither_overflows_nor_invents_a_count),
 		cmocka_unit_test(an_interval_is_judged_by_its_own_times),
 		cmocka_unit_test(totals_that_stand_still_were_not_reset),
+		cmocka_unit_test(any_doubt_makes_a_count_unreliable_whatever_its_times),
+		cmocka_unit_test(a_missing_count_is_passed_over),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

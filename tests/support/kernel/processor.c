@@ -30,6 +30,11 @@ static const char *fake_platform(const struct os *os)
 	return fake_of(os)->platform;
 }
 
+static int fake_process_id(const struct os *os)
+{
+	return fake_of(os)->process_id;
+}
+
 static uint64_t fake_rdpmc(const struct os *os, uint32_t counter)
 {
 	fake_of(os)->rdpmcs++;
@@ -59,6 +64,7 @@ void script_processor(struct os *os)
 	os->set_affinity = fake_set_affinity;
 	os->cpuid = fake_cpuid;
 	os->platform = fake_platform;
+	os->process_id = fake_process_id;
 	os->rdpmc = fake_rdpmc;
 	os->rdtsc = fake_rdtsc;
 	os->clock = fake_clock;

@@ -63,7 +63,7 @@ struct subcommand {
 };
 
 extern const struct subcommand list_subcommand, encode_subcommand, decode_subcommand,
-	plan_subcommand, stat_subcommand, record_subcommand, doctor_subcommand;
+	plan_subcommand, stat_subcommand, record_subcommand, doctor_subcommand, reset_subcommand;
 
 /* The one that is running, or NULL. */
 extern const struct subcommand *subcommand;

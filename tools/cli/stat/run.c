@@ -93,6 +93,7 @@ static bool read_totals(struct run *run)
 			sum->raw += run->scratch[i].raw;
 			sum->enabled_ns += run->scratch[i].enabled_ns;
 			sum->running_ns += run->scratch[i].running_ns;
+			sum->flags |= run->scratch[i].flags;
 			p4pmu_count_interval(NULL, sum, sum);
 		}
 	}

@@ -70,6 +70,7 @@ TEST(a_group_that_never_ran_is_not_zero)
 	fake_file(fake, WATCHDOG, "1\n");
 	assert_contains(notes_of(counters, counts), "NMI watchdog");
 	counts[0].state = P4PMU_COUNT_UNRELIABLE;
+	counts[0].flags = P4PMU_DOUBT_WRAP;
 	assert_contains(notes_of(counters, counts), "lost a wrap");
 	fake_close(fake, counters);
 }
