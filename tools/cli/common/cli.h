@@ -68,6 +68,10 @@ extern const struct subcommand list_subcommand, encode_subcommand, decode_subcom
 /* The one that is running, or NULL. */
 extern const struct subcommand *subcommand;
 
+/* Call it first. If descriptor 0, 1 or 2 is closed, nothing else gets its number. Reading or
+ * writing it still fails, and a command still finds it closed. */
+void guard_standard_descriptors(void);
+
 /* Print "p4pmu: ..." as a line on standard error. */
 void message(const char *format, ...) PRINTF_LIKE(1, 2);
 /* Print each line of a text as "p4pmu: LABEL: line". */

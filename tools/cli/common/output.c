@@ -2,11 +2,23 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "common/cli.h"
+
+void guard_standard_descriptors(void)
+{
+	/* open() returns the lowest free number. O_PATH allows neither reads nor writes. */
+	for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++) {
+		if (fcntl(fd, F_GETFD) < 0 && open("/", O_PATH | O_CLOEXEC) < 0) {
+			message("cannot reserve the closed descriptor %d: %s", fd, strerror(errno));
+			exit(EXIT_NO);
+		}
+	}
+}
 
 bool output_open(struct output *output, const char *path, FILE *stream, mode_t permissions)
 {
