@@ -2,6 +2,14 @@
  * Counting on Linux: one API over perf_event_open(), the msr device and the simulator.
  *
  * A handle belongs to one thread at a time. Separate handles need no locks.
+ *
+ * A signal handler may call p4pmu_counters_read(), p4pmu_counters_describe() and
+ * p4pmu_count_interval(), also while its thread is inside a read, a start or a stop of that handle.
+ * It must save errno. A read takes up to 72 bytes of stack for each event, beside 2 KiB.
+ *
+ * The child of a fork() shares the parent's events. A read there gives the counts of the scope that
+ * the parent opened, and a close leaves the parent's handle as it was. On the perf backend a start
+ * or a stop acts for both; the msr backend refuses them. The mock is simply copied.
  */
 #ifndef P4PMU_COUNTERS_H
 #define P4PMU_COUNTERS_H
@@ -87,8 +95,9 @@ struct p4pmu_counters_info {
 	uint32_t events; /**< How many events were asked for. */
 	uint32_t passes; /**< Above 1, call p4pmu_counters_select() for each in turn. */
 	uint32_t pass;	 /**< The pass that has the counters. */
-	/** The longest time between two reads in which no counter can wrap unseen; UINT64_MAX on
-	 * perf. The mock goes by simulated time. */
+	/** The longest time between two reads in which no counter can wrap unseen. On perf it is
+	 * UINT64_MAX, but for NetBurst, where a miscount of Linux's shows only within this time.
+	 * The mock goes by simulated time. */
 	uint64_t safe_ns;
 };
 

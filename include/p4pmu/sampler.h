@@ -3,10 +3,18 @@
  *
  * Open, start, and read whenever the descriptor is readable. Then stop, and read what is left.
  * A handle belongs to one thread at a time. Separate handles need no locks.
+ *
+ * A signal handler may call p4pmu_sampler_read() and the functions of record.h. If it interrupts a
+ * read of the same handle, it gets ::P4PMU_E_BUSY and no record is lost. Any other read ends the
+ * life of the records before it.
+ *
+ * The child of a fork() has no buffers. It may describe and close the handle, which does not
+ * disturb the parent. Starting, stopping and reading fail there with ::P4PMU_E_ARGUMENT.
  */
 #ifndef P4PMU_SAMPLER_H
 #define P4PMU_SAMPLER_H
 
+#include <p4pmu/count.h>
 #include <p4pmu/event.h>
 #include <p4pmu/record.h>
 #include <p4pmu/scope.h>
@@ -74,7 +82,7 @@ P4PMU_API int p4pmu_sampler_fd(const struct p4pmu_sampler *sampler);
  * on one CPU; sort the rest by time. Every loss comes as a ::P4PMU_RECORD_LOST or
  * ::P4PMU_RECORD_LOST_SAMPLES.
  * @return How many. 0 once every buffer has been read, however fast they fill; the next call
- * starts over. Or ::P4PMU_E_ARGUMENT or ::P4PMU_E_CORRUPT. */
+ * starts over. Or ::P4PMU_E_ARGUMENT, ::P4PMU_E_BUSY or ::P4PMU_E_CORRUPT. */
 P4PMU_API int p4pmu_sampler_read(struct p4pmu_sampler *sampler, struct p4pmu_record *records,
 				 size_t capacity, struct p4pmu_error *why);
 
@@ -87,6 +95,9 @@ struct p4pmu_sampler_info {
 	uint64_t samples;   /**< Samples read. */
 	uint64_t lost;	    /**< Samples lost. */
 	uint64_t throttles; /**< Times that Linux paused an event. */
+	/** ::p4pmu_doubt bits: why samples may be missing beyond those lost, or values wrong. It is
+	 * complete after the stop and the last read. */
+	uint64_t doubts;
 };
 
 /** Fill @p info, whose @c size is set. @return 0 or ::P4PMU_E_ARGUMENT. */

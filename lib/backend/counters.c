@@ -1,6 +1,7 @@
 /* The counting API: checks its arguments, and passes the work to a backend. */
 #include "backend/counters.h"
 
+#include <alloca.h>
 #include <stdlib.h>
 
 #include "core/base/error.h"
@@ -10,6 +11,18 @@ static COLD int no_handle(struct p4pmu_error *why)
 {
 	return FAIL(why, P4PMU_E_ARGUMENT,
 		    "the handle is NULL; check the result of p4pmu_counters_open()");
+}
+
+/* After a fork(), two copies of the msr backend's state would write the same registers. */
+static int check_handle(const struct p4pmu_counters *counters, struct p4pmu_error *why)
+{
+	if (!counters)
+		return no_handle(why);
+	if (counters->owner && counters->owner != counters->os->process_id(counters->os))
+		return FAIL(why, P4PMU_E_ARGUMENT,
+			    "the registers belong to the process that opened them; after a fork, "
+			    "close this handle and open another");
+	return 0;
 }
 
 static int choose_machine(struct p4pmu_counters *counters,
@@ -75,6 +88,11 @@ static int set_up(struct p4pmu_counters *counters, struct event_source source,
 	counters->count = (size_t)count;
 	if (!(counters->scratch = calloc(counters->count, sizeof *counters->scratch)))
 		return p4pmu_fail_memory(why);
+	if (options.backend == P4PMU_BACKEND_MSR)
+		counters->owner = counters->os->process_id(counters->os);
+	if (options.backend != P4PMU_BACKEND_MOCK && counters->scope.kind == P4PMU_SCOPE_CPUS &&
+	    (status = p4pmu_cpu_watch_open(counters->os, &counters->scope, &counters->watch, why)))
+		return status;
 	status = open_backend[options.backend](counters, why);
 	if (status || counters->pass == counters->first_pass)
 		return status;
@@ -114,12 +132,31 @@ int p4pmu_counters_open(struct p4pmu_counters **counters, const char *events,
 
 int p4pmu_counters_start(struct p4pmu_counters *counters, struct p4pmu_error *why)
 {
-	return counters ? counters->ops->start(counters, why) : no_handle(why);
+	int status = check_handle(counters, why);
+
+	if (status)
+		return status;
+	counters->running = true;
+	return counters->ops->start(counters, why);
+}
+
+/* What the CPUs do while the handle is stopped matters only once it starts again. */
+static void look_at_cpus(struct p4pmu_counters *counters)
+{
+	if (counters->running && p4pmu_cpus_changed(counters->watch))
+		counters->doubts |= P4PMU_DOUBT_CPUS;
 }
 
 int p4pmu_counters_stop(struct p4pmu_counters *counters, struct p4pmu_error *why)
 {
-	return counters ? counters->ops->stop(counters, why) : no_handle(why);
+	int status = check_handle(counters, why);
+
+	if (status)
+		return status;
+	status = counters->ops->stop(counters, why);
+	look_at_cpus(counters);
+	counters->running &= status != 0;
+	return status;
 }
 
 static NOINLINE int read_some(struct p4pmu_counters *counters, struct p4pmu_count *counts,
@@ -131,29 +168,39 @@ static NOINLINE int read_some(struct p4pmu_counters *counters, struct p4pmu_coun
 		return FAIL(why, P4PMU_E_ARGUMENT,
 			    "the handle has %zu events; give an array for at most that many",
 			    counters->count);
-	int status = counters->ops->read(counters, counters->scratch, why);
-	if (!status && count)
-		memcpy(counts, counters->scratch, count * sizeof *counts);
-	return status;
+	struct p4pmu_count *all =
+		count == counters->count ? counts : alloca(counters->count * sizeof *all);
+	int status = counters->ops->read(counters, all, why);
+
+	if (status || !count)
+		return status;
+	look_at_cpus(counters);
+	for (size_t i = 0; i < count; i++) {
+		all[i].flags |= counters->doubts;
+		p4pmu_count_interval(NULL, &all[i], &counts[i]);
+	}
+	return 0;
 }
 
 int p4pmu_counters_read(struct p4pmu_counters *counters, struct p4pmu_count *counts, size_t count,
 			struct p4pmu_error *why)
 {
-	if (counters && counts && count == counters->count)
+	if (counters && counts && count == counters->count && !counters->watch && !counters->doubts)
 		return counters->ops->read(counters, counts, why);
 	return read_some(counters, counts, count, why);
 }
 
 int p4pmu_counters_reset(struct p4pmu_counters *counters, struct p4pmu_error *why)
 {
-	return counters ? counters->ops->reset(counters, why) : no_handle(why);
+	int status = check_handle(counters, why);
+
+	return status ? status : counters->ops->reset(counters, why);
 }
 
 int p4pmu_counters_select(struct p4pmu_counters *counters, unsigned pass, struct p4pmu_error *why)
 {
-	if (!counters)
-		return no_handle(why);
+	if (check_handle(counters, why))
+		return P4PMU_E_ARGUMENT;
 	if (pass >= counters->passes)
 		return FAIL(why, P4PMU_E_ARGUMENT, "there is no pass %u; choose one from 0 to %u",
 			    pass, counters->passes - 1);
@@ -189,6 +236,7 @@ int p4pmu_counters_close(struct p4pmu_counters *counters, struct p4pmu_error *wh
 	if (!counters)
 		return 0;
 	int status = counters->ops ? counters->ops->close(counters, why) : 0;
+	p4pmu_cpu_watch_close(counters->watch);
 	free(counters->events);
 	free(counters->scratch);
 	free(counters);

@@ -5,13 +5,14 @@
 #include <p4pmu/counters.h>
 
 #include "backend/events.h"
-#include "backend/linux/scope.h"
+#include "backend/linux/hotplug.h"
 
 /* Arguments are checked already. start() and stop() may come twice in a row. */
 struct counters_ops {
 	int (*start)(struct p4pmu_counters *counters, struct p4pmu_error *why);
 	int (*stop)(struct p4pmu_counters *counters, struct p4pmu_error *why);
-	/* Fills the counts of all events, flags included. */
+	/* Fills the counts of all events, flags included. It may interrupt any call but reset() and
+	 * close(). */
 	int (*read)(struct p4pmu_counters *counters, struct p4pmu_count *counts,
 		    struct p4pmu_error *why);
 	int (*reset)(struct p4pmu_counters *counters, struct p4pmu_error *why);
@@ -41,7 +42,14 @@ struct p4pmu_counters {
 	uint32_t first_pass;
 	size_t count; /* 1 to P4PMU_MAX_EVENTS */
 	struct p4pmu_event *events;
-	struct p4pmu_count *scratch; /* room for a read of all events */
+	struct p4pmu_count
+		*scratch; /* room for a read of all events, but not for read()'s own use */
+
+	/* The API's own. */
+	struct cpu_watch *watch; /* for whole CPUs, or NULL */
+	uint32_t doubts;	 /* about the scope; the backend's open may set them too */
+	bool running;
+	int owner; /* the only process that may write registers, or 0 */
 };
 
 /* Once one of these has set the ops, close() cleans up after its failure. */

@@ -132,5 +132,7 @@ int p4pmu_counters_notes(const struct p4pmu_counters *counters, const struct p4p
 	counters->ops->notes(counters, &out);
 	if (counts)
 		note_counts(counters, counts, &out);
+	else
+		p4pmu_note_doubts(counters->doubts, &out);
 	return (int)out.length;
 }

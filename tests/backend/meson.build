@@ -7,7 +7,8 @@ host_tests += [
   'backend/perf/count/test_threads.c',
   'backend/perf/sample/test_real.c', 'backend/perf/sample/test_replies.c',
   'backend/perf/sample/test_requests.c',
-  'backend/perf/test_descriptors.c', 'backend/perf/test_errors.c',
+  'backend/perf/test_descriptors.c', 'backend/perf/test_doubts.c', 'backend/perf/test_errors.c',
+  'backend/perf/test_interference.c',
   'backend/quirks/test_netburst.c', 'backend/quirks/test_power8.c',
   'backend/test_allocations.c', 'backend/test_counters.c',
 ]

@@ -1,8 +1,8 @@
 #include "backend/linux/scope.h"
 
-#include <stdio.h>
 #include <stdlib.h>
 
+#include "backend/linux/threads.h"
 #include "core/base/error.h"
 
 static int import_cpus(const char *list, struct cpus *cpus, struct p4pmu_error *why)
@@ -40,7 +40,10 @@ int p4pmu_scope_import(const struct os *os, struct scope *ours, const struct p4p
 		return FAIL(why, P4PMU_E_ARGUMENT,
 			    "the scope mixes tasks and CPUs; give cpus only with P4PMU_SCOPE_CPUS, "
 			    "and pid and flags only without it");
-	*ours = (struct scope){ .kind = given.kind, .flags = given.flags, .pid = given.pid };
+	*ours = (struct scope){ .kind = given.kind,
+				.flags = given.flags,
+				.pid = given.pid,
+				.names_cpus = given.cpus != NULL };
 	p4pmu_cpus_online(os, &ours->cpus);
 	return given.cpus ? import_cpus(given.cpus, &ours->cpus, why) : 0;
 }
@@ -66,8 +69,9 @@ static int add_target(struct target_list *list, int pid, int cpu)
 	return 0;
 }
 
-static int add_task(struct target_list *list, int pid)
+static int add_task(void *context, int pid)
 {
+	struct target_list *list = context;
 	int status = 0;
 
 	if (!list->cpus)
@@ -77,33 +81,25 @@ static int add_task(struct target_list *list, int pid)
 	return status;
 }
 
-static int add_named_thread(void *list, const char *name)
-{
-	return add_task(list, (int)strtol(name, NULL, 10));
-}
-
 int p4pmu_scope_targets(const struct os *os, const struct scope *scope, bool per_cpu,
 			struct target **targets, struct p4pmu_error *why)
 {
 	bool whole_cpus = scope->kind == P4PMU_SCOPE_CPUS;
 	struct target_list list = { .cpus = per_cpu || whole_cpus ? &scope->cpus : NULL };
-	char path[32] = "/proc/self/task";
-	int status;
+	int status = 0;
 
-	if (scope->pid)
-		snprintf(path, sizeof path, "/proc/%d/task", scope->pid);
 	if (scope->kind == P4PMU_SCOPE_PROCESS)
-		status = os->list(os, path, add_named_thread, &list);
-	else
-		status = add_task(&list, whole_cpus ? -1 : scope->pid);
+		status = p4pmu_threads_visit(os, scope->pid, add_task, &list, why);
+	else if (add_task(&list, whole_cpus ? -1 : scope->pid))
+		status = p4pmu_fail_memory(why);
 	if (!status && list.count) {
 		*targets = list.targets;
 		return (int)list.count;
 	}
 	free(list.targets);
 	*targets = NULL;
-	if (status && status != -ENOENT)
-		return p4pmu_fail_errno(why, -status, "list the threads to measure");
+	if (status)
+		return status;
 	return FAIL(why, P4PMU_E_NO_DEVICE,
 		    "there is no process %d; check the number, and that /proc is mounted",
 		    scope->pid);

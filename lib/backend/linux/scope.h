@@ -9,6 +9,7 @@
 struct scope {
 	uint32_t kind, flags;
 	int pid;
+	bool names_cpus;
 	struct cpus cpus; /* those asked for; for a thread or process, all that are online */
 };
 

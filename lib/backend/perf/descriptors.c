@@ -1,6 +1,7 @@
 /* Opening groups over a scope, switching them on and off, and closing them. */
 #include <stdlib.h>
 
+#include "backend/linux/threads.h"
 #include "backend/notes.h"
 #include "backend/quirks/quirks.h"
 #include "core/base/error.h"
@@ -9,45 +10,6 @@ enum { OPEN_TRIES = 8, READ_TRIES = 2000, READ_PAUSE_NS = 100000 };
 /* Returned in place of a failure for a thread that has ended while its process goes on. */
 enum { THREAD_ENDED = 1 };
 
-static bool covers(const struct perf_group *group, int cpu)
-{
-	return cpu < 0 || !group->cpus || cpus_has(group->cpus, cpu);
-}
-
-static bool can_reach(const struct perf_group *group, const struct scope *scope)
-{
-	if (scope->kind != P4PMU_SCOPE_CPUS)
-		return !group->needs_cpu;
-	FOR_EACH_CPU(cpu, &scope->cpus)
-		if (covers(group, cpu))
-			return true;
-	return false;
-}
-
-/* Refuse an event whose PMU the scope never meets: it would read as an exact zero. */
-static int check_reach(const struct perf *perf, struct p4pmu_error *why)
-{
-	bool reached = false;
-
-	/* Backwards, so that a group's copies come before it. One of them all is enough. */
-	for (size_t g = perf->group_count; g--;) {
-		const struct perf_group *group = &perf->groups[g];
-
-		reached |= can_reach(group, perf->scope);
-		if (!reached && !group->is_copy) {
-			p4pmu_error_set(why, P4PMU_E_UNSUPPORTED,
-					"its PMU %s; measure whole CPUs, with CPU %d among them",
-					perf->scope->kind == P4PMU_SCOPE_CPUS
-						? "serves none of these CPUs"
-						: "cannot follow a task",
-					p4pmu_cpus_next(group->cpus, -1));
-			return p4pmu_perf_blame(group->members, P4PMU_E_UNSUPPORTED, why);
-		}
-		reached &= group->is_copy;
-	}
-	return 0;
-}
-
 /* Returns a descriptor or minus errno. */
 static int open_member(const struct perf *perf, const struct perf_group *group,
 		       struct perf_event_attr *attr, struct target target,
@@ -55,6 +17,8 @@ static int open_member(const struct perf *perf, const struct perf_group *group,
 {
 	const struct scope *scope = perf->scope;
 
+	if (group->clocks_cpu)
+		target.cpu = group->clocked_cpu;
 	attr->inherit = scope_inherits(scope);
 	attr->inherit_thread = attr->inherit && !(scope->flags & P4PMU_SCOPE_CHILDREN);
 	attr->disabled = !leader;
@@ -138,7 +102,7 @@ static int open_targets(struct perf *perf, bool per_cpu, struct p4pmu_error *why
 		int status = 0;
 
 		for (size_t g = 0; !status && g < perf->group_count; g++)
-			if (covers(&perf->groups[g], perf->targets[t].cpu))
+			if (group_covers(&perf->groups[g], perf->targets[t].cpu))
 				status = open_group(perf, &perf->groups[g], t, why);
 		if (status < 0)
 			return status;
@@ -158,19 +122,33 @@ static bool has_new_thread(const struct perf *perf, bool per_cpu)
 	for (size_t t = 0; t < perf->target_count && known < count; t++)
 		known += perf->targets[t].pid == now[known].pid;
 	free(now);
-	return known < count;
+	/* A process that has ended starts no thread; after any other failure there is no telling.
+	 */
+	return count < 0 ? count != P4PMU_E_NO_DEVICE : known < count;
+}
+
+/* Whether every thread has the events once. The second look also finds a thread that the first
+ * skipped, as a listing does when another ends during it. */
+static bool has_every_thread(const struct perf *perf, bool per_cpu)
+{
+	if (has_new_thread(perf, per_cpu))
+		return false;
+	p4pmu_threads_await_births(perf->os, perf->scope->pid);
+	return !has_new_thread(perf, per_cpu);
 }
 
 int p4pmu_perf_open(struct perf *perf, bool per_cpu, struct p4pmu_error *why)
 {
-	int status = check_reach(perf, why);
+	int status = p4pmu_perf_check_groups(perf, why);
 
 	/* A thread that starts meanwhile may or may not inherit the events, so begin again. */
-	for (int tries = 0; !status && tries < OPEN_TRIES && (!tries || perf->unsettled); tries++) {
+	for (int tries = 0; !status && tries < OPEN_TRIES && (!tries || perf->doubts); tries++) {
 		close_targets(perf);
 		status = open_targets(perf, per_cpu, why);
-		perf->unsettled = !status && perf->scope->kind == P4PMU_SCOPE_PROCESS &&
-				  has_new_thread(perf, per_cpu);
+		bool complete = status || perf->scope->kind != P4PMU_SCOPE_PROCESS ||
+				has_every_thread(perf, per_cpu);
+
+		perf->doubts = complete ? 0 : P4PMU_DOUBT_THREADS;
 	}
 	perf->running = perf->scope->flags & P4PMU_SCOPE_AT_EXEC;
 	return status;
@@ -264,13 +242,41 @@ int p4pmu_perf_retry_read(const struct os *os, int fd, uint64_t *words, size_t s
 		return FAIL(why, P4PMU_E_BUSY,
 			    "a task that began while the events were being opened has only part of "
 			    "a group; open them again");
-	return got < 0 ? p4pmu_fail_errno(why, -got, "read the counts") : got;
+	if (got >= 0)
+		return got;
+	/* By number, as strerror() is not safe in a signal handler. */
+	p4pmu_error_set(
+		why, P4PMU_E_SYSTEM,
+		"cannot read the counts: errno %d; check that nothing has closed their descriptors",
+		-got);
+	p4pmu_error_errno(why, -got);
+	return P4PMU_E_SYSTEM;
+}
+
+static void note_kind_of_core(const struct perf *perf, const struct perf_group *group,
+			      const struct perf_member *member, struct text *text)
+{
+	const struct event *event = const_event_of(&member->event);
+
+	if (group->is_copy && event->type == TYPE_RAW && !group[-1].is_copy)
+		p4pmu_print(text,
+			    "%s: one code can mean a different event on each kind of core, and "
+			    "this adds them up; name one PMU, as in cpu_core/config=N/\n",
+			    p4pmu_short_name(event).text);
+	if (group->has_one_kind_of_core && member->attr.type != PERF_TYPE_SOFTWARE &&
+	    perf->scope->kind != P4PMU_SCOPE_CPUS)
+		p4pmu_print(text,
+			    "%s: it belongs to one kind of core, and counts nothing while the task "
+			    "runs on another\n",
+			    p4pmu_short_name(event).text);
 }
 
 void p4pmu_perf_notes(const struct perf *perf, struct text *text)
 {
 	p4pmu_note_plan(perf->plan, perf->was_split, text);
-	if (perf->unsettled)
-		p4pmu_print(text, "the process kept starting threads while the events were opened, "
-				  "so some of those may not be counted\n");
+	if (perf->mixes_pmus)
+		p4pmu_print(text, "a group has events of several PMUs, which cannot run as one, "
+				  "and was split\n");
+	FOR_EACH_MEMBER(perf, group, member)
+		note_kind_of_core(perf, group, member, text);
 }

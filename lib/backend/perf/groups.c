@@ -35,10 +35,15 @@ static bool is_software(const struct event *event)
 	return event->type == TYPE_SOFTWARE || event->type == TYPE_TRACEPOINT;
 }
 
-/* Whether it is for whichever PMU the core has. */
-static bool is_for_any_core(const struct event *event)
+/* Whether it is for whichever PMU the core has. With one kind of core, so is that PMU's own. */
+static bool is_for_any_core(const struct grouper *grouper, const struct event *event)
 {
-	return perf_type_is_core(event->type) && !(event->flags & EVENT_LABELLED);
+	if (grouper->kinds_of_core > 1)
+		return perf_type_is_core(event->type) && !(event->flags & EVENT_LABELLED);
+	for (const struct host_pmu *pmu = grouper->perf->pmus; pmu; pmu = pmu->next)
+		if (pmu->core && pmu->type == event->type)
+			return true;
+	return perf_type_is_core(event->type);
 }
 
 static int add_host_pmu(void *context, const char *name)
@@ -77,10 +82,13 @@ static void append_member(struct perf *perf, const struct perf_member *member)
 	perf->groups[perf->group_count - 1].count++;
 }
 
-void p4pmu_perf_add_group(struct perf *perf, const struct perf_member *member)
+struct perf_group *p4pmu_perf_add_group(struct perf *perf, const struct perf_member *member)
 {
-	begin_group(perf)->software = true;
+	struct perf_group *group = begin_group(perf);
+
+	group->software = true;
 	append_member(perf, member);
+	return group;
 }
 
 static int add_member(struct grouper *grouper, const struct p4pmu_event *event, size_t index,
@@ -218,22 +226,24 @@ static void copy_for_each_core(struct perf *perf, struct perf_group *group)
 	}
 }
 
-static void bind_to_pmu(const struct perf *perf, struct perf_group *group, uint32_t type)
+static void bind_to_pmu(const struct grouper *grouper, struct perf_group *group, uint32_t type)
 {
-	for (const struct host_pmu *pmu = perf->pmus; pmu && !group->cpus; pmu = pmu->next) {
+	for (const struct host_pmu *pmu = grouper->perf->pmus; pmu && !group->cpus;
+	     pmu = pmu->next) {
 		if (pmu->type == type) {
 			group->cpus = &pmu->cpus;
 			group->needs_cpu = !pmu->core;
+			group->has_one_kind_of_core = pmu->core && grouper->kinds_of_core > 1;
 		}
 	}
 }
 
-static bool same_pmu(const struct event *a, const struct event *b)
+static bool same_pmu(const struct grouper *grouper, const struct event *a, const struct event *b)
 {
 	if (is_software(a) || is_software(b))
 		return is_software(a) && is_software(b);
-	if (is_for_any_core(a) || is_for_any_core(b))
-		return is_for_any_core(a) && is_for_any_core(b);
+	if (is_for_any_core(grouper, a) || is_for_any_core(grouper, b))
+		return is_for_any_core(grouper, a) && is_for_any_core(grouper, b);
 	return a->type == b->type;
 }
 
@@ -255,15 +265,17 @@ static int add_unplanned_group(struct grouper *grouper, size_t first)
 			continue;
 		if (takes_software && is_software(typical))
 			typical = event;
-		if (same_pmu(typical, event) || (takes_software && is_software(event)))
+		if (same_pmu(grouper, typical, event) || (takes_software && is_software(event)))
 			status = add_member(grouper, &grouper->events[i], i, 0);
+		else if (!is_software(typical) && !is_software(event))
+			grouper->perf->mixes_pmus = true;
 	}
 	if (is_software(typical))
 		group->software = true;
-	else if (grouper->kinds_of_core > 1 && is_for_any_core(typical))
+	else if (grouper->kinds_of_core > 1 && is_for_any_core(grouper, typical))
 		copy_for_each_core(grouper->perf, group);
 	else
-		bind_to_pmu(grouper->perf, group, typical->type);
+		bind_to_pmu(grouper, group, typical->type);
 	return status;
 }
 
@@ -298,7 +310,8 @@ static int make_groups(struct grouper *grouper, struct p4pmu_plan_options option
 	if ((status = survey_events(grouper)) || (status = plan_natives(grouper, options)))
 		return status;
 	p4pmu_plan_describe(perf->plan, &plan);
-	size_t most = plan.slots + grouper->count * MAX(grouper->kinds_of_core, 1) + 1;
+	size_t most = plan.slots + grouper->count * MAX(grouper->kinds_of_core, 1) + 1 +
+		      (grouper->kinds_of_core > 1 ? p4pmu_cpus_count(&perf->scope->cpus) : 0);
 	perf->groups = calloc(most, sizeof *perf->groups);
 	perf->members = calloc(most, sizeof *perf->members);
 	if (!perf->groups || !perf->members)

@@ -5,6 +5,7 @@
 
 #include <linux/perf_event.h>
 
+#include <p4pmu/count.h>
 #include <p4pmu/plan.h>
 
 #include "backend/linux/scope.h"
@@ -31,6 +32,10 @@ struct perf_group {
 	bool may_split;		 /* if it proves too large to open; starts false */
 	/* On a hybrid host, the core PMU's groups are repeated for each further kind of core. */
 	bool is_copy;
+	bool has_one_kind_of_core; /* of a hybrid host's several */
+	/* It is a software event whose running time is how long a task is on one CPU. */
+	bool clocks_cpu;
+	int clocked_cpu;
 };
 
 struct descriptor {
@@ -52,13 +57,14 @@ struct perf {
 	size_t group_count, planned_count, member_count;
 	struct p4pmu_plan *plan; /* of the native events alone, or NULL */
 	struct host_pmu *pmus;
+	bool mixes_pmus; /* braces held hardware events of several PMUs */
 
 	/* Set by p4pmu_perf_open(). */
 	struct target *targets;
 	size_t target_count;
 	struct descriptor *descriptors; /* see descriptor_of() */
 	bool was_split;			/* a group of hardware events was too large */
-	bool unsettled;			/* threads kept appearing while the events were opened */
+	uint32_t doubts;		/* enum p4pmu_doubt */
 
 	uint32_t pass; /* the one that has the counters; it may be set before the open */
 	bool running;
@@ -78,8 +84,12 @@ int p4pmu_perf_make_groups(struct perf *perf, const struct p4pmu_event *events, 
 			   struct p4pmu_error *why);
 void p4pmu_perf_free_groups(struct perf *perf);
 
-/* Append a software group of one. There is room for one such. */
-void p4pmu_perf_add_group(struct perf *perf, const struct perf_member *member);
+/* Append a software group of one. There is room for one such, and for one on each CPU of a hybrid
+ * host. */
+struct perf_group *p4pmu_perf_add_group(struct perf *perf, const struct perf_member *member);
+
+/* Refuse the groups that would miscount in this scope. p4pmu_perf_open() calls it. */
+int p4pmu_perf_check_groups(const struct perf *perf, struct p4pmu_error *why);
 
 /* Open every group on every target, disabled. See p4pmu_scope_targets() for `per_cpu`. */
 int p4pmu_perf_open(struct perf *perf, bool per_cpu, struct p4pmu_error *why);
@@ -130,6 +140,11 @@ int p4pmu_perf_blame(const struct perf_member *member, int code, struct p4pmu_er
 		for (struct perf_member *member = group->members;                                  \
 		     member < group->members + group->count; member++)
 // NOLINTEND(bugprone-macro-parentheses)
+
+static inline bool group_covers(const struct perf_group *group, int cpu)
+{
+	return cpu < 0 || !group->cpus || cpus_has(group->cpus, cpu);
+}
 
 static inline bool pass_is_selected(const struct perf *perf, uint32_t pass)
 {

@@ -11,6 +11,9 @@
 
 /* Linux cuts this to the longest load that a counter takes, however much of it has passed. */
 #define COUNTING_PERIOD BIT(62)
+#define LONGEST_LOAD BIT(39)
+/* How far a miscount may be from a multiple of that. */
+#define SLACK BIT(35)
 
 /* The default period is a prime, so as not to fall in step with a loop. */
 enum { DEFAULT_PERIOD = 1000003, COUNTER_BITS = 40 };
@@ -154,8 +157,19 @@ static int dry_run(const struct perf *perf, struct p4pmu_error *why)
 	return status;
 }
 
-static void note_samples(const struct perf_event_attr *attr, const struct sample_totals *totals,
-			 const char *name, struct text *text)
+/* Another user's sampling leaves a short load behind, and so does a CPU that is new. Each reload of
+ * ours that meets one adds the longest load, less that short one. A gain that no chip can reach is
+ * not enough of a mark, because a simulated PMU can reach any. */
+static bool is_miscount(const struct p4pmu_pmu *pmu, uint64_t gain, uint64_t running_ns)
+{
+	uint64_t possible = running_ns * pmu->max_rate;
+
+	return gain >= LONGEST_LOAD - SLACK && gain > possible &&
+	       (gain + SLACK) % LONGEST_LOAD <= 2 * SLACK + possible;
+}
+
+static uint32_t note_samples(const struct perf_event_attr *attr, const struct sample_totals *totals,
+			     const char *name, struct text *text)
 {
 	/* The errors that the stale reload adds to a count cancel out, but for one period and
 	 * multiples of the counter's range. So it still shows how many samples were due. */
@@ -169,13 +183,14 @@ static void note_samples(const struct perf_event_attr *attr, const struct sample
 			text,
 			"%s: the period is %d, since Linux cannot sample NetBurst by frequency\n",
 			name, DEFAULT_PERIOD);
-	if (totals->follows_tasks && totals->running_ns && missing > 1)
-		p4pmu_print(
-			text,
-			"%s: about %llu periods passed without a sample: on NetBurst, Linux can "
-			"forget a part of a period at each context switch; use a shorter period, "
-			"or sample whole CPUs\n",
-			name, missing);
+	if (!totals->follows_tasks || !totals->running_ns || missing <= 1)
+		return 0;
+	p4pmu_print(text,
+		    "%s: about %llu periods passed without a sample: on NetBurst, Linux can "
+		    "forget a part of a period at each context switch; use a shorter period, "
+		    "or sample whole CPUs\n",
+		    name, missing);
+	return P4PMU_DOUBT_KERNEL;
 }
 
 #define FAULTS                                                                                     \
@@ -198,4 +213,6 @@ const struct quirks p4pmu_netburst_quirks = {
 	.amend_sampling = amend_sampling,
 	.dry_run = dry_run,
 	.note_samples = note_samples,
+	.is_miscount = is_miscount,
+	.smallest_miscount = LONGEST_LOAD - SLACK,
 };

@@ -34,8 +34,13 @@ struct quirks {
 	int (*amend_sampling)(struct perf_event_attr *attr, struct p4pmu_error *why);
 	/* Put the counters in a known state on every CPU of the scope, once the groups are open. */
 	int (*dry_run)(const struct perf *perf, struct p4pmu_error *why);
-	void (*note_samples)(const struct perf_event_attr *attr, const struct sample_totals *totals,
-			     const char *name, struct text *text);
+	/* Returns the doubts that its notes raise. */
+	uint32_t (*note_samples)(const struct perf_event_attr *attr,
+				 const struct sample_totals *totals, const char *name,
+				 struct text *text);
+	/* Whether what an event gained in some running time bears the mark of a fault of Linux. */
+	bool (*is_miscount)(const struct p4pmu_pmu *pmu, uint64_t gain, uint64_t running_ns);
+	uint64_t smallest_miscount; /* a true gain must stay below this, for the mark to show */
 };
 
 extern const struct quirks p4pmu_netburst_quirks, p4pmu_evtsel_quirks, p4pmu_power8_quirks;

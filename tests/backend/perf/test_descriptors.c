@@ -70,6 +70,11 @@ TEST(threads_that_start_or_end_during_the_open_are_handled)
 	fake->refuse = threads_never_settle;
 	counters = fake_counters(fake, "cs", options);
 	assert_contains(notes_of(counters, NULL), "kept starting threads");
+	struct p4pmu_count count;
+
+	assert_int_equal(p4pmu_counters_read(counters, &count, 1, NULL), 0);
+	assert_int_equal(count.state, P4PMU_COUNT_UNRELIABLE);
+	assert_int_equal(count.flags, P4PMU_DOUBT_THREADS);
 	fake_close(fake, counters);
 }
 

@@ -10,28 +10,29 @@ enum { WORD_ENABLED = 1, WORD_RUNNING, HEAD_WORDS };
 
 /* What a read needs of each member, kept small and together. */
 struct member_state {
-	uint32_t event;			   /* by its index; NO_EVENT for a helper */
-	uint32_t first_value;		   /* the word of a read: 0 or HEAD_WORDS */
-	uint32_t pass;			   /* its group's */
+	uint32_t event;	      /* by its index; NO_EVENT for a helper or a CPU's clock */
+	uint32_t first_value; /* the word of a read: 0 or HEAD_WORDS */
+	uint32_t pass;	      /* its group's */
 	struct perf_event_mmap_page *page; /* for RDPMC, or NULL */
-	struct reading sum;		   /* over all targets */
 };
 
 struct event_state {
 	struct reading at_reset;
-	uint32_t flags; /* enum p4pmu_count_flag */
-	uint32_t pass;
+	uint32_t flags;		/* enum p4pmu_count_flag and enum p4pmu_doubt */
+	struct reading checked; /* the totals that quirks::is_miscount() last saw */
 };
 
+/* A read works on its own stack, so that it may interrupt another. */
 struct perf_counters {
 	struct perf perf;
 	struct member_state *members;
 	struct event_state *events;
-	uint64_t *words;	   /* room for the largest read */
-	uint64_t *pass_enabled_ns; /* of each pass */
 	struct rdpmc_owner *owner; /* NULL without RDPMC */
-	bool needs_no_sums;	   /* each event has one descriptor, and there is one pass */
+	bool needs_no_sums; /* each of a few events has one descriptor, and its reading is its count
+			     */
 };
+
+enum { FEW_MEMBERS = 32 };
 
 int p4pmu_perf_counters_read(struct p4pmu_counters *counters, struct p4pmu_count *counts,
 			     struct p4pmu_error *why);

@@ -3,6 +3,7 @@
 
 #include "backend/perf/count/count.h"
 #include "backend/quirks/quirks.h"
+#include "core/family.h"
 
 static struct perf *perf_of(const struct p4pmu_counters *counters)
 {
@@ -39,6 +40,8 @@ static int reset(struct p4pmu_counters *counters, struct p4pmu_error *why)
 		state->events[i].at_reset.raw += counters->scratch[i].raw;
 		state->events[i].at_reset.enabled_ns += counters->scratch[i].enabled_ns;
 		state->events[i].at_reset.running_ns += counters->scratch[i].running_ns;
+		/* A miscount goes with the count, but a scope that has gaps keeps them. */
+		state->events[i].flags &= ~(uint32_t)P4PMU_DOUBT_KERNEL;
 	}
 	return status;
 }
@@ -54,8 +57,6 @@ static int close_all(struct p4pmu_counters *counters, struct p4pmu_error *why)
 	p4pmu_perf_close(&state->perf);
 	free(state->members);
 	free(state->events);
-	free(state->words);
-	free(state->pass_enabled_ns);
 	free(state);
 	return 0;
 }
@@ -125,29 +126,84 @@ static void prepare_reads(struct perf_counters *state, const struct perf_group *
 	if (state->owner && !group->software)
 		kept->page = p4pmu_rdpmc_map(perf->os, fd);
 	if (kept->event != NO_EVENT)
-		state->events[kept->event] =
-			(struct event_state){ .flags = count_flags(perf, member),
-					      .pass = group->pass };
-	state->needs_no_sums &= fd >= 0 && !group->is_copy;
+		state->events[kept->event].flags = count_flags(perf, member);
+	state->needs_no_sums &= fd >= 0 && !group->is_copy && !group->clocks_cpu;
 }
 
-static int make_groups(struct p4pmu_counters *counters, struct perf *perf, struct p4pmu_error *why)
+/* Linux keeps an event of one kind of core enabled while its task is on another, so that time has
+ * to be measured and taken off. Being last, the clocks start first and stop last. */
+static void add_cpu_clocks(struct perf *perf)
 {
+	const size_t count = perf->group_count;
+
+	FOR_EACH_CPU(cpu, &perf->scope->cpus) {
+		const struct perf_group *absent = perf->groups;
+
+		while (absent < perf->groups + count &&
+		       (!absent->has_one_kind_of_core || group_covers(absent, cpu)))
+			absent++;
+		if (absent == perf->groups + count)
+			continue;
+		const struct perf_member member = {
+			.attr = { .type = PERF_TYPE_SOFTWARE,
+				  .size = sizeof member.attr,
+				  .config = PERF_COUNT_SW_DUMMY,
+				  .exclude_kernel = 1,
+				  .exclude_hv = 1 },
+			.event = absent->members->event, /* for a failure to name */
+			.index = NO_EVENT,
+		};
+		struct perf_group *clock = p4pmu_perf_add_group(perf, &member);
+
+		clock->clocks_cpu = true;
+		clock->clocked_cpu = cpu;
+	}
+}
+
+static int open_groups(struct p4pmu_counters *counters, const struct p4pmu_event *events,
+		       struct perf *perf, struct p4pmu_error *why)
+{
+	const struct scope *scope = &counters->scope;
 	struct p4pmu_plan_options options = counters->plan_options;
 
-	if (counters->scope.kind == P4PMU_SCOPE_CPUS)
+	*perf = (struct perf){ .os = counters->os, .machine = &counters->machine, .scope = scope };
+	if (scope->kind == P4PMU_SCOPE_CPUS)
 		options.flags |= p4pmu_quirks(&counters->machine)->whole_cpu_plan_flags;
 	/* A child's copy of a group can get out of step, so join only what is not inherited. */
 	int status = p4pmu_perf_make_groups(
-		perf, counters->events, counters->count, options,
-		scope_inherits(&counters->scope) ? SOFTWARE_APART : SOFTWARE_JOINED, why);
+		perf, events, counters->count, options,
+		scope_inherits(scope) ? SOFTWARE_APART : SOFTWARE_JOINED, why);
 
 	if (status)
 		return status;
+	if (scope->kind != P4PMU_SCOPE_CPUS)
+		add_cpu_clocks(perf);
 	assign_passes(counters, perf);
 	FOR_EACH_MEMBER(perf, group, member)
 		finish_attr(perf, group, member);
-	return 0;
+	return p4pmu_perf_open(perf, false, why);
+}
+
+/* The parts of a group that proved too large would share its pass, and be multiplexed in it. So
+ * end the braces where a part begins, and open all again. */
+static int open_parts_as_groups(struct p4pmu_counters *counters, struct perf *perf,
+				struct p4pmu_error *why)
+{
+	struct p4pmu_event *events = calloc(counters->count, sizeof *events);
+
+	if (!events)
+		return p4pmu_fail_memory(why);
+	memcpy(events, counters->events, counters->count * sizeof *events);
+	FOR_EACH_MEMBER(perf, group, member)
+		for (size_t t = 0; member != group->members && t < perf->target_count; t++)
+			if (descriptor_of(perf, t, member)->group_size)
+				event_of(&events[member->index])->flags &= ~EVENT_GROUPED;
+	p4pmu_perf_close(perf);
+	int status = open_groups(counters, events, perf, why);
+
+	perf->was_split = true;
+	free(events);
+	return status;
 }
 
 int p4pmu_perf_counters_open(struct p4pmu_counters *counters, struct p4pmu_error *why)
@@ -168,20 +224,24 @@ int p4pmu_perf_counters_open(struct p4pmu_counters *counters, struct p4pmu_error
 	struct perf *perf = &state->perf;
 
 	counters->ops = &ops;
-	*perf = (struct perf){ .os = counters->os, .machine = &counters->machine, .scope = scope };
-	if ((status = make_groups(counters, perf, why)) ||
-	    (status = p4pmu_perf_open(perf, false, why)))
+	if ((status = open_groups(counters, counters->events, perf, why)) ||
+	    (perf->was_split && counters->flags & P4PMU_COUNTERS_BY_PASS &&
+	     (status = open_parts_as_groups(counters, perf, why))))
 		return status;
 	state->members = calloc(perf->member_count, sizeof *state->members);
 	state->events = calloc(counters->count, sizeof *state->events);
-	state->words = calloc(HEAD_WORDS + perf->member_count, sizeof *state->words);
-	state->pass_enabled_ns = calloc(counters->passes, sizeof *state->pass_enabled_ns);
-	if (!state->members || !state->events || !state->words || !state->pass_enabled_ns)
+	if (!state->members || !state->events)
 		return p4pmu_fail_memory(why);
 	if (counters->os->rdpmc && !(counters->flags & P4PMU_COUNTERS_NO_RDPMC) &&
 	    scope->kind == P4PMU_SCOPE_THREAD && !scope->pid && !scope->flags)
 		state->owner = p4pmu_rdpmc_own(counters->os);
-	state->needs_no_sums = perf->target_count == 1 && counters->passes == 1;
+	counters->doubts = perf->doubts;
+	if (perf->plan && perf->quirks->is_miscount)
+		counters->safe_ns =
+			perf->quirks->smallest_miscount / counters->machine.pmu->max_rate;
+	state->needs_no_sums = perf->target_count == 1 && counters->passes == 1 &&
+			       perf->member_count <= FEW_MEMBERS &&
+			       scope->kind != P4PMU_SCOPE_CPUS && counters->safe_ns == UINT64_MAX;
 	FOR_EACH_MEMBER(perf, group, member)
 		prepare_reads(state, group, member);
 	return p4pmu_perf_dry_run(perf, why);

@@ -4,6 +4,9 @@
 #include <stdatomic.h>
 #include <unistd.h>
 
+/* This bit of a counter's number selects Intel's PERF_METRICS, which holds shares and no count. */
+enum { RDPMC_METRICS = 1 << 29 };
+
 /* It lives in a page that fork() wipes: the child has the same pthread_self(), but neither the
  * events' pages nor their counters. */
 struct rdpmc_owner {
@@ -80,6 +83,8 @@ bool p4pmu_rdpmc_read(const struct os *os, const volatile struct perf_event_mmap
 		uint64_t elapsed = time_since(page, os->rdtsc(os));
 		uint32_t index = page->index;
 
+		if (index && (index - 1) & RDPMC_METRICS)
+			return false;
 		*reading = (struct reading){ (uint64_t)page->offset, page->time_enabled + elapsed,
 					     page->time_running };
 		if (index) {

@@ -21,7 +21,7 @@ struct reading {
 	uint64_t raw, enabled_ns, running_ns;
 };
 
-/* Read an enabled event. False if the kernel has withdrawn the offer. */
+/* Read an enabled event. False if only the system call can do that now. */
 bool p4pmu_rdpmc_read(const struct os *os, const volatile struct perf_event_mmap_page *page,
 		      struct reading *reading);
 

@@ -79,9 +79,11 @@ static int open_streams(struct p4pmu_sampler *sampler, struct p4pmu_error *why)
 	/* Linux lets one ring follow a thread, but not the threads that inherit from it. */
 	bool per_cpu = sampler->scope.kind == P4PMU_SCOPE_CPUS || scope_inherits(&sampler->scope);
 	const size_t count = sampler->perf.member_count;
-	int status = p4pmu_perf_open(&sampler->perf, per_cpu, why);
+	int status = per_cpu ? p4pmu_cpu_watch_open(sampler->perf.os, &sampler->scope,
+						    &sampler->watch, why)
+			     : 0;
 
-	if (status)
+	if (status || (status = p4pmu_perf_open(&sampler->perf, per_cpu, why)))
 		return status;
 	size_t cpus = per_cpu ? p4pmu_cpus_count(&sampler->scope.cpus) : 1;
 	sampler->reply = calloc(reply_words(sampler), sizeof *sampler->reply);
@@ -212,6 +214,7 @@ static int set_up(struct p4pmu_sampler *sampler, const struct os *os, struct eve
 	sampler->perf =
 		(struct perf){ .os = os, .machine = &sampler->machine, .scope = &sampler->scope };
 	sampler->poll_fd = -1;
+	sampler->owner = os->process_id(os);
 	p4pmu_host_detect(os, &sampler->machine);
 	int status = p4pmu_events_import(os, &sampler->machine, source, &sampler->events, why);
 
@@ -261,7 +264,9 @@ void p4pmu_sampler_close(struct p4pmu_sampler *sampler)
 		return;
 	if (sampler->poll_fd >= 0)
 		sampler->perf.os->close(sampler->perf.os, sampler->poll_fd);
-	unmap_buffers(sampler);
+	if (sampler_is_owned(sampler))
+		unmap_buffers(sampler);
+	p4pmu_cpu_watch_close(sampler->watch);
 	for (size_t i = 0; sampler->streams && i < sampler->perf.member_count; i++)
 		free(sampler->streams[i].ids);
 	p4pmu_perf_close(&sampler->perf);

@@ -1,25 +1,46 @@
 /* Starting, stopping and reading a sampler, with an account of every sample that was lost. */
 #include "backend/perf/sample/sampler.h"
 
+#include <stdatomic.h>
 #include <sys/epoll.h>
 
+#include "backend/quirks/quirks.h"
 #include "core/base/error.h"
 
-static int no_sampler(struct p4pmu_error *why)
+static int check_sampler(const struct p4pmu_sampler *sampler, struct p4pmu_error *why)
 {
-	return FAIL(why, P4PMU_E_ARGUMENT, "the sampler is NULL; open one first");
+	if (!sampler)
+		return FAIL(why, P4PMU_E_ARGUMENT, "the sampler is NULL; open one first");
+	if (!sampler_is_owned(sampler))
+		return FAIL(why, P4PMU_E_ARGUMENT,
+			    "the buffers belong to the process that opened the sampler; after a "
+			    "fork, close it and open another");
+	return 0;
 }
 
 int p4pmu_sampler_start(struct p4pmu_sampler *sampler, struct p4pmu_error *why)
 {
-	if (!sampler)
-		return no_sampler(why);
+	if (check_sampler(sampler, why))
+		return P4PMU_E_ARGUMENT;
 	int status = p4pmu_perf_dry_run(&sampler->perf, why);
 	return status ? status : p4pmu_perf_start(&sampler->perf, why);
 }
 
+/* The values in the samples are counts, and can bear the same marks. */
+static void check_values(struct p4pmu_sampler *sampler, const struct perf_group *group)
+{
+	const struct quirks *quirks = sampler->perf.quirks;
+	const uint64_t *reply = sampler->reply, *value = reply + 3;
+
+	for (size_t i = 0; quirks->is_miscount && i < MIN(reply[0], group->count);
+	     i++, value += 2 + sampler->counts_losses)
+		if (member_is_native(&group->members[i]) &&
+		    quirks->is_miscount(sampler->machine.pmu, *value, reply[2]))
+			sampler->perf.doubts |= P4PMU_DOUBT_KERNEL;
+}
+
 /* Add one descriptor's final figures to its buffer and stream. */
-static int read_totals(const struct p4pmu_sampler *sampler, struct buffer *buffer, int fd,
+static int read_totals(struct p4pmu_sampler *sampler, struct buffer *buffer, int fd,
 		       struct p4pmu_error *why)
 {
 	struct stream *stream = buffer->stream;
@@ -38,6 +59,8 @@ static int read_totals(const struct p4pmu_sampler *sampler, struct buffer *buffe
 		return size;
 	if ((size_t)size < (id + 1 + sampler->counts_losses) * sizeof *reply)
 		return p4pmu_fail_errno(why, EIO, "read the counts");
+	if (stream->member->attr.read_format & READ_GROUP)
+		check_values(sampler, stream->group);
 	stream->count += reply[value];
 	stream->enabled_ns += reply[1];
 	stream->running_ns += reply[2];
@@ -47,13 +70,16 @@ static int read_totals(const struct p4pmu_sampler *sampler, struct buffer *buffe
 
 int p4pmu_sampler_stop(struct p4pmu_sampler *sampler, struct p4pmu_error *why)
 {
-	if (!sampler)
-		return no_sampler(why);
+	if (check_sampler(sampler, why))
+		return P4PMU_E_ARGUMENT;
 
+	bool was_running = sampler->perf.running;
 	int status = p4pmu_perf_stop(&sampler->perf, why);
 
+	if (was_running && p4pmu_cpus_changed(sampler->watch))
+		sampler->perf.doubts |= P4PMU_DOUBT_CPUS;
 	sampler->stop_time = sampler->perf.os->clock(sampler->perf.os);
-	sampler->in_round = false;
+	sampler->in_round = sampler->drained = false;
 	for (size_t i = 0; i < sampler->buffer_count; i++) {
 		struct buffer *buffer = &sampler->buffers[i];
 
@@ -152,13 +178,9 @@ static void begin_buffer(struct p4pmu_sampler *sampler, size_t index)
 		sampler->reading_from = sampler->buffers[index].ring.tail;
 }
 
-int p4pmu_sampler_read(struct p4pmu_sampler *sampler, struct p4pmu_record *records, size_t capacity,
-		       struct p4pmu_error *why)
+static int read_buffers(struct p4pmu_sampler *sampler, struct p4pmu_record *records,
+			size_t capacity, struct p4pmu_error *why)
 {
-	if (!sampler)
-		return no_sampler(why);
-	if (!records || !capacity)
-		return FAIL(why, P4PMU_E_ARGUMENT, "there is no room for records; give an array");
 	if (!sampler->in_round) {
 		forget_ended_tasks(sampler);
 		begin_buffer(sampler, 0);
@@ -180,5 +202,27 @@ int p4pmu_sampler_read(struct p4pmu_sampler *sampler, struct p4pmu_record *recor
 			return count;
 	}
 	sampler->in_round = false;
+	sampler->drained = !sampler->perf.running;
 	return 0;
+}
+
+int p4pmu_sampler_read(struct p4pmu_sampler *sampler, struct p4pmu_record *records, size_t capacity,
+		       struct p4pmu_error *why)
+{
+	if (check_sampler(sampler, why))
+		return P4PMU_E_ARGUMENT;
+	if (!records || !capacity)
+		return FAIL(why, P4PMU_E_ARGUMENT, "there is no room for records; give an array");
+	/* A second reader would free the space under the records of the first. */
+	if (sampler->in_read)
+		return FAIL(why, P4PMU_E_BUSY,
+			    "this call interrupted a read of the same sampler, and took nothing; "
+			    "read again later");
+	sampler->in_read = true;
+	atomic_signal_fence(memory_order_seq_cst);
+	int count = read_buffers(sampler, records, capacity, why);
+
+	atomic_signal_fence(memory_order_seq_cst);
+	sampler->in_read = false;
+	return count;
 }

@@ -3,6 +3,23 @@
 #include "backend/perf/sample/sampler.h"
 #include "backend/quirks/quirks.h"
 
+/* The family's notes on a stream. Returns their doubts. */
+static uint32_t ask_quirks(const struct p4pmu_sampler *sampler, const struct stream *stream,
+			   const char *name, struct text *text)
+{
+	const struct sample_totals totals = { .count = stream->count,
+					      .running_ns = stream->running_ns,
+					      .taken = stream->samples + stream->lost,
+					      .follows_tasks =
+						      sampler->scope.kind != P4PMU_SCOPE_CPUS,
+					      .default_period = stream->default_period };
+
+	if (!(stream->flags & P4PMU_STREAM_SAMPLES) || !member_is_native(stream->member) ||
+	    !sampler->perf.quirks->note_samples)
+		return 0;
+	return sampler->perf.quirks->note_samples(&stream->member->attr, &totals, name, text);
+}
+
 int p4pmu_sampler_describe(const struct p4pmu_sampler *sampler, struct p4pmu_sampler_info *info)
 {
 	if (!sampler)
@@ -12,13 +29,18 @@ int p4pmu_sampler_describe(const struct p4pmu_sampler *sampler, struct p4pmu_sam
 		.events = (uint32_t)sampler->event_count,
 		.streams = (uint32_t)sampler->perf.member_count,
 		.ended = sampler->ended,
+		.doubts = sampler->perf.doubts,
 	};
+	struct text nowhere = p4pmu_text(NULL, 0);
 
 	for (size_t i = 0;
 	     i < sampler->perf.member_count && !stream_is_mappings(&sampler->streams[i]); i++) {
 		ours.samples += sampler->streams[i].samples;
 		ours.lost += sampler->streams[i].lost;
 		ours.throttles += sampler->streams[i].throttles;
+		/* Those compare the count at the stop with the samples, once all are read. */
+		if (sampler->drained)
+			ours.doubts |= ask_quirks(sampler, &sampler->streams[i], "", &nowhere);
 	}
 	return p4pmu_copy_out(info, &ours, sizeof ours);
 }
@@ -54,13 +76,6 @@ const struct p4pmu_event *p4pmu_sampler_event(const struct p4pmu_sampler *sample
 static void note_samples(const struct p4pmu_sampler *sampler, const struct stream *stream,
 			 const char *name, struct text *text)
 {
-	const struct sample_totals totals = { .count = stream->count,
-					      .running_ns = stream->running_ns,
-					      .taken = stream->samples + stream->lost,
-					      .follows_tasks =
-						      sampler->scope.kind != P4PMU_SCOPE_CPUS,
-					      .default_period = stream->default_period };
-
 	if (stream->period_raised)
 		p4pmu_print(text, "%s: the period is %d ns, the shortest that Linux's timer has\n",
 			    name, SHORTEST_CLOCK_PERIOD);
@@ -81,8 +96,7 @@ static void note_samples(const struct p4pmu_sampler *sampler, const struct strea
 			"%s: it never had a counter; sample fewer events, or stop the NMI watchdog "
 			"and other users of the PMU\n",
 			name);
-	if (member_is_native(stream->member) && sampler->perf.quirks->note_samples)
-		sampler->perf.quirks->note_samples(&stream->member->attr, &totals, name, text);
+	ask_quirks(sampler, stream, name, text);
 }
 
 static void note_stream(const struct p4pmu_sampler *sampler, const struct stream *stream,
@@ -124,6 +138,7 @@ int p4pmu_sampler_notes(const struct p4pmu_sampler *sampler, char *text, size_t 
 			note_stream(sampler, stream, &notes);
 	}
 	p4pmu_perf_notes(&sampler->perf, &notes);
+	p4pmu_note_doubts(sampler->perf.doubts, &notes);
 	if (sampler->perf.planned_count > 1)
 		p4pmu_print(&notes,
 			    "the events need %zu passes and are multiplexed, so each samples only "

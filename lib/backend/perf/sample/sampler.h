@@ -5,9 +5,12 @@
 #ifndef P4PMU_BACKEND_PERF_SAMPLE_SAMPLER_H
 #define P4PMU_BACKEND_PERF_SAMPLE_SAMPLER_H
 
+#include <signal.h>
+
 #include <p4pmu/sampler.h>
 
 #include "backend/events.h"
+#include "backend/linux/hotplug.h"
 #include "backend/perf/perf.h"
 #include "core/sample/ring.h"
 
@@ -60,9 +63,11 @@ struct p4pmu_sampler {
 	size_t event_count;
 
 	struct perf perf;
-	struct stream *streams; /* one for each member; the mappings are the last */
-	uint16_t *value_places; /* for each group, the place of each event in it */
-	bool counts_losses;	/* the kernel has PERF_FORMAT_LOST */
+	int owner;		 /* the process that has the rings; fork() does not copy them */
+	struct cpu_watch *watch; /* NULL unless the events are opened on each CPU */
+	struct stream *streams;	 /* one for each member; the mappings are the last */
+	uint16_t *value_places;	 /* for each group, the place of each event in it */
+	bool counts_losses;	 /* the kernel has PERF_FORMAT_LOST */
 
 	struct buffer **buffer_of; /* for each of perf.descriptors, or NULL */
 	struct buffer *buffers;
@@ -72,7 +77,9 @@ struct p4pmu_sampler {
 	bool ended;
 
 	/* The round of reading that is under way. */
+	volatile sig_atomic_t in_read;
 	bool in_round;
+	bool drained;		    /* a whole round has been read since the last stop */
 	size_t reading;		    /* the buffer */
 	ring_position reading_from; /* where it stood at the start */
 
@@ -98,6 +105,11 @@ static inline bool sampler_has_leader(const struct p4pmu_sampler *sampler)
 {
 	return sampler->options.flags & P4PMU_SAMPLE_VALUES ||
 	       sampler->options.branch_filter & P4PMU_BRANCH_COUNTERS;
+}
+
+static inline bool sampler_is_owned(const struct p4pmu_sampler *sampler)
+{
+	return sampler->owner == sampler->perf.os->process_id(sampler->perf.os);
 }
 
 static inline bool stream_is_mappings(const struct stream *stream)

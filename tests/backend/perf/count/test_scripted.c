@@ -242,7 +242,9 @@ TEST(a_failed_read_says_why)
 	assert_int_equal(p4pmu_counters_reset(counters, &fake->why), P4PMU_E_SYSTEM);
 	assert_int_equal(fake->why.os_error, EIO);
 	fake->read_error = 0;
-	fake->events[1].leader = &fake->events[1];
+	fake_close(fake, counters);
+	counters = fake_counters(fake, "cs,faults", DEFAULTS(counters));
+	fake_open_event(fake, 1)->leader = fake_open_event(fake, 1);
 	assert_int_equal(p4pmu_counters_read(counters, NULL, 0, &fake->why), P4PMU_E_NO_DEVICE);
 	assert_contains(fake->why.message, "offline");
 	fake_close(fake, counters);
@@ -384,6 +386,138 @@ TEST(a_forked_child_does_not_use_its_parents_pages)
 	fake_close(fake, counters);
 }
 
+TEST(top_down_metrics_are_read_through_the_system_call)
+{
+	struct fake *fake = fake_new(SKYLAKE);
+	struct p4pmu_counters *counters = open_for_rdpmc(fake, "{r400,r8000}", DEFAULTS(counters));
+
+	/* Linux's indices for fixed counter 3 and for PERF_METRICS. */
+	fake->events[0].page.index = (1 << 30 | 3) + 1;
+	fake->events[1].page.index = (1 << 29) + 1;
+	reply(&fake->events[0], 627450, 10, 10);
+	reply(&fake->events[1], 250980, 10, 10);
+	read_all(fake, counters);
+	assert_count(counts[0], 627450, P4PMU_COUNT_EXACT);
+	assert_count(counts[1], 250980, P4PMU_COUNT_EXACT);
+	assert_int_equal(fake->rdpmcs, 0);
+	fake_close(fake, counters);
+}
+
+static struct fake *sapphire_rapids(void)
+{
+	struct fake *fake = fake_new(0x806f8);
+
+	fake_file(fake, SYSFS_PMUS "/cpu/type", "4\n");
+	fake_file(fake, SYSFS_PMUS "/cpu/format/event", "config:0-7\n");
+	fake_file(fake, SYSFS_PMUS "/cpu/format/umask", "config:8-15\n");
+	fake_file(fake, SYSFS_PMUS "/cpu/events/slots", "event=0x00,umask=0x4\n");
+	fake_file(fake, SYSFS_PMUS "/cpu/events/topdown-retiring", "event=0x00,umask=0x80\n");
+	return fake;
+}
+
+TEST(a_top_down_metric_cannot_have_other_levels_than_slots)
+{
+	struct fake *fake = sapphire_rapids();
+
+	fake_refuses(fake, "{slots:k,topdown-retiring:u}", DEFAULTS(counters), P4PMU_E_MISCOUNT,
+		     "whole group");
+	assert_int_equal(fake->why.events[0], 1);
+	fake_refuses(fake, "{r400,instructions,r8700:u}", DEFAULTS(counters), P4PMU_E_MISCOUNT,
+		     "levels of slots");
+	fake_close(fake, fake_counters(fake, "{slots,topdown-retiring}:u", DEFAULTS(counters)));
+	fake_close(fake, fake_counters(fake, "{slots:k,instructions:u}", DEFAULTS(counters)));
+	/* On an older processor, these codes are events like any other. */
+	fake = fake_new(SKYLAKE);
+	fake_close(fake, fake_counters(fake, "{r400:k,r8000:u}", DEFAULTS(counters)));
+}
+
+static void assert_leaders(struct fake *fake, const char *text, bool shared, const char *note)
+{
+	struct p4pmu_counters *counters = fake_counters(fake, text, DEFAULTS(counters));
+
+	assert_int_equal(fake_open_event(fake, 1)->leader == fake_open_event(fake, 0), shared);
+	if (*note)
+		assert_contains(notes_of(counters, NULL), note);
+	else
+		assert_string_equal(notes_of(counters, NULL), "");
+	fake_close(fake, counters);
+}
+
+TEST(braces_hold_the_core_s_events_together_however_they_are_spelled)
+{
+	struct fake *fake = sapphire_rapids();
+
+	assert_leaders(fake, "{cpu/event=0xd1,umask=1/,instructions}", true, "");
+	fake_file(fake, SYSFS_PMUS "/msr/type", "12\n");
+	assert_leaders(fake, "{instructions,msr/config=0/}", false, "several PMUs");
+
+	fake = fake_new(0);
+	fake->intel = false;
+	fake_file(fake, SYSFS_PMUS "/armv8_pmuv3_0/type", "8\n");
+	fake_file(fake, SYSFS_PMUS "/armv8_pmuv3_0/cpus", "0-1\n");
+	fake_file(fake, SYSFS_PMUS "/armv8_pmuv3_0/format/event", "config:0-15\n");
+	fake_file(fake, SYSFS_PMUS "/armv8_pmuv3_0/events/l1d_cache", "event=0x0004\n");
+	assert_leaders(fake, "{cycles,l1d_cache}", true, "");
+	assert_leaders(fake, "{l1d_cache,cycles}", true, "");
+}
+
+TEST(each_part_of_a_group_that_is_too_large_gets_a_pass_of_its_own)
+{
+	struct fake *fake = sapphire_rapids();
+
+	fake->group_limit = 3;
+	struct p4pmu_counters *counters =
+		fake_counters(fake, "{r1,r2,r3,r4,r5,r6,r7}",
+			      OPTIONS(counters, .flags = P4PMU_COUNTERS_BY_PASS, .first_pass = 2));
+
+	assert_int_equal(counters->passes, 3);
+	assert_int_equal(fake_open_count(fake), 7);
+	p4pmu_counters_start(counters, NULL);
+	fake_run(fake, 100, 7);
+	read_all(fake, counters);
+	assert_count(counts[5], 0, P4PMU_COUNT_NEVER_RAN);
+	assert_count(counts[6], 7, P4PMU_COUNT_EXACT);
+	assert_contains(notes_of(counters, NULL), "was split");
+	fake_close(fake, counters);
+}
+
+TEST(an_event_of_one_kind_of_core_is_not_scaled_over_the_time_on_another)
+{
+	struct fake *fake = fake_new(SKYLAKE);
+
+	fake_hybrid(fake);
+	struct p4pmu_counters *counters =
+		fake_counters(fake, "cpu_core/config=0xc0/", DEFAULTS(counters));
+	struct fake_event *event = fake_open_event(fake, 0), *on_atom = fake_open_event(fake, 1);
+
+	assert_int_equal(fake_open_count(fake), 2);
+	assert_int_equal(on_atom->cpu, 1);
+	reply(event, 192000, 1000, 600);
+	reply(on_atom, 0, 1003, 402);
+	read_all(fake, counters);
+	assert_count(counts[0], 192000, P4PMU_COUNT_EXACT);
+	/* It waited for a counter half of the time that it was on its own kind. */
+	reply(event, 192000, 1000, 299);
+	read_all(fake, counters);
+	assert_count(counts[0], 384000, P4PMU_COUNT_SCALED);
+	reply(event, 0, 400, 0);
+	read_all(fake, counters);
+	assert_count(counts[0], 0, P4PMU_COUNT_EXACT);
+	assert_contains(notes_of(counters, counts), "one kind of core");
+	assert_null(strstr(notes_of(counters, counts), "hypervisor"));
+	fake_close(fake, counters);
+}
+
+TEST(a_raw_code_on_a_hybrid_host_gets_a_warning)
+{
+	struct fake *fake = fake_new(SKYLAKE);
+
+	fake_hybrid(fake);
+	assert_leaders(fake, "r400", false,
+		       "r400: one code can mean a different event on each kind");
+	assert_leaders(fake, "instructions", false, "");
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -403,6 +537,13 @@ int main(void)
 		cmocka_unit_test(rdpmc_starts_over_when_the_page_changes),
 		cmocka_unit_test(rdpmc_serves_only_a_threads_own_events),
 		cmocka_unit_test(a_forked_child_does_not_use_its_parents_pages),
+		cmocka_unit_test(top_down_metrics_are_read_through_the_system_call),
+		cmocka_unit_test(a_top_down_metric_cannot_have_other_levels_than_slots),
+		cmocka_unit_test(braces_hold_the_core_s_events_together_however_they_are_spelled),
+		cmocka_unit_test(each_part_of_a_group_that_is_too_large_gets_a_pass_of_its_own),
+		cmocka_unit_test(
+			an_event_of_one_kind_of_core_is_not_scaled_over_the_time_on_another),
+		cmocka_unit_test(a_raw_code_on_a_hybrid_host_gets_a_warning),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);
