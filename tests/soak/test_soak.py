@@ -43,7 +43,7 @@ class Place:
     name: str
     cpus: list[int]
     rates: dict[str, int]  # what a unit of work adds to each event
-    short_runs: int
+    runs: int  # unless a time is given
     controls: Iterable[int] = ()  # the registers that a killed msr user leaves set
 
     @property
@@ -56,9 +56,9 @@ NETBURST = {"instructions:u": 0x20005, "branches:u": 0x4001E}
 NETBURST_CONTROLS = [*range(0x360, 0x372), 0x3B8, 0x3B9, 0x3CC, 0x3CD]
 PLACES = [
     Place("host", sorted(os.sched_getaffinity(0)), {CALL: 1}, 24),
-    Place("p4", [0], NETBURST, 6, NETBURST_CONTROLS),
-    Place("p4-ht", [0, 1], NETBURST, 6, NETBURST_CONTROLS),
-    Place("knl", [0], {"instructions:u": 0xC0, "branches:u": 0xC4}, 6, [0x186, 0x187, 0x38D]),
+    Place("p4", [0], NETBURST, 9, NETBURST_CONTROLS),
+    Place("p4-ht", [0, 1], NETBURST, 9, NETBURST_CONTROLS),
+    Place("knl", [0], {"instructions:u": 0xC0, "branches:u": 0xC4}, 9, [0x186, 0x187, 0x38D]),
 ]
 
 # Whatever `launch` starts answers on descriptor 4: "ready PID PARENT", and later "ended STATUS".
@@ -327,13 +327,14 @@ def soak(place: Place, arguments: argparse.Namespace, seconds: float | None) -> 
     if not shutil.which("perf"):
         support.missing("linux-perf")
     # A timed soak is given more runs than it can finish.
-    count = int(seconds * (20 if place.is_guest else 1000)) + 1 if seconds else place.short_runs
+    count = int(seconds * (20 if place.is_guest else 1000)) + 1 if seconds else place.runs
     runs = (Run(arguments.seed, place, number) for number in arguments.run or range(count))
     tally: dict[bool, Counter[str]] = {False: Counter(), True: Counter()}
     for run, output in in_guest(list(runs), seconds) if place.is_guest else on_host(runs, seconds):
         verdict, reason = run.judge(output)
         tally[bool(run.kinds)][verdict] += 1
-        if arguments.run or verdict in ("wrong", "failed") or (verdict != "exact" and not run.kinds):
+        acceptable = ("exact", "flagged") if run.kinds else ("exact",)
+        if arguments.run or verdict not in acceptable:
             print(f"{verdict}: {run}: {reason}", flush=True)
         if arguments.run or verdict == "failed":
             print(run.script() + output)
@@ -358,6 +359,9 @@ def main() -> int:
         parser.error(f"{WORKLOAD} is not built; build it, or set P4PMU_BUILD")
     places = [place for place in PLACES
               if arguments.place in (None, place.name, place.is_guest and "guest")]
+    if not arguments.seconds and len(places) > 1:
+        # A boot takes seconds, so the short soak makes one, of the model where most can go wrong.
+        places = [place for place in places if place.name in ("host", "p4-ht")]
     seconds = arguments.seconds and arguments.seconds / len(places)
     passed, skipped = True, False
     for place in places:

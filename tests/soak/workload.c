@@ -33,7 +33,7 @@
 #include <p4pmu/counters.h>
 
 enum { ORDERS = 3, REPLIES = 4, TICK_MSR = 0x7ffff, BROKEN = 99 };
-enum { MAX_WORDS = 6, MAX_CREW = 512, MAX_EVENTS = 2, MAX_SEEN = 8, HANDLER_READS = 20 };
+enum { MAX_WORDS = 6, MAX_CREW = 512, MAX_EVENTS = 2, MAX_SEEN = 8 };
 
 struct job {
 	int cpu;
@@ -66,7 +66,7 @@ static sem_t settled;
 static struct p4pmu_counters *handle;
 static struct p4pmu_counters_info info = { .size = sizeof info };
 static struct readings in_thread, in_handler;
-static volatile sig_atomic_t handler_reads;
+static volatile sig_atomic_t handler_reads, reads_wanted;
 
 static void must(bool holds, const char *what)
 {
@@ -239,7 +239,7 @@ static void read_in_handler(int signal)
 
 	(void)signal;
 	read_once(&in_handler);
-	if (++handler_reads < HANDLER_READS)
+	if (++handler_reads < reads_wanted)
 		set_timer();
 	errno = error;
 }
@@ -269,11 +269,12 @@ static void read_handle(void)
 {
 	in_thread = in_handler = (struct readings){ .why.size = sizeof in_thread.why };
 	handler_reads = 0;
+	reads_wanted = ticks ? 4 : 40;
 	mask_signal(SIG_UNBLOCK, SIGALRM);
 	set_timer();
 	do
 		read_once(&in_thread);
-	while (handler_reads < HANDLER_READS);
+	while (handler_reads < reads_wanted);
 	mask_signal(SIG_BLOCK, SIGALRM);
 	print_readings(&in_thread);
 	print_readings(&in_handler);
