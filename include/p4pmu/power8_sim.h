@@ -45,16 +45,16 @@ enum p4pmu_power8_fault {
 /** Do an @c mfspr at @p now_ns, in the state that the MSR gives. The model has MMCR0, MMCR1, MMCR2,
  * MMCRA, PMC1-6, SIER, SIAR, SDAR and CTRL, by both of their numbers, the PVR, and the
  * hypervisor's MMCRC, which only holds its value.
- * @return A ::p4pmu_power8_fault. */
+ * @return A ::p4pmu_power8_fault, or ::P4PMU_E_ARGUMENT. */
 P4PMU_API int p4pmu_power8_sim_mfspr(struct p4pmu_sim *sim, uint64_t now_ns, uint32_t spr,
 				     uint64_t *value);
 
 /** Do an @c mtspr at @p now_ns. End the block of instructions after it.
- * @return A ::p4pmu_power8_fault. */
+ * @return A ::p4pmu_power8_fault, or ::P4PMU_E_ARGUMENT. */
 P4PMU_API int p4pmu_power8_sim_mtspr(struct p4pmu_sim *sim, uint64_t now_ns, uint32_t spr,
 				     uint64_t value);
 
-/** The answer costs one load, and holds until the next write, MSR change or overflow.
+/** The answer costs a few loads, and holds until the next write, MSR change or overflow.
  * @return Not 0 if any counter is counting instructions. */
 P4PMU_API int p4pmu_power8_sim_counts_instructions(const struct p4pmu_sim *sim);
 

@@ -3,6 +3,9 @@
  *
  * A simulator sees only addresses and bits, lives in its user's memory, which must not move, and
  * needs neither an operating system nor a clean-up.
+ *
+ * Given NULL, or the simulator of another family, a function changes nothing. It returns
+ * ::P4PMU_E_ARGUMENT if it can fail, and otherwise what an idle simulator would.
  */
 #ifndef P4PMU_SIM_H
 #define P4PMU_SIM_H

@@ -74,12 +74,13 @@ int p4pmu_sim_port(struct p4pmu_sim *sim, unsigned thread, struct p4pmu_port *po
 
 void p4pmu_sim_play(struct p4pmu_sim *sim, uint64_t cycles)
 {
-	sim->ops->play(sim, cycles);
+	if (sim)
+		sim->ops->play(sim, cycles);
 }
 
 int p4pmu_sim_take_interrupt(struct p4pmu_sim *sim, unsigned thread)
 {
-	if (thread >= sim->threads || !(sim->interrupts >> thread & 1))
+	if (!sim || thread >= sim->threads || !(sim->interrupts >> thread & 1))
 		return 0;
 	sim->interrupts &= ~(1U << thread);
 	return 1;
@@ -87,6 +88,8 @@ int p4pmu_sim_take_interrupt(struct p4pmu_sim *sim, unsigned thread)
 
 void p4pmu_sim_log(struct p4pmu_sim *sim, struct p4pmu_access *log, size_t capacity)
 {
+	if (!sim)
+		return;
 	sim->accesses = 0;
 	sim->log = log;
 	sim->log_capacity = log ? capacity : 0;
@@ -94,10 +97,11 @@ void p4pmu_sim_log(struct p4pmu_sim *sim, struct p4pmu_access *log, size_t capac
 
 uint64_t p4pmu_sim_access_count(const struct p4pmu_sim *sim)
 {
-	return sim->accesses;
+	return sim ? sim->accesses : 0;
 }
 
 void p4pmu_sim_fail_access(struct p4pmu_sim *sim, uint64_t nth)
 {
-	sim->fail_in = nth;
+	if (sim)
+		sim->fail_in = nth;
 }

@@ -94,4 +94,10 @@ uint64_t p4pmu_p8sim_headroom(const struct power8 *chip, unsigned pmc);
 
 void p4pmu_p8sim_play(struct p4pmu_sim *sim, uint64_t cycles);
 
+/* False for NULL, and for another family's simulator. */
+static inline bool is_power8(const struct p4pmu_sim *sim)
+{
+	return sim && sim->ops->play == p4pmu_p8sim_play;
+}
+
 #endif

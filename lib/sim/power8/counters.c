@@ -308,6 +308,8 @@ void p4pmu_power8_sim_advance(struct p4pmu_sim *sim, uint64_t now_ns, uint64_t i
 {
 	struct power8 *chip = chip_of(sim);
 
+	if (!is_power8(sim))
+		return;
 	move_clock(chip, now_ns);
 	if (instructions)
 		add_instructions(chip, instructions);
@@ -321,6 +323,8 @@ void p4pmu_power8_sim_add_events(struct p4pmu_sim *sim, uint64_t code, uint64_t 
 	uint32_t fields = code & CODE_PMC ? CODE_PMC | CODE_EVENT : CODE_EVENT;
 	unsigned takers = 0;
 
+	if (!is_power8(sim))
+		return;
 	for (unsigned pmc = PMC1; pmc < PMC5; pmc++)
 		if (!((p4pmu_p8sim_code(chip, pmc) ^ code) & fields))
 			takers |= 1U << pmc;
@@ -329,13 +333,13 @@ void p4pmu_power8_sim_add_events(struct p4pmu_sim *sim, uint64_t code, uint64_t 
 
 int p4pmu_power8_sim_counts_instructions(const struct p4pmu_sim *sim)
 {
-	return ((const struct power8 *)sim)->counting[INSTRUCTIONS] != 0;
+	return is_power8(sim) && ((const struct power8 *)sim)->counting[INSTRUCTIONS] != 0;
 }
 
 uint64_t p4pmu_power8_sim_ns_to_overflow(const struct p4pmu_sim *sim)
 {
 	const struct power8 *chip = (const struct power8 *)sim;
-	uint64_t due = chip->due_ns[first_due(chip)];
+	uint64_t due = is_power8(sim) ? chip->due_ns[first_due(chip)] : NEVER;
 
 	return due == NEVER ? NEVER : due - sim->now_ns;
 }
@@ -345,6 +349,8 @@ uint64_t p4pmu_power8_sim_instructions_to_overflow(const struct p4pmu_sim *sim)
 	const struct power8 *chip = (const struct power8 *)sim;
 	uint64_t least = NEVER;
 
+	if (!is_power8(sim))
+		return NEVER;
 	if (chip->qemu && chip->counting[INSTRUCTIONS] == BIT(PMC5) &&
 	    (chip->translated_mmcr0 & MMCR0_PMCJCE) && (chip->mmcr0 & (MMCR0_FCECE | MMCR0_PMAE)))
 		return MAX(until_negative(chip, PMC5), 1);

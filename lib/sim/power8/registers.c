@@ -166,6 +166,8 @@ int p4pmu_power8_sim_mfspr(struct p4pmu_sim *sim, uint64_t now_ns, uint32_t spr,
 {
 	struct power8 *chip = chip_of(sim);
 
+	if (!is_power8(sim) || !value)
+		return P4PMU_E_ARGUMENT;
 	p4pmu_p8sim_reach(chip, now_ns);
 	return perform(chip, in_current_state(chip, spr, false), value);
 }
@@ -174,6 +176,8 @@ int p4pmu_power8_sim_mtspr(struct p4pmu_sim *sim, uint64_t now_ns, uint32_t spr,
 {
 	struct power8 *chip = chip_of(sim);
 
+	if (!is_power8(sim))
+		return P4PMU_E_ARGUMENT;
 	p4pmu_p8sim_reach(chip, now_ns);
 	p4pmu_p8sim_begin_block(chip);
 	return perform(chip, in_current_state(chip, spr, true), &value);
@@ -183,6 +187,8 @@ void p4pmu_power8_sim_set_msr(struct p4pmu_sim *sim, uint64_t now_ns, uint64_t m
 {
 	struct power8 *chip = chip_of(sim);
 
+	if (!is_power8(sim))
+		return;
 	p4pmu_p8sim_reach(chip, now_ns);
 	chip->msr = msr;
 	chip->translated_mmcr0 = chip->mmcr0;
