@@ -1,9 +1,20 @@
 /** @file
  * The driver: all register sequencing, over a port, with no operating system and no heap.
  *
- * Calls on one driver must not overlap: mask the counter interrupt around the others, or have the
- * handler wait. Two drivers on the threads of one NetBurst core share its registers, so open them
- * one at a time and reserve what the first one uses.
+ * One thread or CPU at a time may use a driver. A signal or interrupt handler that interrupts a
+ * call on it may make these calls, if the port allows that:
+ * - p4pmu_driver_read(), inside any call but the open. It fails with ::P4PMU_E_BUSY only while a
+ *   reset is zeroing the totals, or inside an interrupt call that is itself inside a read.
+ * - p4pmu_driver_interrupt() and p4pmu_driver_branches(), inside a read.
+ *
+ * Any other call that would change the driver fails there with ::P4PMU_E_BUSY, and changes nothing.
+ *
+ * Each call that writes registers first checks that they are still the driver's. A register that
+ * someone else has written is left alone, with the counter that it controls, and whatever the pass
+ * counts from then on has ::P4PMU_DOUBT_REGISTERS. To share the registers, suspend the driver.
+ *
+ * Two drivers on the threads of one NetBurst core share its registers, so open them one at a time
+ * and reserve what the first one uses.
  */
 #ifndef P4PMU_DRIVER_H
 #define P4PMU_DRIVER_H
@@ -77,11 +88,24 @@ P4PMU_API int p4pmu_driver_read(struct p4pmu_driver *driver, struct p4pmu_count 
 /** Set the counts and times to zero. @return 0 or the port's failure. */
 P4PMU_API int p4pmu_driver_reset(struct p4pmu_driver *driver, struct p4pmu_error *why);
 
-/** Hand the counters to pass @p pass, running if they were. Counts are scaled by the port's clock.
+/** Hand the counters to pass @p pass, running if they were. Counts are scaled by the port's clock,
+ * and the time of the change counts as enabled.
  * @return 0, ::P4PMU_E_ARGUMENT, ::P4PMU_E_LIMIT as for p4pmu_driver_open(), or the port's
  * failure. The last two leave no pass programmed. */
 P4PMU_API int p4pmu_driver_select(struct p4pmu_driver *driver, unsigned pass,
 				  struct p4pmu_error *why);
+
+/** Stop, and give the registers up as a close does, but keep the totals and what is left of each
+ * period: for a task switch, or before the machine sleeps. Serve a pending overflow first. Until it
+ * is resumed the driver can be read and closed, claims no interrupt, and its time stands still.
+ * @return 0, also if it is suspended already; ::P4PMU_E_UNSUPPORTED for a cascade; or the port's
+ * failure, after which it can be tried again. */
+P4PMU_API int p4pmu_driver_suspend(struct p4pmu_driver *driver, struct p4pmu_error *why);
+
+/** Program a suspended driver's pass again, and go on counting if it was.
+ * @return 0, also if it is not suspended; ::P4PMU_E_BUSY if its registers are counting for someone
+ * else; or the port's failure. A failure leaves it suspended. */
+P4PMU_API int p4pmu_driver_resume(struct p4pmu_driver *driver, struct p4pmu_error *why);
 
 /** @return The longest time between two reads in which no counter can wrap unseen. */
 P4PMU_API uint64_t p4pmu_driver_safe_ns(const struct p4pmu_driver *driver);
@@ -104,7 +128,8 @@ P4PMU_API int p4pmu_driver_interrupt(struct p4pmu_driver *driver,
 P4PMU_API int p4pmu_driver_branches(struct p4pmu_driver *driver, struct p4pmu_branch *branches,
 				    size_t capacity, struct p4pmu_error *why);
 
-/** Stop, and put every register back as it was, going on past a failure. @p driver may be NULL.
+/** Stop, and put every register that is still the driver's back as it was, going on past a
+ * failure. @p driver may be NULL.
  * @return 0 or the port's first failure. */
 P4PMU_API int p4pmu_driver_close(struct p4pmu_driver *driver, struct p4pmu_error *why);
 

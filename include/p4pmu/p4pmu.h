@@ -24,6 +24,7 @@
 #include <p4pmu/power8.h>
 #include <p4pmu/power8_sim.h>
 #include <p4pmu/record.h>
+#include <p4pmu/reset.h>
 #include <p4pmu/sampler.h>
 #include <p4pmu/scope.h>
 #include <p4pmu/sim.h>

@@ -3,17 +3,18 @@
 #include <stdlib.h>
 
 #include "backend/notes.h"
-#include "core/plan/placement.h"
+#include "core/driver/driver.h"
 
 struct device_driver {
 	void *device, *memory;
 	struct p4pmu_driver *driver; /* NULL until it is open */
 	unsigned passes;
+	bool offline; /* its CPU went away, so its counts stay as they were */
 };
 
 struct drivers {
 	const struct device_kind *kind;
-	struct p4pmu_count *scratch;   /* one driver's counts */
+	int process_id;		       /* of the opener, where the device is hardware */
 	const struct p4pmu_plan *plan; /* one of those with the most passes */
 	struct p4pmu_registers avoided;
 	size_t count;
@@ -28,19 +29,40 @@ static int explained(const struct drivers *drivers, const struct device_driver *
 	return status;
 }
 
+/* A CPU that goes offline costs its own share of the counts, and not the whole run. */
+static int outcome(const struct drivers *drivers, struct device_driver *one, int status,
+		   struct p4pmu_error *why)
+{
+	if (status != P4PMU_E_NO_DEVICE)
+		return explained(drivers, one, status, why);
+	one->offline = true;
+	return 0;
+}
+
+static bool in_child(const struct p4pmu_counters *counters)
+{
+	const struct drivers *drivers = counters->state;
+
+	return drivers->kind->is_hardware &&
+	       counters->os->process_id(counters->os) != drivers->process_id;
+}
+
 static int for_each_driver(const struct p4pmu_counters *counters,
 			   int (*call)(struct p4pmu_driver *, struct p4pmu_error *),
 			   struct p4pmu_error *why)
 {
-	const struct drivers *drivers = counters->state;
+	struct drivers *drivers = counters->state;
 	int first = 0;
 
 	/* One driver's failure must not leave the others running or programmed. */
 	for (size_t i = 0; i < drivers->count; i++) {
-		const struct device_driver *one = &drivers->list[i];
+		struct device_driver *one = &drivers->list[i];
 		struct p4pmu_error *detail = first ? NULL : why;
-		int status = explained(drivers, one, call(one->driver, detail), detail);
 
+		/* A CPU that has come back may still hold our settings. */
+		if (one->offline && call != p4pmu_driver_close)
+			continue;
+		int status = outcome(drivers, one, call(one->driver, detail), detail);
 		first = first ? first : status;
 	}
 	return first;
@@ -65,47 +87,51 @@ static int reset(struct p4pmu_counters *counters, struct p4pmu_error *why)
 	return for_each_driver(counters, p4pmu_driver_reset, why);
 }
 
-static void add_count(struct p4pmu_count *sum, const struct p4pmu_count *part)
-{
-	sum->raw += part->raw;
-	sum->enabled_ns += part->enabled_ns;
-	sum->running_ns += part->running_ns;
-	sum->flags |= part->flags;
-	sum->state = MAX(sum->state, part->state);
-}
-
 static int read_counts(struct p4pmu_counters *counters, struct p4pmu_count *counts,
 		       struct p4pmu_error *why)
 {
-	const struct drivers *drivers = counters->state;
+	struct drivers *drivers = counters->state;
+	enum read_mode mode = in_child(counters) ? READ_PEEK : READ_UPDATE;
+	/* A child cannot know what its parent has done to the counters since the fork. */
+	uint32_t flags =
+		drivers->kind->count_flags | (mode == READ_PEEK ? P4PMU_DOUBT_REGISTERS : 0);
 
-	for (size_t n = 0; n < counters->count; n++)
-		counts[n] = (struct p4pmu_count){ .flags = drivers->kind->count_flags };
+	memset(counts, 0, counters->count * sizeof *counts);
 	for (size_t i = 0; i < drivers->count; i++) {
-		const struct device_driver *one = &drivers->list[i];
-		int status = p4pmu_driver_read(one->driver, drivers->scratch, counters->count, why);
+		struct device_driver *one = &drivers->list[i];
+		int status = one->offline ? P4PMU_E_NO_DEVICE
+					  : p4pmu_driver_add_counts(one->driver, mode, counts,
+								    counters->count, why);
 
+		if (status == P4PMU_E_NO_DEVICE) {
+			one->offline = true;
+			flags |= P4PMU_DOUBT_CPUS;
+			status = p4pmu_driver_add_counts(one->driver, READ_LAST_KNOWN, counts,
+							 counters->count, why);
+		}
 		if (status)
 			return explained(drivers, one, status, why);
-		for (size_t n = 0; n < counters->count; n++)
-			add_count(&counts[n], &drivers->scratch[n]);
 	}
-	for (size_t n = 0; n < counters->count; n++)
+	for (size_t n = 0; n < counters->count; n++) {
+		counts[n].flags |= flags;
 		p4pmu_count_interval(NULL, &counts[n], &counts[n]);
+	}
 	return 0;
 }
 
 static int select_pass(struct p4pmu_counters *counters, unsigned pass, struct p4pmu_error *why)
 {
-	const struct drivers *drivers = counters->state;
+	struct drivers *drivers = counters->state;
 
 	/* A core with fewer busy counters may need fewer passes than the others. */
 	for (size_t i = 0; i < drivers->count; i++) {
-		const struct device_driver *one = &drivers->list[i];
-		int status = p4pmu_driver_select(one->driver, pass % one->passes, why);
+		struct device_driver *one = &drivers->list[i];
+		int status = one->offline
+				     ? 0
+				     : p4pmu_driver_select(one->driver, pass % one->passes, why);
 
-		if (status)
-			return explained(drivers, one, status, why);
+		if ((status = outcome(drivers, one, status, why)))
+			return status;
 	}
 	return 0;
 }
@@ -113,15 +139,15 @@ static int select_pass(struct p4pmu_counters *counters, unsigned pass, struct p4
 static int close_all(struct p4pmu_counters *counters, struct p4pmu_error *why)
 {
 	struct drivers *drivers = counters->state;
-	int status = for_each_driver(counters, p4pmu_driver_close, why);
+	bool child = in_child(counters);
+	int status = child ? 0 : for_each_driver(counters, p4pmu_driver_close, why);
 
 	for (size_t i = 0; i < drivers->count; i++) {
 		if (drivers->kind->close)
-			drivers->kind->close(drivers->list[i].device);
+			drivers->kind->close(drivers->list[i].device, child);
 		free(drivers->list[i].device);
 		free(drivers->list[i].memory);
 	}
-	free(drivers->scratch);
 	free(drivers);
 	return status;
 }
@@ -154,8 +180,8 @@ int p4pmu_drivers_create(struct p4pmu_counters *counters, const struct device_ki
 	counters->state = drivers;
 	counters->ops = &ops;
 	drivers->kind = kind;
-	drivers->scratch = calloc(counters->count, sizeof *drivers->scratch);
-	return drivers->scratch ? 0 : p4pmu_fail_memory(why);
+	drivers->process_id = counters->os->process_id(counters->os);
+	return 0;
 }
 
 void *p4pmu_drivers_add_device(struct p4pmu_counters *counters, size_t size)

@@ -10,10 +10,11 @@
 /* What differs between the two. A device is the backend's own state behind one driver's port. */
 struct device_kind {
 	uint32_t count_flags; /* enum p4pmu_count_flag, for every count */
+	bool is_hardware;     /* so the child of a fork() has no copy of its own */
 	/* Optional: improve on the driver's explanation of a failure. */
 	void (*explain)(const void *device, int status, struct p4pmu_error *why);
-	/* Optional: called once the driver is closed. */
-	void (*close)(void *device);
+	/* Optional: called once the driver is closed, or in a forked child in place of that. */
+	void (*close)(void *device, bool in_child);
 };
 
 /* Give `counters` its ops, and a state with room for `most` drivers. */

@@ -1,6 +1,6 @@
 pure_sources += files(
   'base/error.c', 'base/text.c', 'base/util.c',
-  'driver/count.c', 'driver/counter.c', 'driver/driver.c', 'driver/port.c',
+  'driver/count.c', 'driver/counter.c', 'driver/driver.c', 'driver/owner.c', 'driver/port.c',
   'event/branch_filter.c', 'event/event.c', 'event/generic.c', 'event/list.c', 'event/metric.c',
   'event/modifier.c', 'event/parse.c', 'event/pmu.c', 'event/raw_config.c', 'event/suggest.c',
   'event/verdict.c',

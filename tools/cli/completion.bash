@@ -17,7 +17,7 @@ _p4pmu() {
 	COMPREPLY=()
 
 	if ((${#words[@]} == 2)); then
-		choices='list encode decode plan stat record doctor --help --version'
+		choices='list encode decode plan stat record doctor reset --help --version'
 	elif [[ $line == *' -- '* ]]; then
 		return
 	else

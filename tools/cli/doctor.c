@@ -13,8 +13,9 @@ static int print_finding(void *context, const struct p4pmu_finding *finding)
 	bool no_tables = !strcmp(finding->check, "processor") && finding->health != P4PMU_HEALTH_OK;
 	char detail[1024];
 
-	snprintf(detail, sizeof detail, "%s%s", finding->detail,
-		 no_tables ? "; `p4pmu list` shows the names" : "");
+	snprintf(detail, sizeof detail, "%s%s%s", finding->detail,
+		 no_tables ? "; `p4pmu list` shows the names" : "",
+		 strstr(finding->detail, "p4pmu_host_reset()") ? "; run `p4pmu reset`" : "");
 	if (!request->json) {
 		printf("%-17s %-12s %s\n", finding->check, healths[finding->health], detail);
 		return 0;

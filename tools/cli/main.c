@@ -6,7 +6,7 @@
 
 static const struct subcommand *const subcommands[] = {
 	&list_subcommand, &encode_subcommand, &decode_subcommand, &plan_subcommand,
-	&stat_subcommand, &record_subcommand, &doctor_subcommand,
+	&stat_subcommand, &record_subcommand, &doctor_subcommand, &reset_subcommand,
 };
 
 const struct subcommand *subcommand;
@@ -64,6 +64,7 @@ static int run(int argc, char **argv)
 
 int main(int argc, char **argv)
 {
+	guard_standard_descriptors();
 	int status = run(argc, argv);
 
 	if (fflush(stdout) || ferror(stdout)) {

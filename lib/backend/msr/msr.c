@@ -9,8 +9,9 @@
 #include <stdio.h>
 
 #include "backend/drivers.h"
+#include "backend/host/host.h"
 #include "backend/quirks/quirks.h"
-#include "core/family.h"
+#include "core/driver/driver.h"
 
 enum { PLANNING_BYTE = 0, FIRST_REGISTER_BYTE = 1, REGISTER_BYTES = 192 };
 _Static_assert(offsetof(struct register_set, resources) == 8 &&
@@ -21,6 +22,7 @@ struct device {
 	const struct os *os;
 	int cpu, fd, lock_fd;
 	int last_errno;
+	bool has_abandoned_counters;
 };
 
 static int port_result(struct device *device, ssize_t done)
@@ -60,6 +62,7 @@ static void explain(const void *context, int status, struct p4pmu_error *why)
 {
 	const struct device *device = context;
 	char subject[32];
+	struct text text = p4pmu_text(subject, sizeof subject);
 
 	if (status == P4PMU_E_LOCKDOWN)
 		p4pmu_error_set(
@@ -69,6 +72,10 @@ static void explain(const void *context, int status, struct p4pmu_error *why)
 			"/sys/module/msr/parameters/allow_writes, or use the perf backend");
 	else if (status == P4PMU_E_NO_DEVICE)
 		p4pmu_error_set(why, status, "it went offline; bring it back, or leave it out");
+	else if (status == P4PMU_E_CONFLICT && device->has_abandoned_counters)
+		p4pmu_error_append(why,
+				   " (an msr user that was killed left counters running, which "
+				   "p4pmu_host_reset() clears)");
 	else if (status == P4PMU_E_CONFLICT)
 		p4pmu_error_append(why,
 				   " (perf, the NMI watchdog and other msr users hold registers)");
@@ -76,14 +83,18 @@ static void explain(const void *context, int status, struct p4pmu_error *why)
 		return;
 	if (status != P4PMU_E_CONFLICT)
 		p4pmu_error_errno(why, device->last_errno);
-	snprintf(subject, sizeof subject, "CPU %d", device->cpu);
+	p4pmu_print(&text, "CPU %u", (unsigned)device->cpu);
 	p4pmu_error_prepend(why, subject);
 }
 
-static void close_device(void *context)
+static void close_device(void *context, bool in_child)
 {
 	const struct device *device = context;
 
+	/* A forked child shares the open file, and would keep the locks alive. */
+	if (device->lock_fd >= 0 && !in_child)
+		device->os->lock(device->os, device->lock_fd, LOCK_RELEASE, PLANNING_BYTE,
+				 FIRST_REGISTER_BYTE + REGISTER_BYTES);
 	if (device->lock_fd >= 0)
 		device->os->close(device->os, device->lock_fd);
 	if (device->fd >= 0)
@@ -148,65 +159,189 @@ static int lock_used(const struct device *device, const struct p4pmu_registers *
 	return error ? error : lock(device, LOCK_RELEASE, PLANNING_BYTE, 1);
 }
 
-/* `threads` is a mask of those to count, and `thread` is the one that `cpu` is. */
-static int open_driver(struct p4pmu_counters *counters, int cpu, int first_cpu, unsigned thread,
-		       unsigned threads, struct p4pmu_error *why)
+/* One set of counters: a CPU's, or a core's where its threads share them. */
+struct site {
+	int cpu, first_cpu;
+	unsigned thread;  /* the one that `cpu` is */
+	unsigned threads; /* a mask of those to count; 0 if they share nothing */
+};
+
+/* False if a sibling that comes earlier in `cpus` stands for this CPU. */
+static bool find_site(const struct os *os, const struct p4pmu_machine *machine,
+		      const struct cpus *cpus, int cpu, struct site *site)
+{
+	struct cpus siblings;
+	unsigned index = 0;
+
+	*site = (struct site){ .cpu = cpu, .first_cpu = cpu };
+	if (!(machine->pmu->traits & PMU_SHARED_COUNTERS))
+		return true;
+	p4pmu_cpus_siblings(os, cpu, &siblings);
+	site->first_cpu = p4pmu_cpus_next(&siblings, -1);
+	FOR_EACH_CPU(sibling, &siblings) {
+		if (sibling < cpu && cpus_has(cpus, sibling))
+			return false;
+		if (sibling == cpu)
+			site->thread = index;
+		/* Any thread past the second sets bit 2, which the planner refuses. */
+		site->threads |= (unsigned)cpus_has(cpus, sibling) << MIN(index, 2);
+		index++;
+	}
+	return true;
+}
+
+static struct p4pmu_port port_of(struct device *device, const struct site *site)
+{
+	return (struct p4pmu_port){
+		sizeof(struct p4pmu_port), site->thread, device, port_read, port_write, port_clock
+	};
+}
+
+/* The device must be closed after a failure too. */
+static int open_site(const struct os *os, const struct p4pmu_machine *machine,
+		     const struct site *site, bool to_write, struct device *device,
+		     struct p4pmu_error *why)
+{
+	int status;
+
+	*device = (struct device){ .os = os, .cpu = site->cpu, .lock_fd = -1 };
+	if ((status = device->fd = p4pmu_msr_open_device(os, machine, site->cpu, why)) < 0 ||
+	    (status = device->lock_fd = p4pmu_msr_open_device(os, machine, site->first_cpu, why)) <
+		    0)
+		return status;
+	status = to_write ? lock(device, LOCK_WAIT, PLANNING_BYTE, 1) : 0;
+	return status ? p4pmu_fail_errno(why, -status, "lock the core") : 0;
+}
+
+struct users {
+	struct p4pmu_registers busy;		  /* running or locked */
+	uint64_t locked, interrupting, abandoned; /* masks of counters */
+};
+
+/* The locks come first, since a user who is closing restores before it unlocks. */
+static int find_users(const struct p4pmu_machine *machine, const struct p4pmu_port *port,
+		      struct users *users, struct p4pmu_error *why)
+{
+	struct register_set *busy = (struct register_set *)&users->busy;
+	struct p4pmu_registers locked = { 0 };
+	int status = find_locked(port->context, &locked);
+
+	if (status)
+		return p4pmu_fail_errno(why, -status, "see who else uses the core");
+	status = p4pmu_port_survey(machine, port, &users->busy, why);
+	users->interrupting = busy->counters;
+	if (status ||
+	    (status = p4pmu_port_find_interrupting(machine, &(struct checked_port){ *port, why },
+						   &users->interrupting))) {
+		explain(port->context, status, why);
+		return status;
+	}
+	users->locked = ((struct register_set *)&locked)->counters & machine->pmu->counters;
+	users->abandoned = busy->counters & ~users->locked & ~users->interrupting;
+	merge_registers(busy, (struct register_set *)&locked);
+	return 0;
+}
+
+static int open_driver(struct p4pmu_counters *counters, const struct site *site,
+		       struct p4pmu_error *why)
 {
 	struct device *device = p4pmu_drivers_add_device(counters, sizeof *device);
-	struct p4pmu_port port = { sizeof port, thread, device, port_read, port_write, port_clock };
-	const struct p4pmu_machine *machine = &counters->machine;
-	const struct os *os = counters->os;
-	struct p4pmu_registers busy, used;
+	struct p4pmu_port port = port_of(device, site);
+	struct p4pmu_registers used;
+	struct users users = { 0 };
 	int status;
 
 	if (!device)
 		return p4pmu_fail_memory(why);
-	*device = (struct device){ .os = os, .cpu = cpu, .lock_fd = -1 };
-	if ((status = device->fd = p4pmu_msr_open_device(os, machine, cpu, why)) < 0 ||
-	    (status = device->lock_fd = p4pmu_msr_open_device(os, machine, first_cpu, why)) < 0)
+	if ((status = open_site(counters->os, &counters->machine, site, true, device, why)) ||
+	    (status = find_users(&counters->machine, &port, &users, why)))
 		return status;
-	if ((status = lock(device, LOCK_WAIT, PLANNING_BYTE, 1)))
-		return p4pmu_fail_errno(why, -status, "lock the core");
-	if ((status = p4pmu_port_survey(machine, &port, &busy, why))) {
-		explain(device, status, why);
-		return status;
-	}
-	if ((status = find_locked(device, &busy)))
-		return p4pmu_fail_errno(why, -status, "see who else uses the core");
-	if ((status = p4pmu_drivers_open(counters, &port, threads, &busy, &used, why)))
+	device->has_abandoned_counters = users.abandoned;
+	if ((status = p4pmu_drivers_open(counters, &port, site->threads, &users.busy, &used, why)))
 		return status;
 	status = lock_used(device, &used);
 	return status ? p4pmu_fail_errno(why, -status, "lock the registers") : 0;
 }
 
-/* Siblings that share their counters get one driver, at the first of them in the scope. */
-static int open_cpu(struct p4pmu_counters *counters, int cpu, struct p4pmu_error *why)
-{
-	unsigned index = 0, thread = 0, threads = 0;
-	struct cpus siblings;
-
-	if (!(counters->machine.pmu->traits & PMU_SHARED_COUNTERS))
-		return open_driver(counters, cpu, cpu, 0, 0, why);
-	p4pmu_cpus_siblings(counters->os, cpu, &siblings);
-	FOR_EACH_CPU(sibling, &siblings) {
-		if (sibling < cpu && cpus_has(&counters->scope.cpus, sibling))
-			return 0;
-		if (sibling == cpu)
-			thread = index;
-		/* Any thread past the second sets bit 2, which the planner refuses. */
-		threads |= (unsigned)cpus_has(&counters->scope.cpus, sibling) << MIN(index, 2);
-		index++;
-	}
-	return open_driver(counters, cpu, p4pmu_cpus_next(&siblings, -1), thread, threads, why);
-}
-
 int p4pmu_msr_open(struct p4pmu_counters *counters, struct p4pmu_error *why)
 {
-	static const struct device_kind msr = { .explain = explain, .close = close_device };
+	static const struct device_kind msr = { .is_hardware = true,
+						.explain = explain,
+						.close = close_device };
 	const struct cpus *cpus = &counters->scope.cpus;
+	struct site site;
 	int status = p4pmu_drivers_create(counters, &msr, p4pmu_cpus_count(cpus), why);
 
 	FOR_EACH_CPU(cpu, cpus)
-		status = status ? status : open_cpu(counters, cpu, why);
+		if (!status && find_site(counters->os, &counters->machine, cpus, cpu, &site))
+			status = open_driver(counters, &site, why);
 	return status;
+}
+
+static int sweep_site(const struct p4pmu_machine *machine, const struct p4pmu_port *port,
+		      const struct sweep *sweep, struct p4pmu_error *why)
+{
+	const struct device *device = port->context;
+	struct users users = { 0 };
+	int status = find_users(machine, port, &users, why);
+
+	for (uint64_t left = users.locked | users.interrupting | users.abandoned; left && !status;
+	     left &= left - 1) {
+		unsigned counter = lowest_bit(left);
+		struct p4pmu_busy_counter found = {
+			.name = machine->pmu->family->placement->counter_name(counter),
+			.cpu = (uint32_t)device->cpu,
+			.owner = users.locked & BIT(counter) ? P4PMU_OWNER_MSR : P4PMU_OWNER_NONE,
+		};
+
+		if (users.interrupting & BIT(counter))
+			found.owner = P4PMU_OWNER_LINUX;
+		found.cleared = sweep->clear == CLEAR_ALL || (sweep->clear == CLEAR_ABANDONED &&
+							      found.owner == P4PMU_OWNER_NONE);
+		if (found.cleared &&
+		    (status = p4pmu_port_clear_counter(
+			     machine, &(struct checked_port){ *port, why }, counter)))
+			explain(device, status, why);
+		else if (sweep->visit)
+			sweep->visit(sweep->context, &found);
+	}
+	return status;
+}
+
+int p4pmu_msr_sweep(const struct os *os, const char *cpus, const struct sweep *sweep,
+		    struct p4pmu_error *why)
+{
+	struct p4pmu_scope asked = { .size = sizeof asked, .kind = P4PMU_SCOPE_CPUS, .cpus = cpus };
+	struct p4pmu_machine machine;
+	struct device device;
+	struct scope scope;
+	struct site site;
+	int status = p4pmu_scope_import(os, &scope, &asked, why);
+
+	if (status)
+		return status;
+	p4pmu_host_detect(os, &machine);
+	FOR_EACH_CPU(cpu, &scope.cpus) {
+		if (status || !find_site(os, &machine, &scope.cpus, cpu, &site))
+			continue;
+		struct p4pmu_port port = port_of(&device, &site);
+		status =
+			open_site(os, &machine, &site, sweep->clear != CLEAR_NOTHING, &device, why);
+		if (!status)
+			status = sweep_site(&machine, &port, sweep, why);
+		close_device(&device, false);
+	}
+	return status;
+}
+
+int p4pmu_host_reset(const char *cpus, uint32_t flags,
+		     void (*visit)(void *context, const struct p4pmu_busy_counter *counter),
+		     void *context, struct p4pmu_error *why)
+{
+	struct sweep sweep = { flags & P4PMU_RESET_FORCE ? CLEAR_ALL : CLEAR_ABANDONED, visit,
+			       context };
+
+	if (flags & ~(uint32_t)P4PMU_RESET_FORCE)
+		return FAIL(why, P4PMU_E_ARGUMENT, "a flag is unknown; see <p4pmu/reset.h>");
+	return p4pmu_msr_sweep(p4pmu_os(), cpus, &sweep, why);
 }

@@ -6,9 +6,6 @@ _Static_assert(sizeof(struct p4pmu_driver) + P4PMU_PLAN_SIZE_MAX(0) <= P4PMU_DRI
 		       sizeof(struct wide_count) % _Alignof(uint64_t) == 0,
 	       "the published ceiling, and the alignment of the plan behind the counts");
 
-/* In the undo list: a counter, which is written with more care than a control register. */
-enum { WRITE_COUNTER = 100 };
-
 size_t p4pmu_driver_size(size_t events)
 {
 	return sizeof(struct p4pmu_driver) +
@@ -22,31 +19,94 @@ const struct p4pmu_plan *p4pmu_driver_plan(const struct p4pmu_driver *driver)
 
 static int apply(const struct p4pmu_driver *driver, const struct p4pmu_write *write)
 {
+	uint64_t bits = p4pmu_owned_bits(driver, write);
+
+	if (!bits)
+		return 0;
 	if (write->kind == WRITE_COUNTER)
 		return p4pmu_write_counter(driver, write->address, write->value);
 	if (write->kind == P4PMU_WRITE_STROBE)
 		return p4pmu_write_register(&driver->port, write->address, write->value);
-	return p4pmu_modify_register(&driver->port, write->address, write->mask, write->value);
+	return p4pmu_modify_register(&driver->port, write->address, bits, write->value);
 }
 
-/* Goes on past a failure, and tries a failed write twice: this is the last chance. */
-static int unprogram(struct p4pmu_driver *driver)
+static int check_owner(struct p4pmu_driver *driver)
+{
+	int found = p4pmu_find_intruder(driver, true);
+
+	return MIN(found, 0);
+}
+
+static int yield_resources(struct p4pmu_driver *driver)
+{
+	return p4pmu_yield_busy_registers(driver, false);
+}
+
+static int undo_last(struct p4pmu_driver *driver)
+{
+	return apply(driver, &driver->undo[driver->undo_count - 1]);
+}
+
+/* Restoring is the last chance, so each step has two tries. Keeps the `first` failure. */
+static void insist(struct p4pmu_driver *driver, int (*step)(struct p4pmu_driver *), int *first)
 {
 	struct p4pmu_error *why = driver->port.why;
-	int first = 0;
 
-	while (driver->undo_count) {
-		const struct p4pmu_write *write = &driver->undo[--driver->undo_count];
-
-		driver->port.why = NULL;
-		if (!apply(driver, write))
-			continue;
-		driver->port.why = first ? NULL : why;
-		int status = apply(driver, write);
-		first = first ? first : status;
+	driver->port.why = NULL;
+	if (step(driver)) {
+		driver->port.why = *first ? NULL : why;
+		int status = step(driver);
+		*first = *first ? *first : status;
 	}
 	driver->port.why = why;
-	driver->programmed = driver->running = false;
+}
+
+/* Move the counts of the pass out of the tally. */
+static void put_counts_away(struct p4pmu_driver *driver)
+{
+	struct tally next = *tally_of(driver);
+
+	for (unsigned i = 0; i < next.count; i++)
+		if (!driver->pass.slots[i]->helper)
+			driver->counts[driver->pass.slots[i]->index] = next.counts[i];
+	next.count = 0;
+	next.running = false;
+	p4pmu_tally_replace(driver, &next);
+}
+
+static void take_counts_out(struct p4pmu_driver *driver)
+{
+	struct tally next = *tally_of(driver);
+
+	for (next.count = 0; next.count < driver->pass.count; next.count++) {
+		const struct counter *counter = &driver->counters[next.count];
+		struct wide_count *count = &next.counts[next.count];
+
+		*count = driver->counts[counter->slot->index];
+		if (driver->pass.interrupts && counter->location.cannot_interrupt)
+			count->flags |= P4PMU_COUNT_IS_POLLED;
+	}
+	next.counted_flags = 0;
+	p4pmu_tally_replace(driver, &next);
+}
+
+/* Restore what is still ours, going on past a failure. */
+static int unprogram(struct p4pmu_driver *driver)
+{
+	int first = 0;
+
+	if (driver->programmed)
+		insist(driver, check_owner, &first);
+	put_counts_away(driver);
+	for (;
+	     driver->undo_count && driver->undo[driver->undo_count - 1].kind == P4PMU_WRITE_ENABLE;
+	     driver->undo_count--)
+		insist(driver, undo_last, &first);
+	if (driver->programmed)
+		insist(driver, yield_resources, &first);
+	for (; driver->undo_count; driver->undo_count--)
+		insist(driver, undo_last, &first);
+	driver->programmed = false;
 	return first;
 }
 
@@ -70,39 +130,58 @@ static int save(struct p4pmu_driver *driver, struct p4pmu_write write, uint32_t 
 
 static int program_counter(struct p4pmu_driver *driver, unsigned index)
 {
-	const struct slot *slot = driver->pass.slots[index];
-	struct counter *counter = &driver->counters[index];
+	const struct counter *counter = &driver->counters[index];
+	struct p4pmu_write load = { 0, UINT64_MAX, counter->location.load_address, WRITE_COUNTER };
+	uint64_t distance =
+		driver->suspended ? p4pmu_counter_distance(driver, index) : counter->period;
 
-	*counter = (struct counter){ .slot = slot, .period = slot->event.period };
-	driver->family->locate(&driver->pass, slot, &counter->location);
-	if (!slot->helper)
-		counter->count = &driver->counts[slot->index];
-	if (counter->count && driver->pass.interrupts && counter->location.cannot_interrupt)
-		counter->count->flags |= P4PMU_COUNT_IS_POLLED;
-	/* Only a preset counter can tell an overflow that left no flag. */
-	if (!counter->period && driver->pass.interrupts)
-		counter->period = driver->pmu->max_period;
 	/* An overflow of ours must not be left for the counter's next user. */
 	if (counter->location.ack_address)
 		driver->undo[driver->undo_count++] =
 			(struct p4pmu_write){ counter->location.flag, UINT64_MAX,
 					      counter->location.ack_address, P4PMU_WRITE_STROBE };
-	struct p4pmu_write load = { 0, UINT64_MAX, counter->location.load_address, WRITE_COUNTER };
 	int status = save(driver, load, counter->location.read_address);
-	return status ? status : p4pmu_counter_load(driver, counter, counter->period);
+	return status ? status : p4pmu_counter_load(driver, index, distance);
 }
 
-static int program(struct p4pmu_driver *driver, unsigned number)
+static void claim_pass(struct p4pmu_driver *driver)
 {
-	const struct p4pmu_write *write;
+	memset(driver->lost_bits, 0, sizeof driver->lost_bits);
+	driver->lost_counters = 0;
+	driver->disturbed = false;
+	driver->enabled_writes = 0;
+}
+
+/* Work out the writes and counters of a pass. */
+static int choose_pass(struct p4pmu_driver *driver, unsigned number)
+{
 	int count = p4pmu_load_pass(driver->plan, number, &driver->pass, driver->writes,
 				    driver->port.why);
-	int status = 0;
 
 	if (count < 0)
 		return count;
 	driver->write_count = (unsigned)count;
-	for (write = driver->writes; write < driver->writes + count && !status; write++) {
+	for (unsigned i = 0; i < driver->pass.count; i++) {
+		const struct slot *slot = driver->pass.slots[i];
+		struct counter *counter = &driver->counters[i];
+
+		*counter = (struct counter){ .slot = slot, .period = slot->event.period };
+		driver->family->locate(&driver->pass, slot, &counter->location);
+		/* Only a preset counter can tell an overflow that left no flag. */
+		if (!counter->period && driver->pass.interrupts)
+			counter->period = driver->pmu->max_period;
+	}
+	claim_pass(driver);
+	return 0;
+}
+
+static int program(struct p4pmu_driver *driver)
+{
+	const struct p4pmu_write *write, *end = driver->writes + driver->write_count;
+	int status = 0;
+
+	take_counts_out(driver);
+	for (write = driver->writes; write < end && !status; write++) {
 		if (write->kind == P4PMU_WRITE_SETUP)
 			status = save(driver, *write, write->address);
 		if (write->kind != P4PMU_WRITE_ENABLE && !status)
@@ -110,11 +189,13 @@ static int program(struct p4pmu_driver *driver, unsigned number)
 	}
 	for (unsigned i = 0; i < driver->pass.count && !status; i++)
 		status = program_counter(driver, i);
-	for (write = driver->writes; write < driver->writes + count && !status; write++)
+	for (write = driver->writes; write < end && !status; write++)
 		if (write->kind == P4PMU_WRITE_ENABLE)
 			status = save(driver, *write, write->address);
+	if (status)
+		return roll_back(driver, status);
 	driver->programmed = true;
-	return status ? roll_back(driver, status) : 0;
+	return 0;
 }
 
 static int admit_event(const struct p4pmu_driver *driver, const struct slot *slot,
@@ -218,189 +299,333 @@ int p4pmu_driver_open(struct p4pmu_driver **result, void *memory, size_t size,
 	merge_registers((struct register_set *)&plan.reserved, &busy);
 	if ((status = p4pmu_plan_build(&driver->plan, driver->counts + MIN(count, P4PMU_MAX_EVENTS),
 				       p4pmu_plan_size(count), &ours, events, count, &plan, why)) ||
-	    (status = check_plan(driver, why)) || (status = program(driver, 0)))
+	    (status = check_plan(driver, why)) || (status = choose_pass(driver, 0)) ||
+	    (status = program(driver)))
 		return status;
 	*result = driver;
 	return 0;
 }
 
-static int begin_call(struct p4pmu_driver *driver, struct p4pmu_error *why)
+static int not_programmed(struct p4pmu_error *why)
 {
-	if (!driver || !driver->programmed)
-		return FAIL(why, P4PMU_E_ARGUMENT,
-			    "the driver has no pass programmed; open it, or select a pass again");
+	return FAIL(
+		why, P4PMU_E_ARGUMENT,
+		"the driver has no pass programmed; open it, resume it, or select a pass again");
+}
+
+/* Begin a call that changes the driver. It may interrupt as many as `reads` reads. */
+static int enter(struct p4pmu_driver *driver, unsigned reads, struct p4pmu_error *why)
+{
+	if (!driver)
+		return not_programmed(why);
+	if (driver->changing || driver->depth > reads)
+		return FAIL(why, P4PMU_E_BUSY,
+			    "this call interrupts another on the same driver; make it after that "
+			    "one has returned");
+	driver->changing = true;
+	handler_fence();
+	driver->depth++;
+	handler_fence();
 	driver->port.why = why;
 	return 0;
 }
 
-static int switch_counters(const struct p4pmu_driver *driver, bool on)
+static int leave(struct p4pmu_driver *driver, int status)
+{
+	handler_fence();
+	driver->depth--;
+	handler_fence();
+	driver->changing = false;
+	return status;
+}
+
+/* Make a call that needs a programmed pass. */
+static int change(struct p4pmu_driver *driver, int (*call)(struct p4pmu_driver *),
+		  struct p4pmu_error *why)
+{
+	int status = enter(driver, 0, why);
+
+	if (status)
+		return status;
+	return leave(driver, driver->programmed ? call(driver) : not_programmed(why));
+}
+
+static int switch_counters(struct p4pmu_driver *driver, bool on)
 {
 	for (unsigned i = 0; i < driver->write_count; i++) {
-		const struct p4pmu_write *write = &driver->writes[i];
-		int status = 0;
+		struct p4pmu_write write = driver->writes[i];
 
-		if (write->kind == P4PMU_WRITE_ENABLE)
-			status = p4pmu_modify_register(&driver->port, write->address, write->mask,
-						       on ? write->value : ~write->value);
+		if (write.kind != P4PMU_WRITE_ENABLE)
+			continue;
+		write.value = on ? write.value : ~write.value;
+		int status = apply(driver, &write);
 		if (status)
 			return status;
+		driver->enabled_writes = (driver->enabled_writes & ~BIT(i)) | (on ? BIT(i) : 0);
 	}
 	return 0;
 }
 
 static int stop(struct p4pmu_driver *driver)
 {
+	struct tally tally;
 	int status;
 
-	if (!driver->running)
+	if (!tally_of(driver)->running)
 		return 0;
-	/* Reading before and after shows a carry that stopping loses. */
-	if ((status = p4pmu_driver_update(driver, false)) ||
-	    (status = switch_counters(driver, false)) ||
-	    (status = p4pmu_driver_update(driver, true))) {
+	/* Reading before and after shows a carry that stopping loses. With VERIFY, the first read
+	 * checks the owner too. */
+	if ((!(driver->flags & P4PMU_DRIVER_VERIFY) && (status = check_owner(driver))) ||
+	    (status = p4pmu_driver_update(driver, &tally)))
+		return status;
+	driver->stopping = true;
+	handler_fence();
+	if ((status = switch_counters(driver, false)) ||
+	    (status = p4pmu_driver_update(driver, &tally))) {
 		/* Start them all again, or some would stand still while their time runs on. */
 		driver->port.why = NULL;
 		switch_counters(driver, true);
+	} else {
+		tally = *tally_of(driver);
+		tally.running = false;
+		p4pmu_tally_replace(driver, &tally);
+	}
+	handler_fence();
+	driver->stopping = false;
+	return status;
+}
+
+/* What the time since the counters stopped was spent on. */
+enum pause {
+	PAUSE_ASKED_FOR,      /* it is left out */
+	PAUSE_BETWEEN_PASSES, /* the events were enabled, but had no counter */
+	PAUSE_IN_HANDLER,     /* they kept their counters, which leave the handler's own work out */
+};
+
+static int start_after(struct p4pmu_driver *driver, enum pause pause)
+{
+	struct tally next = *tally_of(driver);
+	uint64_t now = read_clock(&driver->port);
+	int status = switch_counters(driver, true);
+
+	if (status) {
+		driver->port.why = NULL;
+		switch_counters(driver, false);
+		/* Those that did start have moved. */
+		next.unloaded = UINT32_MAX;
+		p4pmu_tally_replace(driver, &next);
 		return status;
 	}
-	driver->running = false;
+	if (pause != PAUSE_ASKED_FOR)
+		next.enabled_ns += now - next.last_ns;
+	for (unsigned i = 0; pause == PAUSE_IN_HANDLER && i < next.count; i++)
+		next.counts[i].running_ns += now - next.last_ns;
+	next.last_ns = now;
+	next.running = next.started = true;
+	p4pmu_tally_replace(driver, &next);
 	return 0;
 }
 
 static int start(struct p4pmu_driver *driver)
 {
-	if (driver->running)
+	if (tally_of(driver)->running)
 		return 0;
-	driver->last_ns = read_clock(&driver->port);
-	int status = switch_counters(driver, true);
-	if (status) {
-		driver->port.why = NULL;
-		switch_counters(driver, false);
-		return status;
-	}
-	driver->running = driver->started = true;
-	return 0;
+	int status = check_owner(driver);
+	return status ? status : start_after(driver, PAUSE_ASKED_FOR);
 }
 
 int p4pmu_driver_start(struct p4pmu_driver *driver, struct p4pmu_error *why)
 {
-	return begin_call(driver, why) ? P4PMU_E_ARGUMENT : start(driver);
+	return change(driver, start, why);
 }
 
 int p4pmu_driver_stop(struct p4pmu_driver *driver, struct p4pmu_error *why)
 {
-	return begin_call(driver, why) ? P4PMU_E_ARGUMENT : stop(driver);
+	return change(driver, stop, why);
 }
 
-int p4pmu_driver_read(struct p4pmu_driver *driver, struct p4pmu_count *counts, size_t count,
-		      struct p4pmu_error *why)
+static int rearm_family(const struct p4pmu_driver *driver)
 {
-	if (!driver || count > driver->plan->event_count || (count && !counts))
-		return FAIL(why, P4PMU_E_ARGUMENT, "give a driver, and no more counts than events");
-	driver->port.why = why;
-	int status = driver->running ? p4pmu_driver_update(driver, false) : 0;
-	for (size_t i = 0; i < count && !status; i++) {
-		const struct wide_count *wide = &driver->counts[i];
+	if (!driver->family->rearm || driver->lost_counters)
+		return 0;
+	return driver->family->rearm(&driver->pass, &driver->port);
+}
 
-		counts[i] = (struct p4pmu_count){ .raw = wide->raw,
-						  .enabled_ns = driver->enabled_ns,
-						  .running_ns = wide->running_ns,
-						  .flags = wide->flags };
-		if (driver->started && !wide->ran)
-			counts[i].state = P4PMU_COUNT_NEVER_RAN;
-		p4pmu_count_interval(NULL, &counts[i], &counts[i]);
-	}
-	return status;
+static void zero_totals(struct p4pmu_driver *driver)
+{
+	driver->resetting = true;
+	handler_fence();
+	put_counts_away(driver);
+	for (unsigned i = 0; i < driver->plan->event_count; i++)
+		driver->counts[i] = (struct wide_count){ .flags = driver->counts[i].flags &
+								  ~(uint32_t)P4PMU_DOUBT_ANY };
+	take_counts_out(driver);
+	driver->tallies[driver->version & 1].enabled_ns = 0;
+	driver->tallies[driver->version & 1].started = false;
+	handler_fence();
+	driver->resetting = false;
+}
+
+static int reset(struct p4pmu_driver *driver)
+{
+	bool was_running = tally_of(driver)->running;
+	int status = was_running ? stop(driver) : check_owner(driver);
+
+	if (status)
+		return status;
+	zero_totals(driver);
+	for (unsigned i = 0; i < driver->pass.count && !status; i++)
+		status = p4pmu_counter_load(driver, i, driver->counters[i].period);
+	/* An overflow that was waiting to be served is gone with the counts. */
+	if (status || (status = rearm_family(driver)))
+		return status;
+	return was_running ? start_after(driver, PAUSE_ASKED_FOR) : 0;
 }
 
 int p4pmu_driver_reset(struct p4pmu_driver *driver, struct p4pmu_error *why)
 {
-	if (begin_call(driver, why))
-		return P4PMU_E_ARGUMENT;
-	bool was_running = driver->running;
-	int status = stop(driver);
+	return change(driver, reset, why);
+}
 
-	if (status)
-		return status;
-	for (unsigned i = 0; i < driver->plan->event_count; i++)
-		driver->counts[i] = (struct wide_count){ .flags = driver->counts[i].flags &
-								  ~(uint32_t)P4PMU_DOUBT_ANY };
-	driver->enabled_ns = 0;
-	driver->started = false;
-	for (unsigned i = 0; i < driver->pass.count && !status; i++)
-		status = p4pmu_counter_load(driver, &driver->counters[i],
-					    driver->counters[i].period);
-	/* An overflow that was waiting to be served is gone with the counts. */
-	if (!status && driver->family->rearm)
-		status = driver->family->rearm(&driver->pass, &driver->port);
-	return status || !was_running ? status : start(driver);
+static int select_pass(struct p4pmu_driver *driver, unsigned pass)
+{
+	bool was_running = tally_of(driver)->running;
+	int status;
+
+	if (driver->suspended)
+		return not_programmed(driver->port.why);
+	if (driver->programmed && driver->pass.slots[0]->pass == pass)
+		return 0;
+	if ((status = stop(driver)) || (status = unprogram(driver)) ||
+	    (status = choose_pass(driver, pass)) ||
+	    (status = p4pmu_yield_busy_registers(driver, true)) || (status = program(driver)) ||
+	    (was_running && (status = start_after(driver, PAUSE_BETWEEN_PASSES))))
+		return roll_back(driver, status);
+	return 0;
 }
 
 int p4pmu_driver_select(struct p4pmu_driver *driver, unsigned pass, struct p4pmu_error *why)
 {
 	if (!driver || pass >= driver->plan->passes)
 		return FAIL(why, P4PMU_E_ARGUMENT, "give a driver, and a pass that its plan has");
-	if (driver->programmed && driver->pass.slots[0]->pass == pass)
-		return 0;
-	bool was_running = driver->running;
-	driver->port.why = why;
+	int status = enter(driver, 0, why);
+	return status ? status : leave(driver, select_pass(driver, pass));
+}
+
+static int suspend(struct p4pmu_driver *driver)
+{
+	bool was_running = tally_of(driver)->running;
+
+	for (unsigned i = 0; i < driver->pass.count; i++)
+		if (driver->pass.slots[i]->awaits)
+			return FAIL(driver->port.why, P4PMU_E_UNSUPPORTED,
+				    "a cascade cannot be suspended; stop it, or drop :cascade");
 	int status = stop(driver);
-	if (status || (status = unprogram(driver)) || (status = program(driver, pass)) ||
-	    (was_running && (status = start(driver))))
+	if (status)
+		return status;
+	driver->suspended = true;
+	driver->starts_on_resume = was_running;
+	return unprogram(driver);
+}
+
+int p4pmu_driver_suspend(struct p4pmu_driver *driver, struct p4pmu_error *why)
+{
+	return driver && driver->suspended ? 0 : change(driver, suspend, why);
+}
+
+static int resume(struct p4pmu_driver *driver)
+{
+	int status;
+
+	claim_pass(driver);
+	if ((status = p4pmu_yield_busy_registers(driver, true)))
+		return status;
+	if (driver->disturbed)
+		return FAIL(driver->port.why, P4PMU_E_BUSY,
+			    "the driver's registers are counting for someone else; suspend that "
+			    "user first, or resume later");
+	if ((status = program(driver)) ||
+	    (driver->starts_on_resume && (status = start_after(driver, PAUSE_ASKED_FOR))))
 		return roll_back(driver, status);
+	driver->suspended = false;
 	return 0;
+}
+
+int p4pmu_driver_resume(struct p4pmu_driver *driver, struct p4pmu_error *why)
+{
+	int status = enter(driver, 0, why);
+
+	if (status)
+		return status;
+	if (driver->suspended)
+		return leave(driver, resume(driver));
+	return leave(driver, driver->programmed ? 0 : not_programmed(why));
+}
+
+static int serve_overflows(struct p4pmu_driver *driver, uint32_t events[P4PMU_MAX_OVERFLOWS])
+{
+	bool was_running = tally_of(driver)->running;
+	uint32_t overflowed = 0;
+	int status, count = 0;
+
+	if (!driver->programmed)
+		return driver->suspended ? 0 : not_programmed(driver->port.why);
+	for (unsigned i = 0; i < driver->pass.count; i++) {
+		if ((status = p4pmu_counter_overflowed(driver, i)) < 0)
+			return status;
+		overflowed |= (uint32_t)status << i;
+	}
+	if (!(overflowed & ~driver->lost_counters))
+		return 0;
+	if ((status = was_running ? stop(driver) : check_owner(driver)))
+		return status;
+	for (overflowed &= ~driver->lost_counters; overflowed; overflowed &= overflowed - 1) {
+		unsigned index = lowest_bit(overflowed);
+
+		if ((status = p4pmu_counter_load(driver, index,
+						 p4pmu_counter_distance(driver, index))))
+			return status;
+		if (events)
+			events[count] = driver->pass.slots[index]->index;
+		count++;
+	}
+	if ((status = rearm_family(driver)) ||
+	    (was_running && (status = start_after(driver, PAUSE_IN_HANDLER))))
+		return status;
+	return count;
 }
 
 int p4pmu_driver_interrupt(struct p4pmu_driver *driver, uint32_t events[P4PMU_MAX_OVERFLOWS],
 			   struct p4pmu_error *why)
 {
-	uint32_t overflowed = 0;
-	int status, count = 0;
+	struct p4pmu_error *outer_why = driver ? driver->port.why : NULL;
+	int status = enter(driver, UINT32_MAX, why);
 
-	if (begin_call(driver, why))
-		return P4PMU_E_ARGUMENT;
-	for (unsigned i = 0; i < driver->pass.count; i++) {
-		if ((status = p4pmu_counter_overflowed(driver, &driver->counters[i])) < 0)
-			return status;
-		overflowed |= (uint32_t)status << i;
-	}
-	if (!overflowed)
-		return 0;
-
-	bool was_running = driver->running;
-	if ((status = stop(driver)))
+	if (status)
 		return status;
-	for (; overflowed; overflowed &= overflowed - 1) {
-		struct counter *counter = &driver->counters[lowest_bit(overflowed)];
-
-		if ((status = p4pmu_counter_rearm(driver, counter)))
-			return status;
-		if (events)
-			events[count] = counter->slot->index;
-		count++;
-	}
-	if ((driver->family->rearm &&
-	     (status = driver->family->rearm(&driver->pass, &driver->port))) ||
-	    (was_running && (status = start(driver))))
-		return status;
-	return count;
+	status = serve_overflows(driver, events);
+	driver->port.why = outer_why;
+	return leave(driver, status);
 }
 
 int p4pmu_driver_branches(struct p4pmu_driver *driver, struct p4pmu_branch *branches,
 			  size_t capacity, struct p4pmu_error *why)
 {
-	if (begin_call(driver, why))
-		return P4PMU_E_ARGUMENT;
+	if (!driver || !driver->programmed)
+		return not_programmed(why);
 	if (!driver->plan->request.branch_filter || !driver->family->branches || !branches)
 		return FAIL(why, P4PMU_E_ARGUMENT,
 			    "no branches are recorded; open the driver with a branch_filter");
-	return driver->family->branches(&driver->pass, &driver->port, branches, capacity);
+	struct checked_port port = { driver->port.raw, why };
+	return driver->family->branches(&driver->pass, &port, branches, capacity);
 }
 
 int p4pmu_driver_close(struct p4pmu_driver *driver, struct p4pmu_error *why)
 {
-	if (!driver)
-		return 0;
-	driver->port.why = why;
-	return unprogram(driver);
+	int status = driver ? enter(driver, 0, why) : 0;
+
+	if (!driver || status)
+		return status;
+	driver->suspended = false;
+	return leave(driver, unprogram(driver));
 }

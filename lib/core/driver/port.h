@@ -44,8 +44,15 @@ static inline void add_write(struct writes *writes, enum p4pmu_write_kind kind, 
 	writes->count++;
 }
 
-/* Where one counter and its overflow flag are. */
+/* Where one counter, its controls and its overflow flag are. */
 struct counter_location {
+	/* The bits that program this counter alone. Without any, whoever uses one counter has the
+	 * whole PMU. */
+	uint64_t control_bits;
+	uint64_t interrupt_bits; /* those of them that make an overflow interrupt */
+	uint32_t control_address;
+	/* Registers that have a bit for each counter, at its number; 0 if there is none. */
+	uint32_t gate_address, precise_address;
 	uint64_t flag;	       /* the sticky overflow bit; 0 if there is none */
 	uint64_t alert_bits;   /* bits beside it that an overflow changes until rearm() */
 	uint32_t flag_address; /* the register that holds them */

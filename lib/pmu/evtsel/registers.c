@@ -208,6 +208,17 @@ static void list_writes(const struct pass *pass, struct writes *writes)
 static void locate(const struct pass *pass, const struct slot *slot,
 		   struct counter_location *location)
 {
+	if (slot->counter < FIXED_BASE) {
+		location->control_address = MSR_PERFEVTSEL + slot->counter;
+		location->control_bits = UINT64_MAX;
+		location->interrupt_bits = EVTSEL_INT;
+	} else {
+		location->control_address = MSR_FIXED_CTR_CTRL;
+		location->control_bits = (uint64_t)FIXED_FIELD << fixed_shift(slot->counter);
+		location->interrupt_bits = (uint64_t)FIXED_PMI << fixed_shift(slot->counter);
+	}
+	location->gate_address = MSR_GLOBAL_CTRL;
+	location->precise_address = MSR_PEBS_ENABLE;
 	location->flag = BIT(slot->counter);
 	location->flag_address = MSR_GLOBAL_STATUS;
 	location->ack_address = MSR_GLOBAL_OVF_CTRL;

@@ -128,7 +128,9 @@ static void locate(const struct pass *pass, const struct slot *slot,
 		   struct counter_location *location)
 {
 	location->flag = CCCR_OVF;
-	location->flag_address = MSR_CCCR0 + slot->counter;
+	location->control_address = location->flag_address = MSR_CCCR0 + slot->counter;
+	location->control_bits = UINT64_MAX;
+	location->interrupt_bits = CCCR_PMI_T0 | CCCR_PMI_T1;
 	location->read_address = location->load_address = MSR_COUNTER0 + slot->counter;
 	location->flags_every_count = slot->event.config & CCCR_FORCE_OVF;
 	location->cannot_interrupt = cannot_interrupt(pass, slot);

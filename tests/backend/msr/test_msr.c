@@ -2,6 +2,8 @@
 #include "pmu/netburst/netburst_test.h"
 #include "support/handles.h"
 
+#include "backend/msr/msr.h"
+
 static struct fake *fake;
 
 static void boot(void)
@@ -228,6 +230,65 @@ TEST(whichever_access_or_lock_fails_nothing_is_left_behind)
 	}
 }
 
+static void note_counter(void *text, const struct p4pmu_busy_counter *counter)
+{
+	static char line[64];
+
+	snprintf(line, sizeof line, "%s %u %u;", counter->name, counter->owner, counter->cleared);
+	memcpy(strchr(text, 0), line, strlen(line) + 1);
+}
+
+TEST(a_reset_clears_what_nobody_owns_and_the_rest_only_by_force)
+{
+	struct p4pmu_counters *live;
+	char found[256] = "";
+
+	boot();
+	assert_int_equal(open_on(&live, "0", "instructions:counter=14"), 0);
+	assert_int_equal(p4pmu_counters_start(live, NULL), 0);
+	poke(0x360, 0x0403d000); /* the watchdog's, with an interrupt */
+	poke(0x36c, 0x39000);
+	struct p4pmu_counters *refused;
+	assert_int_equal(open_on(&refused, "0", "branch-misses"), P4PMU_E_CONFLICT);
+	assert_contains(fake->why.message, "was killed");
+
+	struct sweep sweep = { CLEAR_ABANDONED, note_counter, found };
+	assert_int_equal(p4pmu_msr_sweep(&fake->os, NULL, &sweep, NULL), 0);
+	assert_string_equal(found, "BPU_COUNTER0 2 0;IQ_COUNTER0 0 1;IQ_COUNTER2 1 0;");
+	assert_int_equal(peek(0x360), 0x0403d000);
+	assert_int_equal(peek(0x36c), 0);
+	work(10);
+	assert_int_equal(first_count(live).count, 30);
+	assert_int_equal(first_count(live).state, P4PMU_COUNT_EXACT);
+
+	sweep = (struct sweep){ .clear = CLEAR_ALL };
+	assert_int_equal(p4pmu_msr_sweep(&fake->os, "1", &sweep, NULL), 0);
+	assert_int_equal(first_count(live).flags, P4PMU_DOUBT_REGISTERS);
+	assert_int_equal(p4pmu_counters_close(live, NULL), 0);
+	assert_left_clean();
+	assert_int_equal(p4pmu_host_reset(NULL, 2, NULL, NULL, NULL), P4PMU_E_ARGUMENT);
+}
+
+TEST(a_forked_child_reads_and_closes_without_writing_a_register)
+{
+	struct p4pmu_counters *counters;
+	struct p4pmu_access log[64];
+
+	boot();
+	assert_int_equal(open_on(&counters, "0", "instructions"), 0);
+	assert_int_equal(p4pmu_counters_start(counters, NULL), 0);
+	work((UINT64_C(1) << 40) / 3 + 1); /* the parent needs the flag of this wrap */
+	fake->process_id++;
+	p4pmu_sim_log(rig.sim, log, LENGTH(log));
+	assert_true(first_count(counters).flags & P4PMU_DOUBT_REGISTERS);
+	assert_int_equal(p4pmu_counters_close(counters, NULL), 0);
+	assert_in_range(p4pmu_sim_access_count(rig.sim), 1, LENGTH(log));
+	for (size_t i = 0; i < p4pmu_sim_access_count(rig.sim); i++)
+		assert_int_equal(log[i].flags, 0);
+	p4pmu_sim_log(rig.sim, NULL, 0);
+	fake_assert_idle(fake);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -239,6 +300,8 @@ int main(void)
 		cmocka_unit_test(bytes_that_another_release_holds_are_planned_around),
 		cmocka_unit_test(both_threads_of_a_core_share_one_plan),
 		cmocka_unit_test(whichever_access_or_lock_fails_nothing_is_left_behind),
+		cmocka_unit_test(a_reset_clears_what_nobody_owns_and_the_rest_only_by_force),
+		cmocka_unit_test(a_forked_child_reads_and_closes_without_writing_a_register),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

@@ -375,6 +375,23 @@ TEST(a_reset_reports_whichever_access_fails)
 	}
 }
 
+TEST(only_our_own_fields_of_the_shared_registers_are_restored)
+{
+	power_on(p4pmu_knl(), 0);
+	begin("instructions,cycles,branches", DRIVE(0, 0));
+	uint32_t select = peek(0x186) ? 0x186 : 0x187;
+	/* Linux takes the fixed counter of cycles, and the general one for the same event. */
+	poke(FIXED_CTRL, 0xb3);
+	poke(0x30a, 77);
+	poke(select, 0x5300c4);
+	poke(GLOBAL_CTRL, 0x700000003);
+	assert_ok(p4pmu_driver_close(rig.driver, &rig.why), rig.why);
+	assert_int_equal(peek(FIXED_CTRL), 0xb0);
+	assert_int_equal(peek(0x30a), 77);
+	assert_int_equal(peek(select), 0x5300c4);
+	assert_int_equal(peek(GLOBAL_CTRL), 0x600000003);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -392,6 +409,7 @@ int main(void)
 		cmocka_unit_test(an_interrupt_freezes_the_stack_until_it_is_served),
 		cmocka_unit_test(every_register_is_restored_whichever_access_fails),
 		cmocka_unit_test(a_reset_reports_whichever_access_fails),
+		cmocka_unit_test(only_our_own_fields_of_the_shared_registers_are_restored),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

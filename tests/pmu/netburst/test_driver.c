@@ -309,6 +309,258 @@ TEST(what_cannot_be_driven_is_refused_before_any_write)
 		assert_int_equal(log[i].flags, 0);
 }
 
+/* As Linux programs instructions: the ESCR that the driver chooses too, and an interrupt. */
+static void linux_counts_instructions(uint32_t counter)
+{
+	poke(0x300 + counter, 0x8000000001);
+	poke(0x360 + counter, 0x04039000);
+}
+
+TEST(a_counter_that_linux_has_taken_is_left_alone_by_every_call)
+{
+	for (unsigned call = 0; call < 5; call++) {
+		power_on_pentium4(.model = 2);
+		begin("instructions:counter=12,cycles,instructions:u:counter=12",
+		      OPTIONS(driver, .plan = &split));
+		uint64_t escr = peek(0x3b8);
+		work(10);
+		assert_exact(0, 30);
+		linux_counts_instructions(12);
+		if (call == 1)
+			assert_ok(p4pmu_driver_stop(rig.driver, &rig.why), rig.why);
+		if (call == 2)
+			assert_ok(p4pmu_driver_select(rig.driver, 1, &rig.why), rig.why);
+		if (call == 3)
+			assert_ok(p4pmu_driver_reset(rig.driver, &rig.why), rig.why);
+		if (call == 4)
+			assert_ok(p4pmu_driver_suspend(rig.driver, &rig.why), rig.why);
+		if (call)
+			assert_true(reading(0).flags & P4PMU_DOUBT_REGISTERS || call == 3);
+		if (call == 2 || call == 3)
+			assert_true(reading(call == 2 ? 2 : 0).flags & P4PMU_DOUBT_REGISTERS);
+		assert_ok(p4pmu_driver_close(rig.driver, &rig.why), rig.why);
+		work(100);
+		assert_int_equal(peek(0x30c), 0x8000000001 + 300);
+		assert_int_equal(peek(0x36c), 0x04039000);
+		assert_int_equal(peek(0x3b8), escr);
+		for (uint32_t counter = 0; counter < 12; counter++)
+			assert_int_equal(peek(0x300 + counter) | peek(0x360 + counter), 0);
+	}
+}
+
+TEST(an_escr_that_another_counter_has_come_to_use_is_left_alone)
+{
+	power_on_pentium4(.model = 2);
+	begin("instructions:counter=12", DEFAULTS(driver));
+	linux_counts_instructions(13);
+	assert_ok(p4pmu_driver_close(rig.driver, &rig.why), rig.why);
+	work(100);
+	assert_int_equal(peek(0x30d), 0x8000000001 + 300);
+	assert_int_equal(peek(0x30c) | peek(0x36c), 0);
+}
+
+/* Two tasks take turns, each with a driver for instructions. Returns their counts. */
+static void switch_tasks(int (*leave)(struct p4pmu_driver *, struct p4pmu_error *),
+			 int (*enter)(struct p4pmu_driver *, struct p4pmu_error *),
+			 struct p4pmu_count counts[2])
+{
+	static uint64_t memory[2][P4PMU_DRIVER_SIZE_MAX(1) / 8];
+	struct p4pmu_driver *drivers[2];
+	struct p4pmu_event event;
+
+	power_on_pentium4(.model = 2);
+	events_from(rig.machine, "instructions", &event, 1);
+	for (unsigned turn = 0; turn < 6; turn++) {
+		unsigned task = turn % 2;
+
+		if (turn < 2)
+			assert_int_equal(p4pmu_driver_open(&drivers[task], memory[task],
+							   sizeof memory[task], &rig.machine,
+							   &rig.port, &event, 1, NULL, NULL),
+					 0);
+		assert_int_equal((turn < 2 ? p4pmu_driver_start : enter)(drivers[task], NULL), 0);
+		work(task ? 7 : 100);
+		assert_int_equal(leave(drivers[task], NULL), 0);
+		work(1000);
+	}
+	for (unsigned task = 0; task < 2; task++) {
+		assert_int_equal(p4pmu_driver_read(drivers[task], &counts[task], 1, NULL), 0);
+		assert_int_equal(p4pmu_driver_close(drivers[task], NULL), 0);
+	}
+}
+
+TEST(tasks_that_suspend_their_drivers_share_a_counter_exactly)
+{
+	struct p4pmu_count counts[2];
+
+	switch_tasks(p4pmu_driver_suspend, p4pmu_driver_resume, counts);
+	assert_int_equal(counts[0].count, 900);
+	assert_int_equal(counts[0].enabled_ns, 300);
+	assert_int_equal(counts[1].count, 63);
+	assert_int_equal(counts[0].state | counts[1].state, P4PMU_COUNT_EXACT);
+	assert_int_equal(peek(0x30c) | peek(0x36c) | peek(0x3b8), 0);
+}
+
+TEST(a_task_that_only_stops_its_driver_learns_that_its_counter_is_gone)
+{
+	struct p4pmu_count counts[2];
+
+	switch_tasks(p4pmu_driver_stop, p4pmu_driver_start, counts);
+	assert_int_equal(counts[0].flags, P4PMU_DOUBT_REGISTERS);
+	assert_int_equal(counts[1].count, 63);
+}
+
+TEST(a_sleep_that_clears_the_registers_needs_a_suspend_or_is_noticed)
+{
+	for (int suspends = 0; suspends < 2; suspends++) {
+		power_on_pentium4(.model = 2);
+		begin("instructions", DEFAULTS(driver));
+		work(100);
+		assert_int_equal(
+			(suspends ? p4pmu_driver_suspend : p4pmu_driver_stop)(rig.driver, NULL), 0);
+		assert_int_equal(p4pmu_port_reset(&rig.machine, &rig.port, NULL), 0);
+		assert_exact(0, 300);
+		assert_int_equal(
+			(suspends ? p4pmu_driver_resume : p4pmu_driver_start)(rig.driver, NULL), 0);
+		work(100);
+		assert_int_equal(reading(0).count, suspends ? 600 : 300);
+		assert_int_equal(reading(0).flags, suspends ? 0 : P4PMU_DOUBT_REGISTERS);
+	}
+}
+
+TEST(a_resume_waits_for_busy_registers_and_keeps_what_is_left_of_a_period)
+{
+	power_on_pentium4(.model = 2);
+	begin("instructions:counter=12:period=300",
+	      OPTIONS(driver, .flags = P4PMU_DRIVER_INTERRUPTS));
+	work(60);
+	assert_int_equal(p4pmu_driver_suspend(rig.driver, NULL), 0);
+	assert_int_equal(p4pmu_driver_suspend(rig.driver, NULL), 0);
+	assert_int_equal(p4pmu_driver_start(rig.driver, NULL), P4PMU_E_ARGUMENT);
+	linux_counts_instructions(12);
+	assert_int_equal(p4pmu_driver_interrupt(rig.driver, NULL, NULL), 0);
+	assert_int_equal(p4pmu_driver_resume(rig.driver, NULL), P4PMU_E_BUSY);
+	assert_int_equal(peek(0x36c), 0x04039000);
+	poke(0x36c, 0);
+	assert_int_equal(p4pmu_driver_resume(rig.driver, NULL), 0);
+	work(39);
+	assert_int_equal(p4pmu_driver_interrupt(rig.driver, NULL, NULL), 0);
+	work(2);
+	assert_int_equal(p4pmu_driver_interrupt(rig.driver, NULL, NULL), 1);
+	assert_exact(0, 303);
+	assert_int_equal(p4pmu_driver_suspend(NULL, NULL), P4PMU_E_ARGUMENT);
+	assert_int_equal(p4pmu_driver_resume(NULL, NULL), P4PMU_E_ARGUMENT);
+}
+
+/* A port that runs a handler before and after each access, unless the handler is running. */
+static struct {
+	struct p4pmu_port inner;
+	void (*handler)(void);
+	unsigned calls, chosen;
+} hook;
+
+static int run_handler(int status)
+{
+	void (*handler)(void) = hook.handler;
+
+	hook.handler = NULL;
+	if (handler)
+		handler();
+	hook.handler = handler;
+	return status;
+}
+
+static int hooked_read(void *context, uint32_t address, uint64_t *value)
+{
+	run_handler(0);
+	return run_handler(hook.inner.read(context, address, value));
+}
+
+static int hooked_write(void *context, uint32_t address, uint64_t value)
+{
+	run_handler(0);
+	return run_handler(hook.inner.write(context, address, value));
+}
+
+static void power_on_with_hook(void)
+{
+	power_on_pentium4(.model = 2);
+	hook.inner = rig.port;
+	hook.handler = NULL;
+	hook.calls = 0;
+	rig.port.read = hooked_read;
+	rig.port.write = hooked_write;
+}
+
+static void pass_time(void)
+{
+	work(5);
+}
+
+TEST(the_time_of_changing_passes_is_enabled_time)
+{
+	power_on_with_hook();
+	begin("instructions:counter=12,instructions:u:counter=12", OPTIONS(driver, .plan = &split));
+	hook.handler = pass_time;
+	for (unsigned pass = 1; pass < 5; pass++)
+		assert_int_equal(p4pmu_driver_select(rig.driver, pass % 2, NULL), 0);
+	hook.handler = NULL;
+	assert_int_equal(reading(0).enabled_ns, rig.port.clock(rig.port.context));
+	assert_true(reading(0).running_ns + reading(1).running_ns < reading(0).enabled_ns);
+}
+
+static void read_in_handler(void)
+{
+	assert_int_equal(reading(0).raw, 3 * (WRAP / 3 + 10));
+	assert_int_equal(reading(0).flags, 0);
+	assert_int_equal(p4pmu_driver_stop(rig.driver, NULL), P4PMU_E_BUSY);
+	hook.calls++;
+}
+
+TEST(a_read_inside_any_access_of_another_call_has_the_right_total)
+{
+	power_on_with_hook();
+	begin("instructions:counter=12,instructions:u:counter=12",
+	      OPTIONS(driver, .flags = P4PMU_DRIVER_VERIFY, .plan = &split));
+	for (int i = 0; i < 32; i++) {
+		work(WRAP / 3 / 32);
+		reading(0);
+	}
+	work(WRAP / 3 % 32 + 10); /* across the wrap */
+	hook.handler = read_in_handler;
+	assert_exact(0, 3 * (WRAP / 3 + 10));
+	assert_int_equal(p4pmu_driver_stop(rig.driver, NULL), 0);
+	assert_int_equal(p4pmu_driver_start(rig.driver, NULL), 0);
+	assert_int_equal(p4pmu_driver_select(rig.driver, 1, NULL), 0);
+	assert_int_equal(p4pmu_driver_select(rig.driver, 0, NULL), 0);
+	assert_int_equal(p4pmu_driver_suspend(rig.driver, NULL), 0);
+	assert_int_equal(p4pmu_driver_resume(rig.driver, NULL), 0);
+	assert_exact(0, 3 * (WRAP / 3 + 10));
+	assert_true(hook.calls > 200);
+}
+
+static void overflow_once(void)
+{
+	if (++hook.calls != hook.chosen)
+		return;
+	work(50);
+	assert_int_equal(p4pmu_driver_interrupt(rig.driver, NULL, NULL), 1);
+}
+
+TEST(an_interrupt_inside_any_access_of_a_read_spoils_neither)
+{
+	for (hook.chosen = 1; hook.chosen <= 16; hook.chosen++) {
+		power_on_with_hook();
+		begin("instructions:period=300,cycles",
+		      OPTIONS(driver, .flags = P4PMU_DRIVER_VERIFY | P4PMU_DRIVER_INTERRUPTS));
+		work(60);
+		hook.handler = overflow_once;
+		assert_counts(330, 110);
+		work(1);
+		assert_counts(333, 111);
+	}
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -324,6 +576,16 @@ int main(void)
 		cmocka_unit_test(whichever_access_fails_every_register_ends_as_it_was),
 		cmocka_unit_test(a_failed_stop_or_read_can_be_tried_again),
 		cmocka_unit_test(what_cannot_be_driven_is_refused_before_any_write),
+		cmocka_unit_test(a_counter_that_linux_has_taken_is_left_alone_by_every_call),
+		cmocka_unit_test(an_escr_that_another_counter_has_come_to_use_is_left_alone),
+		cmocka_unit_test(tasks_that_suspend_their_drivers_share_a_counter_exactly),
+		cmocka_unit_test(a_task_that_only_stops_its_driver_learns_that_its_counter_is_gone),
+		cmocka_unit_test(a_sleep_that_clears_the_registers_needs_a_suspend_or_is_noticed),
+		cmocka_unit_test(
+			a_resume_waits_for_busy_registers_and_keeps_what_is_left_of_a_period),
+		cmocka_unit_test(the_time_of_changing_passes_is_enabled_time),
+		cmocka_unit_test(a_read_inside_any_access_of_another_call_has_the_right_total),
+		cmocka_unit_test(an_interrupt_inside_any_access_of_a_read_spoils_neither),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

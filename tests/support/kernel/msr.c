@@ -33,8 +33,10 @@ static int fake_lock(const struct os *os, int fd, enum lock_action action, uint6
 		     uint64_t length)
 {
 	struct fake *fake = fake_of(os);
-	int *holders = device_at(fake, fd)->lock_holders;
 
+	if (!descriptor_at(fake, fd)->device)
+		return -ENOLCK;
+	int *holders = device_at(fake, fd)->lock_holders;
 	assert_true(start + length <= LOCK_BYTES);
 	if (fails_now(fake))
 		return -fake->fail_with;
@@ -42,6 +44,8 @@ static int fake_lock(const struct os *os, int fd, enum lock_action action, uint6
 		fake->awaited_byte = start;
 	for (uint64_t i = start; i < start + length; i++) {
 		if (holders[i] && holders[i] != fd) {
+			if (action == LOCK_RELEASE)
+				continue;
 			/* The library looks before it takes, and nobody could end a wait. */
 			assert_int_equal(action, LOCK_TEST);
 			return 1;

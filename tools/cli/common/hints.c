@@ -50,6 +50,8 @@ void add_hint(struct p4pmu_error *why, const struct request *request)
 		offer_machine(why, request, "; --ht describes one");
 	} else if (is(why, P4PMU_E_UNSUPPORTED, "measure whole CPUs")) {
 		append(why, "; -a or -C chooses the CPUs");
+	} else if (is(why, P4PMU_E_CONFLICT, "p4pmu_host_reset()")) {
+		append(why, "; run `p4pmu reset`");
 	} else if (host_lacks_event) {
 		append(why, "; `p4pmu list` shows other events");
 	}
