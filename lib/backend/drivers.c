@@ -161,6 +161,13 @@ static void notes(const struct p4pmu_counters *counters, struct text *text)
 	p4pmu_registers_format(counters->machine.pmu, &drivers->avoided, names, sizeof names);
 	if (*names)
 		p4pmu_print(text, "in use by someone else, and left alone: %s\n", names);
+	for (size_t i = 0; drivers->kind->has_abandoned_counters && i < drivers->count; i++) {
+		if (drivers->kind->has_abandoned_counters(drivers->list[i].device)) {
+			p4pmu_print(text, "an msr user that was killed left counters running, "
+					  "which p4pmu_host_reset() clears\n");
+			break;
+		}
+	}
 }
 
 int p4pmu_drivers_create(struct p4pmu_counters *counters, const struct device_kind *kind,

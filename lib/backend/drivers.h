@@ -13,6 +13,8 @@ struct device_kind {
 	bool is_hardware;     /* so the child of a fork() has no copy of its own */
 	/* Optional: improve on the driver's explanation of a failure. */
 	void (*explain)(const void *device, int status, struct p4pmu_error *why);
+	/* Optional: whether it was found with counters that a dead user left running. */
+	bool (*has_abandoned_counters)(const void *device);
 	/* Optional: called once the driver is closed, or in a forked child in place of that. */
 	void (*close)(void *device, bool in_child);
 };

@@ -4,6 +4,8 @@ import support
 from boot import Boot, msr_stat, stat
 
 INSTRUCTIONS = 0x20005  # in a tick of the Pentium 4
+MSR = "--backend msr -C 0"
+ONLINE = "/sys/devices/system/cpu/cpu1/online"
 
 
 def wait_for(name):
@@ -25,9 +27,6 @@ def killed(name, events):
             "true")
 
 
-MSR = "--backend msr -C 0"
-
-
 class Pentium4(Boot):
     options = ["--cpu=p4"]
     steps = {
@@ -41,9 +40,8 @@ class Pentium4(Boot):
         "reset": "p4pmu reset --json",
         "cured": msr_stat("instructions", "tick 1000"),
         "idle": "p4pmu reset",
-        "live": f"{in_background('e', 'instructions', MSR)}; "
-                f"{in_background('f', 'cycles', '-a')}; p4pmu reset --json -C 0; "
-                f"{end('f')}; tick 1000; {end('e')}",
+        "live": f"{in_background('f', 'cycles', '-a')}; {in_background('e', 'instructions', MSR)}; "
+                f"p4pmu reset --json -C 0; tick 1000; {end('e')}; {end('f')}",
         "survivor": "cat e",
         "forced": f"{in_background('g', 'instructions', MSR)}; p4pmu reset --force; {end('g')}",
         "victim": "cat g",
@@ -72,9 +70,6 @@ class Pentium4(Boot):
         self.assert_exact("survivor", 1000 * INSTRUCTIONS)
         self.assertIn("cleared IQ_COUNTER0", self.output("forced"))
         self.assertEqual(self.objects("victim")[0]["state"], "unreliable")
-
-
-ONLINE = "/sys/devices/system/cpu/cpu1/online"
 
 
 class Hotplug(Boot):
@@ -107,8 +102,10 @@ class KnightsLanding(Boot):
                          [("linux", False), ("none", True), ("none", True)])
 
     def test_the_time_between_passes_is_enabled_time(self):
-        for line in self.objects("multiplexed"):
-            self.assertGreaterEqual(line["enabled_ns"], 500000000)
+        lines = self.objects("multiplexed")
+        # Two events run in each of two passes, and each change of pass takes time.
+        self.assertEqual([line["state"] for line in lines], ["scaled"] * 4)
+        self.assertGreater(lines[0]["enabled_ns"], sum(line["running_ns"] for line in lines) // 2)
 
 
 if __name__ == "__main__":

@@ -87,6 +87,11 @@ static void explain(const void *context, int status, struct p4pmu_error *why)
 	p4pmu_error_prepend(why, subject);
 }
 
+static bool has_abandoned_counters(const void *device)
+{
+	return ((const struct device *)device)->has_abandoned_counters;
+}
+
 static void close_device(void *context, bool in_child)
 {
 	const struct device *device = context;
@@ -267,6 +272,7 @@ int p4pmu_msr_open(struct p4pmu_counters *counters, struct p4pmu_error *why)
 {
 	static const struct device_kind msr = { .is_hardware = true,
 						.explain = explain,
+						.has_abandoned_counters = has_abandoned_counters,
 						.close = close_device };
 	const struct cpus *cpus = &counters->scope.cpus;
 	struct site site;

@@ -177,10 +177,8 @@ static int advance(struct p4pmu_driver *driver, struct tally *tally, bool may_wr
 		if (status < 0)
 			return status;
 	}
-	/* After the values, to vouch for them, and before any flag is cleared. A stop has just
-	 * looked. */
+	/* After the values, to vouch for them, and before any flag is cleared. */
 	if ((driver->flags & P4PMU_DRIVER_VERIFY || tally->counted_flags) &&
-	    !(driver->stopping && may_write) &&
 	    (intruder = p4pmu_find_intruder(driver, may_write)) < 0)
 		return intruder;
 	for (unsigned i = 0; i < tally->count; i++) {

@@ -251,6 +251,11 @@ TEST(a_reset_clears_what_nobody_owns_and_the_rest_only_by_force)
 	struct p4pmu_counters *refused;
 	assert_int_equal(open_on(&refused, "0", "branch-misses"), P4PMU_E_CONFLICT);
 	assert_contains(fake->why.message, "was killed");
+	assert_int_equal(open_on(&refused, "0", "cycles"), 0);
+	char notes[512];
+	p4pmu_counters_notes(refused, NULL, notes, sizeof notes);
+	assert_contains(notes, "was killed");
+	assert_int_equal(p4pmu_counters_close(refused, NULL), 0);
 
 	struct sweep sweep = { CLEAR_ABANDONED, note_counter, found };
 	assert_int_equal(p4pmu_msr_sweep(&fake->os, NULL, &sweep, NULL), 0);
@@ -289,6 +294,48 @@ TEST(a_forked_child_reads_and_closes_without_writing_a_register)
 	fake_assert_idle(fake);
 }
 
+static struct {
+	ssize_t (*pread)(const struct os *, int, void *, size_t, uint64_t);
+	struct p4pmu_counters *counters; /* NULL while the handler runs */
+	unsigned reads;
+} nested;
+
+static ssize_t pread_after_handler(const struct os *os, int fd, void *value, size_t size,
+				   uint64_t address)
+{
+	struct p4pmu_counters *counters = nested.counters;
+
+	nested.counters = NULL;
+	if (counters) {
+		assert_int_equal(first_count(counters).count, 30);
+		assert_int_equal(first_count(counters).state, P4PMU_COUNT_EXACT);
+		nested.reads++;
+	}
+	nested.counters = counters;
+	return nested.pread(os, fd, value, size, address);
+}
+
+TEST(a_handler_reads_a_handle_that_is_being_read_stopped_or_started)
+{
+	struct p4pmu_counters *counters;
+
+	boot();
+	assert_int_equal(open_on(&counters, "0", "instructions"), 0);
+	assert_int_equal(p4pmu_counters_start(counters, NULL), 0);
+	work(10);
+	nested.pread = fake->os.pread;
+	nested.counters = counters;
+	fake->os.pread = pread_after_handler;
+	assert_int_equal(first_count(counters).count, 30);
+	assert_int_equal(p4pmu_counters_stop(counters, NULL), 0);
+	assert_int_equal(p4pmu_counters_start(counters, NULL), 0);
+	assert_true(nested.reads > 10);
+	nested.counters = NULL;
+	work(10);
+	assert_int_equal(first_count(counters).count, 60);
+	assert_int_equal(p4pmu_counters_close(counters, NULL), 0);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -302,6 +349,7 @@ int main(void)
 		cmocka_unit_test(whichever_access_or_lock_fails_nothing_is_left_behind),
 		cmocka_unit_test(a_reset_clears_what_nobody_owns_and_the_rest_only_by_force),
 		cmocka_unit_test(a_forked_child_reads_and_closes_without_writing_a_register),
+		cmocka_unit_test(a_handler_reads_a_handle_that_is_being_read_stopped_or_started),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

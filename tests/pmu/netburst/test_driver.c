@@ -335,9 +335,9 @@ TEST(a_counter_that_linux_has_taken_is_left_alone_by_every_call)
 		if (call == 4)
 			assert_ok(p4pmu_driver_suspend(rig.driver, &rig.why), rig.why);
 		if (call)
-			assert_true(reading(0).flags & P4PMU_DOUBT_REGISTERS || call == 3);
-		if (call == 2 || call == 3)
-			assert_true(reading(call == 2 ? 2 : 0).flags & P4PMU_DOUBT_REGISTERS);
+			assert_int_equal(reading(0).flags, P4PMU_DOUBT_REGISTERS);
+		if (call == 2)
+			assert_int_equal(reading(2).flags, P4PMU_DOUBT_REGISTERS);
 		assert_ok(p4pmu_driver_close(rig.driver, &rig.why), rig.why);
 		work(100);
 		assert_int_equal(peek(0x30c), 0x8000000001 + 300);
