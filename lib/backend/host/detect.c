@@ -4,6 +4,7 @@
 #include <p4pmu/intel.h>
 
 #include "backend/host/host.h"
+#include "backend/perf/perf.h"
 #include "core/family.h"
 #include "pmu/models.h"
 
@@ -45,7 +46,7 @@ static bool runs_threads(const struct os *os)
 	return active > 0 || p4pmu_cpus_count(&siblings) > 1;
 }
 
-void p4pmu_host_detect(const struct os *os, struct p4pmu_machine *machine)
+static void detect_processor(const struct os *os, struct p4pmu_machine *machine)
 {
 	uint32_t leaf[4];
 
@@ -60,21 +61,41 @@ void p4pmu_host_detect(const struct os *os, struct p4pmu_machine *machine)
 		(struct p4pmu_machine){ .size = sizeof *machine,
 					.pmu = *vendor ? find_x86_model(vendor, leaf[EAX])
 						       : p4pmu_model_of_processor(os->platform(os)),
-					.paranoid = p4pmu_host_paranoid(os),
 					.signature = leaf[EAX] };
 	if (!strcmp(vendor, "GenuineIntel"))
 		detect_branch_stack(os, machine);
 	if (runs_threads(os))
 		machine->flags |= P4PMU_MACHINE_HT;
-	if (!p4pmu_host_privileged(os))
+}
+
+void p4pmu_host_detect(const struct os *os, struct p4pmu_machine *machine)
+{
+	const struct rights rights = p4pmu_host_rights(os);
+
+	detect_processor(os, machine);
+	machine->paranoid = MIN(rights.paranoid, 1);
+	if (!rights.privileged)
 		machine->flags |= P4PMU_MACHINE_UNPRIVILEGED;
+}
+
+void p4pmu_host_machine_on(const struct os *os, struct p4pmu_machine *machine)
+{
+	const struct rights rights = p4pmu_host_rights(os);
+
+	detect_processor(os, machine);
+	machine->paranoid = rights.paranoid;
+	if (rights.shut_out || !rights.privileged)
+		machine->flags |= P4PMU_MACHINE_UNPRIVILEGED;
+	/* Verdicts refuse every event above level 2, which this kernel does not. */
+	if (!rights.shut_out && !rights.privileged)
+		machine->paranoid = MIN(rights.paranoid, 2);
 }
 
 int p4pmu_host_machine(struct p4pmu_machine *machine, struct p4pmu_error *why)
 {
 	struct p4pmu_machine host;
 
-	p4pmu_host_detect(p4pmu_os(), &host);
+	p4pmu_host_machine_on(p4pmu_os(), &host);
 	if (p4pmu_copy_out(machine, &host, sizeof host))
 		return FAIL(why, P4PMU_E_ARGUMENT,
 			    "struct p4pmu_machine has no valid size; set its size member to its "
@@ -95,4 +116,36 @@ int p4pmu_host_require(const struct os *os, const struct p4pmu_machine *wanted,
 		    "this host's PMU is %s, not %s; count that one on the mock backend, which "
 		    "simulates it",
 		    p4pmu_pmu_name(machine->pmu), p4pmu_pmu_name(given.pmu));
+}
+
+struct kind_search {
+	const struct os *os;
+	uint32_t type;
+	struct core_kind *kind;
+};
+
+static int match_kind(void *context, const char *name)
+{
+	const struct kind_search *search = context;
+
+	snprintf(search->kind->name, sizeof search->kind->name, "%s", name);
+	return p4pmu_read_number(search->os, -1, SYSFS_PMUS "/%s/type", name) == search->type &&
+	       p4pmu_cpus_read(search->os, &search->kind->cpus, SYSFS_PMUS "/%s/cpus", name);
+}
+
+bool p4pmu_host_lacks_extended_type(const struct os *os, const struct perf_event_attr *attr,
+				    struct core_kind *kind)
+{
+	struct kind_search search = { os, (uint32_t)(attr->config >> 32), kind };
+	/* Every core counts cycles, so only the type can be at fault. */
+	struct perf_event_attr cycles = { .type = PERF_TYPE_HARDWARE,
+					  .config = attr->config & BITS(63, 32),
+					  .exclude_kernel = 1 };
+
+	if ((attr->type != PERF_TYPE_HARDWARE && attr->type != PERF_TYPE_HW_CACHE) || !search.type)
+		return false;
+	int error = p4pmu_perf_probe(os, &cycles, THIS_THREAD);
+
+	return (error == ENOENT || error == EINVAL) &&
+	       os->list(os, SYSFS_PMUS, match_kind, &search) > 0;
 }

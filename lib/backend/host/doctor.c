@@ -19,15 +19,18 @@ static int check_processor(const struct doctor *doctor)
 
 static int check_privilege(const struct doctor *doctor)
 {
-	int level = doctor->machine.paranoid;
+	const struct rights rights = p4pmu_host_rights(doctor->os);
+	const char *needed = rights.shut_out ? "CAP_SYS_ADMIN" : p4pmu_host_capability(doctor->os);
 
-	if (!(doctor->machine.flags & P4PMU_MACHINE_UNPRIVILEGED))
+	if (rights.privileged && !rights.shut_out)
 		return FINDING(doctor, P4PMU_HEALTH_OK,
 			       "this user has CAP_PERFMON or CAP_SYS_ADMIN, so perf_event_paranoid "
 			       "(%d) does not apply",
-			       level);
-	return FINDING(doctor, level > 0 ? P4PMU_HEALTH_LIMITED : P4PMU_HEALTH_OK,
-		       "this user lacks CAP_PERFMON, so perf_event_paranoid (%d) applies", level);
+			       rights.paranoid);
+	return FINDING(doctor, rights.paranoid > 0 ? P4PMU_HEALTH_LIMITED : P4PMU_HEALTH_OK,
+		       "this user lacks %s%s, so perf_event_paranoid (%d) applies%s", needed,
+		       rights.namespaced ? " outside its user namespace" : "", rights.paranoid,
+		       rights.shut_out ? " and forbids all measuring" : "");
 }
 
 static int check_filter(const struct doctor *doctor)

@@ -8,7 +8,11 @@
 
 #define SYSFS_PMUS "/sys/bus/event_source/devices"
 
+/* The host as the backends plan for it, with `paranoid` at most 1. A verdict does not know the
+ * scope, so only its strongest cure, level 0, is sure to be enough. The lesser denials are left to
+ * the kernel, and explained when they come. */
 void p4pmu_host_detect(const struct os *os, struct p4pmu_machine *machine);
+void p4pmu_host_machine_on(const struct os *os, struct p4pmu_machine *machine);
 
 /* The host, for a backend that runs on it. `wanted` may be NULL; another PMU is refused. */
 int p4pmu_host_require(const struct os *os, const struct p4pmu_machine *wanted,
@@ -20,9 +24,37 @@ bool p4pmu_host_watchdog(const struct os *os);
 /* Most samples a second that Linux takes of one event. */
 uint64_t p4pmu_host_max_sample_rate(const struct os *os);
 
-/* Whether perf_event_paranoid does not bind the caller, and its level. */
-bool p4pmu_host_privileged(const struct os *os);
-int p4pmu_host_paranoid(const struct os *os);
+/* What Linux lets the caller measure. */
+struct rights {
+	int paranoid;
+	bool privileged; /* has CAP_PERFMON or CAP_SYS_ADMIN, in the first user namespace */
+	bool namespaced; /* is in another one, where capabilities do not count */
+	/* The level forbids every event without CAP_SYS_ADMIN. Distributions patch that in; other
+	 * kernels treat a level above 2 as 2. */
+	bool shut_out;
+};
+
+struct rights p4pmu_host_rights(const struct os *os);
+
+/* The capability that lifts levels up to 2 on this kernel. */
+const char *p4pmu_host_capability(const struct os *os);
+
+/* The errno with which Linux refuses even the least demanding event, or 0. */
+int p4pmu_host_refusal(const struct os *os);
+
+/* Whether a task runs as another user than the caller. */
+bool p4pmu_host_is_other_user(const struct os *os, int pid);
+
+/* One kind of core of a hybrid host. */
+struct core_kind {
+	char name[64]; /* of its PMU */
+	struct cpus cpus;
+};
+
+/* Whether `attr` is a generic event for one kind of core, on a kernel that does not understand the
+ * PMU's type in bits 63-32 of its config. If so, `kind` is filled. */
+bool p4pmu_host_lacks_extended_type(const struct os *os, const struct perf_event_attr *attr,
+				    struct core_kind *kind);
 
 /* Whether a seccomp filter screens the caller's system calls. */
 bool p4pmu_host_filtered(const struct os *os);

@@ -1,15 +1,12 @@
 /* What the kernel's settings let this user do. */
 #include <fcntl.h>
 #include <linux/capability.h>
+#include <stdio.h>
 #include <stdlib.h>
 
 #include "backend/host/host.h"
+#include "backend/perf/perf.h"
 #include "core/base/error.h"
-
-int p4pmu_host_paranoid(const struct os *os)
-{
-	return (int)p4pmu_read_number(os, 2, "/proc/sys/kernel/perf_event_paranoid");
-}
 
 uint64_t p4pmu_host_max_sample_rate(const struct os *os)
 {
@@ -22,30 +19,91 @@ bool p4pmu_host_watchdog(const struct os *os)
 	return p4pmu_read_number(os, 0, "/proc/sys/kernel/nmi_watchdog") > 0;
 }
 
-/* A hex field of the caller's status file, or 0. A long list of groups can precede it. */
-static uint64_t status_field(const struct os *os, const char *label)
+/* The first number of a field in a task's status file, or 0. A long list of groups can precede it.
+ */
+static uint64_t status_field(const struct os *os, const char *task, const char *label, int base)
 {
 	char status[16384];
 
-	p4pmu_read_file(os, status, sizeof status, "/proc/thread-self/status");
+	/* Linux 3.17 added thread-self. */
+	if (p4pmu_read_file(os, status, sizeof status, "/proc/%s/status",
+			    task ? task : "thread-self") == -ENOENT &&
+	    !task)
+		p4pmu_read_file(os, status, sizeof status, "/proc/self/status");
 	const char *line = strstr(status, label);
-	return line ? strtoull(line + strlen(label), NULL, 16) : 0;
+	return line ? strtoull(line + strlen(label), NULL, base) : 0;
 }
 
-bool p4pmu_host_privileged(const struct os *os)
+bool p4pmu_host_is_other_user(const struct os *os, int pid)
+{
+	char task[16];
+
+	snprintf(task, sizeof task, "%d", pid);
+	return status_field(os, task, "\nUid:", 10) != status_field(os, NULL, "\nUid:", 10);
+}
+
+int p4pmu_host_refusal(const struct os *os)
+{
+	struct perf_event_attr attr = { .type = PERF_TYPE_SOFTWARE,
+					.config = PERF_COUNT_SW_TASK_CLOCK,
+					.exclude_kernel = 1 };
+
+	return p4pmu_perf_probe(os, &attr, THIS_THREAD);
+}
+
+struct rights p4pmu_host_rights(const struct os *os)
 {
 	char map[128];
+	int level = (int)p4pmu_read_number(os, 2, "/proc/sys/kernel/perf_event_paranoid");
+	/* Only the first user namespace maps every user. */
+	bool namespaced = p4pmu_read_file(os, map, sizeof map, "/proc/self/uid_map") != -ENOENT &&
+			  !strstr(map, " 4294967295");
+	uint64_t held = namespaced ? 0 : status_field(os, NULL, "\nCapEff:", 16);
 
-	/* Only the first user namespace maps every user, and only its capabilities count. */
-	if (p4pmu_read_file(os, map, sizeof map, "/proc/self/uid_map") != -ENOENT &&
-	    !strstr(map, " 4294967295"))
-		return false;
-	return status_field(os, "\nCapEff:") & (BIT(CAP_SYS_ADMIN) | BIT(CAP_PERFMON));
+	return (struct rights){
+		.paranoid = level,
+		.privileged = held & (BIT(CAP_SYS_ADMIN) | BIT(CAP_PERFMON)),
+		.namespaced = namespaced,
+		.shut_out = level > 2 && !(held & BIT(CAP_SYS_ADMIN)) &&
+			    p4pmu_host_refusal(os) == EACCES,
+	};
+}
+
+const char *p4pmu_host_capability(const struct os *os)
+{
+	/* Linux 5.8 added CAP_PERFMON. */
+	return p4pmu_read_number(os, CAP_PERFMON, "/proc/sys/kernel/cap_last_cap") < CAP_PERFMON
+		       ? "CAP_SYS_ADMIN"
+		       : "CAP_PERFMON";
 }
 
 bool p4pmu_host_filtered(const struct os *os)
 {
-	return status_field(os, "\nSeccomp:") != 0;
+	return status_field(os, NULL, "\nSeccomp:", 10) != 0;
+}
+
+/* Only root may read a plain mount of tracefs, so anyone else needs one for their group. */
+static void explain_tracefs(const struct os *os, bool mounted, struct p4pmu_error *why)
+{
+	const struct rights rights = p4pmu_host_rights(os);
+	bool root = !rights.namespaced && !status_field(os, NULL, "\nUid:", 10);
+
+	p4pmu_error_append(why, "; run mount %s", mounted ? "-o remount," : "-t tracefs ");
+	if (mounted || !root) {
+		p4pmu_error_append(why, "%smode=750,gid=", mounted ? "" : "-o ");
+		if (rights.namespaced)
+			p4pmu_error_append(why, "GROUP ");
+		else
+			p4pmu_error_append(why, "%u ",
+					   (unsigned)status_field(os, NULL, "\nGid:", 10));
+	}
+	p4pmu_error_append(
+		why, "%s/sys/kernel/tracing%s%s", mounted ? "" : "nodev ", root ? "" : " as root",
+		rights.namespaced ? " outside the user namespace, with this user's group" : "");
+	if (rights.shut_out || (!rights.privileged && rights.paranoid > 1))
+		p4pmu_error_append(why,
+				   "; to count one, also run sysctl kernel.perf_event_paranoid=%d",
+				   rights.privileged ? 2 : 1);
 }
 
 const char *p4pmu_host_tracefs(const struct os *os, struct p4pmu_error *why)
@@ -61,14 +119,13 @@ const char *p4pmu_host_tracefs(const struct os *os, struct p4pmu_error *why)
 			return places[i];
 		}
 		if (fd == -EACCES) {
-			p4pmu_error_set(why, P4PMU_E_PERMISSION,
-					"this user may not read %s; run as root, or mount tracefs "
-					"with a mode or group that lets this user in",
+			p4pmu_error_set(why, P4PMU_E_PERMISSION, "this user may not read %s",
 					places[i]);
+			explain_tracefs(os, i == 0, why);
 			return NULL;
 		}
 	}
-	p4pmu_error_set(why, P4PMU_E_NO_DEVICE,
-			"tracefs is not mounted; run mount -t tracefs nodev /sys/kernel/tracing");
+	p4pmu_error_set(why, P4PMU_E_NO_DEVICE, "tracefs is not mounted");
+	explain_tracefs(os, false, why);
 	return NULL;
 }

@@ -36,8 +36,16 @@ static int real_open(const struct os *os UNUSED, const char *path, int flags)
 static int real_perf_open(const struct os *os UNUSED, const struct perf_event_attr *attr, int pid,
 			  int cpu, int group)
 {
-	return (int)or_errno(TEMP_FAILURE_RETRY(
-		syscall(SYS_perf_event_open, attr, pid, cpu, group, PERF_FLAG_FD_CLOEXEC)));
+	long fd = TEMP_FAILURE_RETRY(
+		syscall(SYS_perf_event_open, attr, pid, cpu, group, PERF_FLAG_FD_CLOEXEC));
+
+	/* Linux 3.14 added the flag. */
+	if (fd < 0 && errno == EINVAL) {
+		fd = TEMP_FAILURE_RETRY(syscall(SYS_perf_event_open, attr, pid, cpu, group, 0UL));
+		if (fd >= 0)
+			fcntl((int)fd, F_SETFD, FD_CLOEXEC);
+	}
+	return (int)or_errno(fd);
 }
 
 static void real_close(const struct os *os UNUSED, int fd)

@@ -1,10 +1,40 @@
-/* Opening one event. */
+/* Opening one event, in the form that this kernel takes. */
+#include "backend/host/host.h"
 #include "backend/perf/perf.h"
+
+/* Some drivers, such as Apple's, cannot count while a virtual machine runs, and want that said.
+ * The attr keeps the change, which the notes report. */
+static int open_on_host(const struct os *os, struct perf_event_attr *attr, struct target target,
+			int leader_fd)
+{
+	int fd = os->perf_open(os, attr, target.pid, target.cpu, leader_fd);
+
+	if (fd != -EOPNOTSUPP || attr->exclude_guest || attr->exclude_host)
+		return fd;
+	attr->exclude_guest = 1;
+	fd = os->perf_open(os, attr, target.pid, target.cpu, leader_fd);
+	attr->exclude_guest = fd >= 0;
+	return fd;
+}
 
 int p4pmu_perf_open_event(const struct os *os, struct perf_event_attr *attr, struct target target,
 			  int leader_fd)
 {
-	return os->perf_open(os, attr, target.pid, target.cpu, leader_fd);
+	struct core_kind kind;
+
+	/* Before Linux 5.13, a cache event's type is ignored, and any kind of core may count it. */
+	if (target.cpu < 0 && attr->type == PERF_TYPE_HW_CACHE &&
+	    p4pmu_host_lacks_extended_type(os, attr, &kind))
+		return -ENOENT;
+	int fd = open_on_host(os, attr, target, leader_fd);
+
+	/* On one CPU, Linux finds the same PMU without being told. */
+	if ((fd == -ENOENT || fd == -EINVAL) && target.cpu >= 0 &&
+	    p4pmu_host_lacks_extended_type(os, attr, &kind) && cpus_has(&kind.cpus, target.cpu)) {
+		attr->config &= UINT32_MAX;
+		fd = open_on_host(os, attr, target, leader_fd);
+	}
+	return fd;
 }
 
 int p4pmu_perf_probe(const struct os *os, struct perf_event_attr *attr, struct target target)

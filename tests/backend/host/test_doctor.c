@@ -48,6 +48,18 @@ TEST(the_doctor_follows_the_users_rights)
 	assert_int_equal(p4pmu_host_diagnose(NULL, NULL), P4PMU_E_ARGUMENT);
 }
 
+TEST(cap_perfmon_lifts_level_3_only_where_the_kernel_agrees)
+{
+	struct fake *fake = fake_new(SKYLAKE);
+
+	fake_file(fake, PARANOID, "3\n");
+	fake_file(fake, STATUS, "Name:\ttest\nCapEff:\t0000004000000000\n");
+	expect(fake, "privilege", P4PMU_HEALTH_OK, "does not apply");
+	fake->refusal = EACCES;
+	expect(fake, "privilege", P4PMU_HEALTH_LIMITED, "lacks CAP_SYS_ADMIN");
+	expect(fake, "whole-cpus", P4PMU_HEALTH_UNAVAILABLE, "perf_event_paranoid=2");
+}
+
 TEST(the_doctor_follows_the_machine)
 {
 	struct fake *fake = fake_new(SKYLAKE);
@@ -79,6 +91,7 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(the_doctor_follows_the_users_rights),
+		cmocka_unit_test(cap_perfmon_lifts_level_3_only_where_the_kernel_agrees),
 		cmocka_unit_test(the_doctor_follows_the_machine),
 	};
 
