@@ -11,44 +11,16 @@
 #include <unistd.h>
 
 #include "common/cli.h"
+#include "common/signals.h"
 
-enum { SECOND = 1000000000, CANNOT_RUN = 126, NOT_FOUND = 127, BY_SIGNAL = 128 };
-
-static const int held[] = { SIGINT, SIGTERM, SIGQUIT, SIGHUP, SIGCHLD };
+enum { SECOND = 1000000000, CANNOT_RUN = 126, NOT_FOUND = 127 };
 
 /* How this program was started, which is how a command starts too. */
-static sigset_t first_mask;
-static struct sigaction first_actions[LENGTH(held)];
 static struct rlimit first_file_limit;
-
-static volatile sig_atomic_t caught, from_terminal;
-
-static void catch_signal(int signal, siginfo_t *info, void *context)
-{
-	(void)context;
-	if (signal == SIGCHLD)
-		return;
-	caught = signal;
-	from_terminal = info->si_code == SI_KERNEL;
-}
 
 void prepare_to_measure(void)
 {
-	struct sigaction action = { .sa_sigaction = catch_signal, .sa_flags = SA_SIGINFO };
-	sigset_t mask;
-
-	sigemptyset(&mask);
-	sigaddset(&mask, SIGPIPE);
-	sigaddset(&mask, SIGXFSZ);
-	for (size_t i = 0; i < LENGTH(held); i++)
-		sigaddset(&mask, held[i]);
-	sigprocmask(SIG_BLOCK, &mask, &first_mask);
-	for (size_t i = 0; i < LENGTH(held); i++) {
-		sigaction(held[i], NULL, &first_actions[i]);
-		/* nohup is obeyed. */
-		if (held[i] != SIGHUP || first_actions[i].sa_handler != SIG_IGN)
-			sigaction(held[i], &action, NULL);
-	}
+	catch_signals();
 	/* There is a descriptor for each event, thread and CPU. */
 	getrlimit(RLIMIT_NOFILE, &first_file_limit);
 	setrlimit(RLIMIT_NOFILE,
@@ -61,9 +33,7 @@ static _Noreturn void run_when_released(int gate, char **argv)
 
 	if (read(gate, &go, 1) != 1)
 		_exit(EXIT_NO);
-	for (size_t i = 0; i < LENGTH(held); i++)
-		sigaction(held[i], &first_actions[i], NULL);
-	sigprocmask(SIG_SETMASK, &first_mask, NULL);
+	restore_signals();
 	setrlimit(RLIMIT_NOFILE, &first_file_limit);
 	execvp(argv[0], argv);
 
@@ -79,7 +49,9 @@ bool child_start(struct child *child, char **argv)
 	if (!argv)
 		return true;
 	*child = (struct child){ .argv = argv, .status = EXIT_NO };
-	pid_t pid = socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) ? -1 : fork();
+	pid_t pid = socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends)
+			    ? -1
+			    : fork_with_signals_held();
 
 	if (!pid) {
 		close(ends[0]);
@@ -167,8 +139,6 @@ void child_finish(struct child *child)
 
 bool child_wait(struct child *child, struct pollfd *fds, size_t count, uint64_t timeout_ns)
 {
-	sigset_t open_mask;
-
 	if (child->ended)
 		return true;
 	/* While the command has its second of grace, look at the clock often. */
@@ -176,19 +146,13 @@ bool child_wait(struct child *child, struct pollfd *fds, size_t count, uint64_t 
 	uint64_t wait = timeout_ns < most ? timeout_ns : most;
 	struct timespec timeout = { (time_t)(wait / SECOND), (long)(wait % SECOND) };
 
-	sigprocmask(SIG_BLOCK, NULL, &open_mask);
-	for (size_t i = 0; i < LENGTH(held); i++)
-		sigdelset(&open_mask, held[i]);
-	/* With a descriptor ready, ppoll() lets no signal in, so ask once more without any. */
-	if (ppoll(fds, count, &timeout, &open_mask) > 0)
-		ppoll(NULL, 0, &(struct timespec){ 0 }, &open_mask);
-	if (caught && !child->signal) {
-		child->signal = caught;
-		child->status = BY_SIGNAL + caught;
+	poll_until_signal(fds, count, &timeout, child->signal);
+	if (ending_signal() && !child->signal) {
+		child->signal = ending_signal();
+		child->status = BY_SIGNAL + child->signal;
 		child->deadline_ns = now_ns() + SECOND;
-		/* The terminal has sent its signal to the command as well. */
-		if (child->pid && !from_terminal)
-			kill(child->pid, caught);
+		if (child->pid && !ending_signal_is_from_terminal())
+			kill(child->pid, child->signal);
 	}
 	if (child->pid)
 		reap(child, WNOHANG);

@@ -1,4 +1,4 @@
-/* The command under measurement, and the signals that end a measurement. */
+/* The command under measurement. */
 #ifndef P4PMU_CLI_CHILD_H
 #define P4PMU_CLI_CHILD_H
 
@@ -20,9 +20,8 @@ struct child {
 	struct p4pmu_counters *page_faults; /* for child_is_detached() */
 };
 
-/* Call it before opening anything. From here on SIGINT, SIGTERM, SIGHUP and SIGQUIT arrive only
- * inside child_wait(), and a broken pipe is a write error, so the caller always gets to clean up.
- * It also raises the limit on descriptors. A command inherits none of this. */
+/* Call it before opening anything. It calls catch_signals(), and raises the limit on descriptors. A
+ * command inherits neither. */
 void prepare_to_measure(void);
 
 /* Fork, and hold the child before its exec. `argv` may be NULL. False after a message. */

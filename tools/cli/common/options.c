@@ -3,14 +3,20 @@
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include <p4pmu/branch.h>
 #include <p4pmu/host.h>
 
 #include "common/cli.h"
+#include "common/output.h"
+#include "common/process.h"
 
 /* What getopt_long() returns for an argument that stands among the options. */
 enum { ARGUMENT = 1 };
+
+/* The values of -f, until all options have been read. */
+static struct inputs event_files;
 
 static void print_machine_help(void)
 {
@@ -71,8 +77,11 @@ int word_option(const char *option, const char *text, const char *const *words)
 	usage_error("%s takes %s, not '%s'", option, choices, text);
 }
 
-static void add_pid(struct request *request, int pid)
+/* The id of any of its threads names a process. */
+static void add_pid(struct request *request, int id)
 {
+	int pid = process_of(id);
+
 	for (size_t i = 0; i < request->pid_count; i++)
 		if (request->pids[i] == pid)
 			return;
@@ -114,6 +123,8 @@ static bool take_shared_option(struct request *request, int option)
 		break;
 	case 'f':
 		add_input_file(&request->inputs, optarg);
+		if (strcmp(optarg, "-") != 0)
+			add_input(&event_files, optarg);
 		request->has_file = true;
 		break;
 	case OPTION_RESERVE:
@@ -158,6 +169,47 @@ void choose_machine(struct request *request)
 		machine->paranoid = request->paranoid;
 }
 
+/* Whether execvp() would run this file for that name. */
+static bool is_program(const char *name, const struct stat *file)
+{
+	const char *folders = getenv("PATH");
+	char path[PATH_MAX];
+
+	if (strchr(name, '/'))
+		return is_same_file(name, file);
+	for (const char *folder = folders ? folders : "/bin:/usr/bin";; folder++) {
+		int length = (int)strcspn(folder, ":");
+
+		snprintf(path, sizeof path, "%.*s%s%s", length, folder, length ? "/" : "", name);
+		if (is_same_file(path, file))
+			return true;
+		folder += length;
+		if (!*folder || access(path, X_OK) == 0)
+			return false;
+	}
+}
+
+/* Exit if the results would overwrite something that the run reads. */
+static void check_output(const struct request *request)
+{
+	const char *path = request->output_path, *role = NULL;
+	struct stat file, input;
+
+	if (!path || !strcmp(path, "-") || stat(path, &file) < 0)
+		return;
+	for (size_t i = 0; i < event_files.count; i++)
+		if (is_same_file(event_files.list[i].text, &file))
+			role = "a file of events";
+	if (fstat(STDIN_FILENO, &input) == 0 && is_same_file(path, &input))
+		role = "standard input";
+	if (request->command && is_program(request->command[0], &file))
+		role = "the command";
+	if (role)
+		usage_error(
+			"the results would overwrite %s, which is %s; choose another file with -o",
+			path, role);
+}
+
 int next_option(struct request *request)
 {
 	char **argv = request->argv;
@@ -178,6 +230,9 @@ int next_option(struct request *request)
 	if (option != -1)
 		return option;
 	request->command = optind < request->argc ? argv + optind : NULL;
+	check_output(request);
+	free_inputs(&event_files);
+	event_files = (struct inputs){ 0 };
 	choose_machine(request);
 	return 0;
 }

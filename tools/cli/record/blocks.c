@@ -3,6 +3,7 @@
 #include <linux/perf_event.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 
 #include <p4pmu/blocks.h>
 
@@ -108,9 +109,10 @@ static void add(struct recording *recording, const struct p4pmu_record *record)
 	else if (record->type == PERF_RECORD_FORK && body->pid != body->other)
 		add_place(recording->state,
 			  (struct place){ .mapping.pid = body->pid, .parent = body->other });
-	else if (record->type == PERF_RECORD_MMAP2 && record->length >= sizeof *body)
+	else if (record->type == PERF_RECORD_MMAP2 && record->length >= sizeof *body &&
+		 body->protection & PROT_EXEC)
 		add_mapping(recording, &(struct mapping){ body->pid, body->start, body->length,
-							  body->offset, body->path });
+							  body->offset, body->path, false });
 }
 
 static uint64_t file_offset(const struct mapping *mapping, const struct p4pmu_block *block)

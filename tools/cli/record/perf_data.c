@@ -116,7 +116,8 @@ static void write_mapping(struct recording *recording, const struct mapping *map
 	const bool kernel = mapping->pid == KERNEL_PID;
 	const struct perf_event_header header = {
 		.type = PERF_RECORD_MMAP,
-		.misc = kernel ? PERF_RECORD_MISC_KERNEL : PERF_RECORD_MISC_USER,
+		.misc = (kernel ? PERF_RECORD_MISC_KERNEL : PERF_RECORD_MISC_USER) |
+			(mapping->is_data ? PERF_RECORD_MISC_MMAP_DATA : 0),
 	};
 	const uint64_t words[] = { mapping->start, mapping->length, mapping->offset };
 

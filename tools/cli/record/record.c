@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #include "common/child.h"
+#include "common/signals.h"
 
 enum { OPTION_BLOCKS = OPTION_OWN, OPTION_VALUES };
 enum { DEFAULT_TOP_BLOCKS = 30, BATCH = 64, LARGEST_BUFFER = 1 << 30 };
@@ -218,8 +219,8 @@ static void summarise(const struct recording *recording, const struct child *chi
 	else if (p4pmu_sampler_notes(recording->sampler, notes, size) > 0)
 		message_lines("warning", notes);
 	free(notes);
-	message("%" PRIu64 " samples, %" PRIu64 " lost%s%s", info.samples, info.lost,
-		path ? "; wrote " : "", path ? path : "");
+	message("%" PRIu64 " samples, %" PRIu64 " lost%s%s%s", info.samples, info.lost,
+		path ? "; wrote " : "", path ? path : "", info.doubts ? "; unreliable" : "");
 }
 
 static int record(struct recording *recording)
@@ -227,11 +228,12 @@ static int record(struct recording *recording)
 	struct child child = { 0 };
 	int status = start(recording, &child);
 
+	if (!status && !output_begin(&recording->output))
+		status = EXIT_NO;
 	if (status) {
 		child_finish(&child);
-		return status;
+		return failure_status(status);
 	}
-	output_begin(&recording->output);
 	if (recording->format->begin)
 		recording->format->begin(recording);
 
@@ -239,11 +241,11 @@ static int record(struct recording *recording)
 
 	if (recording->format->finish)
 		recording->format->finish(recording);
-	ok &= output_close(&recording->output);
+	ok = output_close(&recording->output, ok);
 	if (ok)
 		summarise(recording, &child);
 	child_finish(&child);
-	return ok ? child.status : EXIT_NO;
+	return ok ? child.status : failure_status(EXIT_NO);
 }
 
 static int run(struct request *request)
@@ -252,7 +254,6 @@ static int run(struct request *request)
 		.request = request,
 		.options = { .size = sizeof recording.options, .scope = &recording.scope },
 	};
-	int status = EXIT_NO;
 
 	read_options(&recording, request);
 	if (read_events(request).code)
@@ -267,9 +268,9 @@ static int run(struct request *request)
 	if (recording.format->mapping)
 		recording.options.flags |= P4PMU_SAMPLE_MAPPINGS;
 	prepare_to_measure();
-	if (open_output(&recording))
-		status = record(&recording);
-	output_close(&recording.output);
+	int status = open_output(&recording) ? record(&recording) : failure_status(EXIT_NO);
+
+	output_close(&recording.output, false);
 	p4pmu_sampler_close(recording.sampler);
 	free(recording.streams);
 	free(recording.names);

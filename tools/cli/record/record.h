@@ -6,6 +6,7 @@
 
 #include "common/cli.h"
 #include "common/output.h"
+#include "common/process.h"
 
 struct recording {
 	const struct request *request;
@@ -20,11 +21,12 @@ struct recording {
 	void *state; /* the format's own */
 };
 
-/* Code that is mapped in a process, or with KERNEL_PID in the kernel. */
+/* What is mapped in a process, or with KERNEL_PID in the kernel. */
 struct mapping {
 	uint32_t pid;
 	uint64_t start, length, offset;
 	const char *path;
+	bool is_data;
 };
 
 #define KERNEL_PID UINT32_MAX
@@ -46,8 +48,5 @@ extern const struct format perf_data_format, json_lines_format, blocks_format;
 /* Linux announces only what starts or is mapped from now on. This visits what is there already: the
  * kernel and the processes in scope, as far as this user may see them. */
 void visit_running(struct recording *recording);
-
-/* The text of a file of /proc or sysfs, to free(); empty if it cannot be read. */
-char *read_text(const char *path_format, ...) PRINTF_LIKE(1, 2);
 
 #endif

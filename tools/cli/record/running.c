@@ -1,32 +1,9 @@
 /* The threads and mappings that exist before a recording, from /proc. */
 #include <dirent.h>
-#include <limits.h>
-#include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "record/record.h"
-
-char *read_text(const char *path_format, ...)
-{
-	char path[PATH_MAX], *text = NULL;
-	size_t size = 0;
-	va_list arguments;
-
-	va_start(arguments, path_format);
-	vsnprintf(path, sizeof path, path_format, arguments);
-	va_end(arguments);
-
-	FILE *file = fopen(path, "re");
-
-	if (!file || getdelim(&text, &size, '\0', file) < 0) {
-		text = resize(text, 1, 1);
-		text[0] = '\0';
-	}
-	if (file)
-		fclose(file);
-	return text;
-}
 
 /* A line from its word number `index` on. */
 static char *from_word(char *line, unsigned index)
@@ -43,43 +20,67 @@ static uint64_t hex_word(char *line, unsigned index)
 	return strtoull(from_word(line, index), NULL, 16);
 }
 
-/* The address of _text, which comes early in a file that is too slow to read whole. */
-static uint64_t kernel_start(void)
+/* The kernel, or a module. Addresses read as 0 to a user who may not see them. The names are the
+ * ones that perf expects. */
+struct kernel_part {
+	uint64_t start, length, offset;
+	char name[80];
+};
+
+/* It starts at _text or _stext, which come early in a file that is too slow to read whole. */
+static struct kernel_part find_kernel(void)
 {
 	FILE *symbols = fopen("/proc/kallsyms", "re");
+	struct kernel_part kernel = { 0 };
 	char line[1024];
-	uint64_t start = 0;
 
 	if (!symbols)
-		return 0;
-	while (fgets(line, sizeof line, symbols))
-		if (!strcmp(from_word(line, 2), "_text\n")) {
-			start = hex_word(line, 0);
-			break;
-		}
+		return kernel;
+	while (fgets(line, sizeof line, symbols)) {
+		char *rest = from_word(line, 2);
+		const char *symbol = strsep(&rest, "\n");
+
+		if (strcmp(symbol, "_text") != 0 && strcmp(symbol, "_stext") != 0)
+			continue;
+		kernel.start = kernel.offset = hex_word(line, 0);
+		kernel.length =
+			(kernel.start > UINT32_MAX ? UINT64_MAX : UINT32_MAX) - kernel.start;
+		snprintf(kernel.name, sizeof kernel.name, "[kernel.kallsyms]%.6s", symbol);
+		break;
+	}
 	fclose(symbols);
-	return start;
+	return kernel;
 }
 
-/* Addresses read as 0 to a user who may not see them. The names are the ones that perf expects. */
 static void visit_kernel(struct recording *recording)
 {
-	uint64_t start = kernel_start(), end = UINTPTR_MAX;
-	struct mapping kernel = { KERNEL_PID, start, (start > end ? UINT64_MAX : end) - start,
-				  start, "[kernel.kallsyms]_text" };
 	char *modules = read_text("/proc/modules");
+	struct kernel_part *parts = resize(NULL, 1, sizeof *parts);
+	size_t count = 1;
 
-	if (start)
-		recording->format->mapping(recording, &kernel);
-	for (char *rest = modules, *line; (line = strsep(&rest, "\n"));) {
-		char name[80];
-		struct mapping module = { KERNEL_PID, hex_word(line, 5),
-					  strtoull(from_word(line, 1), NULL, 10), 0, name };
-
-		snprintf(name, sizeof name, "[%.*s]", (int)strcspn(line, " "), line);
-		if (module.start)
-			recording->format->mapping(recording, &module);
+	parts[0] = find_kernel();
+	for (char *rest = modules, *line; (line = strsep(&rest, "\n")); count++) {
+		parts = resize(parts, count + 1, sizeof *parts);
+		parts[count] =
+			(struct kernel_part){ .start = hex_word(line, 5),
+					      .length = strtoull(from_word(line, 1), NULL, 10) };
+		snprintf(parts[count].name, sizeof parts->name, "[%.*s]", (int)strcspn(line, " "),
+			 line);
 	}
+	for (const struct kernel_part *part = parts; part < parts + count; part++) {
+		struct mapping mapping = { KERNEL_PID,	 part->start, part->length,
+					   part->offset, part->name,  false };
+
+		/* perf cannot search maps that overlap. The kernel's end is unknown, and a module's
+		 * size includes data that lies elsewhere, so each ends where the next begins. */
+		for (size_t i = 0; i < count; i++)
+			if (parts[i].start > part->start &&
+			    parts[i].start - part->start < mapping.length)
+				mapping.length = parts[i].start - part->start;
+		if (part->start)
+			recording->format->mapping(recording, &mapping);
+	}
+	free(parts);
 	free(modules);
 }
 
@@ -97,10 +98,11 @@ static uint32_t next_number(DIR *folder)
 	return 0;
 }
 
-/* Lines read "START-END MODE OFFSET DEVICE INODE PATH". False if there is no code. */
+/* Lines read "START-END MODE OFFSET DEVICE INODE PATH". False if there are none. */
 static bool visit_maps(struct recording *recording, uint32_t pid, uint32_t tid)
 {
 	char *maps = read_text("/proc/%u/task/%u/maps", pid, tid);
+	bool wants_data = recording->options.flags & P4PMU_SAMPLE_ADDRESS && !recording->top_blocks;
 	bool found = false;
 
 	for (char *rest = maps, *line; (line = strsep(&rest, "\n"));) {
@@ -108,10 +110,14 @@ static bool visit_maps(struct recording *recording, uint32_t pid, uint32_t tid)
 		char *dash;
 		uint64_t start = strtoull(line, &dash, 16);
 
-		if (*dash != '-' || strlen(mode) < 3 || mode[2] != 'x')
+		if (*dash != '-' || strlen(mode) < 3 || (mode[2] != 'x' && !wants_data))
 			continue;
-		struct mapping mapping = { pid, start, hex_word(dash + 1, 0) - start,
-					   hex_word(line, 2), *file ? file : "//anon" };
+		struct mapping mapping = { pid,
+					   start,
+					   hex_word(dash + 1, 0) - start,
+					   hex_word(line, 2),
+					   *file ? file : "//anon",
+					   mode[2] != 'x' };
 
 		recording->format->mapping(recording, &mapping);
 		found = true;
@@ -140,24 +146,13 @@ static void visit_process(struct recording *recording, uint32_t pid)
 	}
 }
 
-/* The number of any thread serves to name its process, but samples carry the process's own. */
-static uint32_t process_of(uint32_t tid)
-{
-	char *status = read_text("/proc/%u/status", tid);
-	const char *line = strstr(status, "\nTgid:");
-	uint32_t pid = line ? (uint32_t)strtoul(line + strlen("\nTgid:"), NULL, 10) : tid;
-
-	free(status);
-	return pid;
-}
-
 void visit_running(struct recording *recording)
 {
 	const struct p4pmu_scope *scope = &recording->scope;
 
 	visit_kernel(recording);
 	if (scope->kind == P4PMU_SCOPE_PROCESS)
-		visit_process(recording, process_of((uint32_t)scope->pid));
+		visit_process(recording, (uint32_t)scope->pid);
 	if (scope->kind != P4PMU_SCOPE_CPUS)
 		return;
 

@@ -7,7 +7,7 @@
 /* Welford's running mean and spread. A long double holds any count exactly. */
 struct mean {
 	long double count, raw, enabled_ns, running_ns, squares;
-	unsigned runs, state;
+	unsigned runs, state, flags;
 };
 
 static void add_to_mean(struct mean *mean, const struct p4pmu_count *count)
@@ -17,6 +17,7 @@ static void add_to_mean(struct mean *mean, const struct p4pmu_count *count)
 	if (count->state == P4PMU_COUNT_NEVER_RAN)
 		return;
 	mean->runs++;
+	mean->flags |= count->flags;
 	mean->count += step / mean->runs;
 	mean->squares += step * (count->count - mean->count);
 	mean->raw += (count->raw - mean->raw) / mean->runs;
@@ -40,6 +41,7 @@ static void take_means(const struct mean *means, size_t count, struct result *re
 		to->raw = (uint64_t)roundl(mean->raw);
 		to->enabled_ns = (uint64_t)roundl(mean->enabled_ns);
 		to->running_ns = (uint64_t)roundl(mean->running_ns);
+		to->flags = mean->flags;
 		/* A mean over only some of the runs is an estimate. */
 		to->state = mean->runs < result->runs && !mean->state ? P4PMU_COUNT_SCALED
 								      : mean->state;
@@ -82,7 +84,8 @@ bool run_all(struct counting *counting)
 		result.deviations = zeroed(count, sizeof *result.deviations);
 		take_means(means, count, &result);
 	}
-	good = good && (counting->interval_ns || print_result(counting, &result));
+	good = good && (counting->interval_ns ||
+			(output_begin(&counting->output) && print_result(counting, &result)));
 	free(result.deviations);
 	free(means);
 	return good;

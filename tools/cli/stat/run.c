@@ -1,12 +1,11 @@
 /* `p4pmu stat`: one run, from opening the counters to closing them. */
 #include <stdlib.h>
 #include <string.h>
-#include <sys/syscall.h>
-#include <unistd.h>
 
 #include <p4pmu/sim.h>
 
 #include "common/child.h"
+#include "common/process.h"
 #include "stat/stat.h"
 
 /* How long a pass keeps the counters. The mock's workload is a simulated second, in enough turns
@@ -20,8 +19,8 @@ struct run {
 	size_t event_count;
 	struct child child;
 	struct p4pmu_counters *handles[MAX_PIDS]; /* one for each process, or just one */
-	struct pollfd alive[MAX_PIDS];
 	size_t handle_count;
+	struct awaited processes;
 	struct p4pmu_counters_info info;
 	struct p4pmu_sim *sim;
 	struct p4pmu_count *totals, *printed, *scratch; /* `printed`: the totals at `printed_ns` */
@@ -68,12 +67,10 @@ static bool open_handles(struct run *run, unsigned pass)
 			message("%s", run->why.message);
 			return false;
 		}
-		/* Without a command, counting ends when these processes do. */
-		int pidfd = request->pid_count && !request->command
-				    ? (int)syscall(SYS_pidfd_open, scope.pid, 0)
-				    : -1;
-		run->alive[run->handle_count++] = (struct pollfd){ .fd = pidfd, .events = POLLIN };
-	} while (run->handle_count < request->pid_count);
+	} while (++run->handle_count < request->pid_count);
+	/* Without a command, counting ends when these processes do. */
+	if (!request->command)
+		await_processes(&run->processes, request->pids, request->pid_count);
 	p4pmu_counters_describe(run->handles[0], &run->info);
 	run->sim = p4pmu_counters_sim(run->handles[0]);
 	run->counting->passes = run->info.passes;
@@ -111,7 +108,7 @@ static bool print_interval(struct run *run)
 		run->printed[i] = run->totals[i];
 	}
 	run->printed_ns = run->elapsed_ns;
-	return print_result(run->counting, &result);
+	return output_begin(&run->counting->output) && print_result(run->counting, &result);
 }
 
 static bool select_next_pass(struct run *run)
@@ -127,8 +124,6 @@ static bool select_next_pass(struct run *run)
 /* Let time pass, real or simulated, at most until `until_ns`. False once the run is over. */
 static bool advance(struct run *run, uint64_t until_ns)
 {
-	size_t ended = 0;
-
 	if (run->sim) {
 		until_ns = least(until_ns, SIMULATED_NS);
 		p4pmu_sim_play(run->sim, until_ns - run->elapsed_ns);
@@ -136,18 +131,10 @@ static bool advance(struct run *run, uint64_t until_ns)
 		return until_ns < SIMULATED_NS;
 	}
 	uint64_t now = now_ns() - run->child.released_ns;
-	child_wait(&run->child, run->alive, run->handle_count, until_ns - least(now, until_ns));
+	child_wait(&run->child, run->processes.fds, run->processes.count,
+		   least(until_ns - least(now, until_ns), awaited_timeout_ns(&run->processes)));
 	run->elapsed_ns = now_ns() - run->child.released_ns;
-	for (size_t i = 0; i < run->handle_count; i++) {
-		struct pollfd *process = &run->alive[i];
-
-		if (process->revents) {
-			close(process->fd);
-			*process = (struct pollfd){ .fd = -1 };
-		}
-		ended += !process->events;
-	}
-	return !run->child.ended && ended < run->handle_count;
+	return !run->child.ended && !awaited_have_ended(&run->processes);
 }
 
 /* The next multiple of a period. */
@@ -192,8 +179,7 @@ static bool count(struct run *run)
 	const struct request *request = counting->request;
 	bool at_exec = scope_of(request, 0, run->child.pid).flags & P4PMU_SCOPE_AT_EXEC;
 
-	if (!counting->output.begun && request->backend == P4PMU_BACKEND_MSR &&
-	    !request->whole_cpus)
+	if (!counting->notes && request->backend == P4PMU_BACKEND_MSR && !request->whole_cpus)
 		message("note: the msr backend counts everything on all CPUs; choose some with -C");
 	if (!at_exec && !for_each_handle(run, p4pmu_counters_start))
 		return false;
@@ -201,7 +187,6 @@ static bool count(struct run *run)
 		counting->status = run->child.status;
 		return false;
 	}
-	output_begin(&counting->output);
 	if (!watch(run) || !for_each_handle(run, p4pmu_counters_stop) || !read_totals(run))
 		return false;
 	if (child_is_detached(&run->child)) {
@@ -213,18 +198,54 @@ static bool count(struct run *run)
 	return !counting->interval_ns || print_interval(run);
 }
 
+static bool has_line(const char *lines, const char *line, size_t length)
+{
+	for (; *lines; lines = strchr(lines, '\n') + 1)
+		if (!strncmp(lines, line, length) && lines[length] == '\n')
+			return true;
+	return false;
+}
+
+/* Add those of a handle's notes that are new. */
+static void keep_notes(struct counting *counting, const struct p4pmu_counters *handle,
+		       const struct p4pmu_count *counts)
+{
+	size_t size = (size_t)p4pmu_counters_notes(handle, counts, NULL, 0) + 1;
+	size_t used = counting->notes ? strlen(counting->notes) : 0;
+	char *notes = resize(NULL, size, 1);
+
+	p4pmu_counters_notes(handle, counts, notes, size);
+	counting->notes = resize(counting->notes, used + size + 1, 1);
+	counting->notes[used] = '\0';
+	for (char *rest = notes, *line; (line = strsep(&rest, "\n"));)
+		if (*line && !has_line(counting->notes, line, strlen(line)))
+			used += (size_t)sprintf(counting->notes + used, "%s\n", line);
+	free(notes);
+}
+
+/* A doubt hides the state never-ran. */
+static bool had_counter(const struct p4pmu_count *count)
+{
+	return count->state == P4PMU_COUNT_UNRELIABLE ? count->running_ns != 0
+						      : count->state != P4PMU_COUNT_NEVER_RAN;
+}
+
 /* Keep each event's count from the first run in which it had a counter, and the notes on them. */
 static void keep_counts(const struct run *run, unsigned pass)
 {
 	struct counting *counting = run->counting;
+	bool is_last = !counting->rerun || pass + 1 >= counting->passes || run->child.signal;
 
-	for (size_t i = 0; i < run->event_count; i++)
-		if (!pass || counting->counts[i].state == P4PMU_COUNT_NEVER_RAN)
-			counting->counts[i] = run->totals[i];
+	for (size_t i = 0; i < run->event_count; i++) {
+		struct p4pmu_count *kept = &counting->counts[i];
 
-	size_t size = (size_t)p4pmu_counters_notes(run->handles[0], counting->counts, NULL, 0) + 1;
-	counting->notes = resize(counting->notes, size, 1);
-	p4pmu_counters_notes(run->handles[0], counting->counts, counting->notes, size);
+		if (!pass || kept->state == P4PMU_COUNT_NEVER_RAN ||
+		    (!had_counter(kept) && had_counter(&run->totals[i])))
+			*kept = run->totals[i];
+	}
+	/* Before the last pass, the counts would tell of events that are yet to run. */
+	for (size_t i = 0; i < run->handle_count; i++)
+		keep_notes(counting, run->handles[i], is_last ? counting->counts : NULL);
 }
 
 bool run_once(struct counting *counting, unsigned pass, uint64_t *elapsed_ns)
@@ -243,9 +264,7 @@ bool run_once(struct counting *counting, unsigned pass, uint64_t *elapsed_ns)
 
 	if (good)
 		keep_counts(&run, pass);
-	for (size_t i = 0; i < run.handle_count; i++)
-		if (run.alive[i].fd >= 0)
-			close(run.alive[i].fd);
+	close_awaited(&run.processes);
 	good &= for_each_handle(&run, p4pmu_counters_close);
 	child_finish(&run.child);
 	/* The mock never waits, so let a signal in here. */

@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "common/child.h"
+#include "common/signals.h"
 
 enum { OPTION_BACKEND = OPTION_OWN, OPTION_RERUN };
 
@@ -114,8 +115,8 @@ static int measure(struct counting *counting)
 	bool good = output_open(&counting->output, request->output_path, stderr, 0666) &&
 		    run_all(counting);
 
-	if (!output_close(&counting->output) || !good)
-		return counting->status ? counting->status : EXIT_NO;
+	if (!output_close(&counting->output, good))
+		return failure_status(counting->status ? counting->status : EXIT_NO);
 	if (counting->detached) {
 		explain_detached();
 	} else {

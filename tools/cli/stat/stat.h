@@ -25,8 +25,8 @@ struct counting {
 
 	struct p4pmu_count *counts; /* of the last run, or with --rerun of the last for each pass */
 	unsigned passes;
-	char *notes;
-	int status; /* to exit with: the first that was not 0 */
+	char *notes; /* of all handles and runs, each line once; NULL before the first */
+	int status;  /* to exit with: the first that was not 0 */
 	bool interrupted, detached;
 };
 
