@@ -1,4 +1,7 @@
 /* The counting API on the simulated chips. */
+#include <signal.h>
+#include <sys/time.h>
+
 #include "pmu/evtsel/evtsel_test.h"
 
 TEST(the_mock_counts_a_simulated_workload)
@@ -76,11 +79,65 @@ TEST(each_model_counts_in_as_many_passes_as_it_needs)
 	check(GRR, events, 1, rates);
 }
 
+static struct {
+	struct p4pmu_counters *counters;
+	uint64_t expected;
+	volatile sig_atomic_t playing, reads, wrong;
+} profiled;
+
+static void read_on_signal(int signal)
+{
+	struct p4pmu_count counts[2];
+
+	(void)signal;
+	if (profiled.playing || profiled.reads >= 1000)
+		return;
+	if (p4pmu_counters_read(profiled.counters, counts, 2, NULL) ||
+	    counts[0].raw + counts[1].raw != profiled.expected ||
+	    (counts[0].flags | counts[1].flags) & P4PMU_DOUBT_ANY)
+		profiled.wrong = 1;
+	profiled.reads++;
+}
+
+TEST(a_signal_handler_reads_the_right_totals_wherever_it_interrupts)
+{
+	struct p4pmu_machine machine = pentium4(4, 0);
+	struct p4pmu_count counts[2];
+	int status = 0;
+
+	/* Both count every cycle, and they take turns on one counter. */
+	assert_int_equal(p4pmu_counters_open(&profiled.counters,
+					     "cycles:counter=0,cycles:counter=0",
+					     &OPTIONS(counters, .backend = P4PMU_BACKEND_MOCK,
+						      .machine = &machine),
+					     NULL),
+			 0);
+	sigaction(SIGALRM, &(struct sigaction){ .sa_handler = read_on_signal }, NULL);
+	setitimer(ITIMER_REAL, &(struct itimerval){ { 0, 200 }, { 0, 200 } }, NULL);
+	for (unsigned round = 0; profiled.reads < 1000 && !status; round++) {
+		status |= p4pmu_counters_start(profiled.counters, NULL);
+		profiled.playing = 1;
+		p4pmu_sim_play(p4pmu_counters_sim(profiled.counters), 10);
+		profiled.expected += 10;
+		__atomic_signal_fence(__ATOMIC_SEQ_CST);
+		profiled.playing = 0;
+		status |= p4pmu_counters_read(profiled.counters, counts, 2, NULL);
+		status |= p4pmu_counters_select(profiled.counters, round % 2, NULL);
+		status |= p4pmu_counters_stop(profiled.counters, NULL);
+	}
+	setitimer(ITIMER_REAL, &(struct itimerval){ { 0, 0 }, { 0, 0 } }, NULL);
+	assert_int_equal(status, 0);
+	assert_int_equal(counts[0].raw + counts[1].raw, profiled.expected);
+	assert_false(profiled.wrong);
+	assert_int_equal(p4pmu_counters_close(profiled.counters, NULL), 0);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(the_mock_counts_a_simulated_workload),
 		cmocka_unit_test(each_model_counts_in_as_many_passes_as_it_needs),
+		cmocka_unit_test(a_signal_handler_reads_the_right_totals_wherever_it_interrupts),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);
