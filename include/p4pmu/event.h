@@ -32,7 +32,8 @@ struct p4pmu_config {
 };
 
 /** Read one event in any spelling that its family knows, and validate it for @p machine. Letter
- * case and spaces around the parts do not matter. On failure @p event is zeroed.
+ * case and spaces around the parts do not matter, but perf's modifiers keep their case behind a
+ * name that perf reads. On failure @p event is zeroed.
  * @return 0, ::P4PMU_E_SYNTAX, ::P4PMU_E_NAME, ::P4PMU_E_INVALID, ::P4PMU_E_AMBIGUOUS,
  * ::P4PMU_E_UNSUPPORTED or ::P4PMU_E_LIMIT. */
 P4PMU_API int p4pmu_event_parse(const struct p4pmu_machine *machine, const char *text,
@@ -62,7 +63,8 @@ P4PMU_API int p4pmu_event_encode(const struct p4pmu_event *event, struct p4pmu_c
 				 struct p4pmu_error *why);
 
 /** Like p4pmu_event_encode(), into the @c perf_event_attr of @p size bytes at @p attr. Its
- * `period=` becomes the sample period, and every other field is cleared. @return 0,
+ * `period=` becomes the sample period; `exclude_idle`, `exclusive` and `config3` are set as its
+ * text says; every other field is cleared. @return 0,
  * ::P4PMU_E_UNSUPPORTED or ::P4PMU_E_SPACE. */
 P4PMU_API int p4pmu_event_to_attr(const struct p4pmu_event *event, void *attr, size_t size,
 				  struct p4pmu_error *why);
@@ -91,6 +93,7 @@ enum p4pmu_event_flag {
 	P4PMU_EVENT_NATIVE = 1,	       /**< It takes a counter of the machine's own PMU. */
 	P4PMU_EVENT_THREAD_SHARED = 2, /**< It counts all threads of the core together. */
 	P4PMU_EVENT_GROUPED = 4,       /**< It shares braces with the event before it. */
+	P4PMU_EVENT_SNAPSHOT = 8,      /**< A reading is a level: do not subtract an earlier one. */
 };
 
 /** Facts about an event. */
@@ -101,6 +104,7 @@ struct p4pmu_event_info {
 	double scale;		 /**< A count times this is in @c unit. */
 	char unit[16];		 /**< Empty for a plain number. */
 	const char *description; /**< One static line; may be empty. */
+	char label[112];	 /**< The `name=` of its text, or empty. */
 };
 
 /** Fill @p info, whose @c size is set. @return 0 or ::P4PMU_E_ARGUMENT. */

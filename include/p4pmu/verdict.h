@@ -15,13 +15,16 @@ enum p4pmu_verdict {
 	P4PMU_LINUX_EACCES = 4,	       /**< It fails with EACCES. */
 	P4PMU_LINUX_ENOENT = 5,	       /**< It fails with ENOENT. */
 	P4PMU_LINUX_EOPNOTSUPP = 6,    /**< It fails with EOPNOTSUPP. */
+	P4PMU_LINUX_UNKNOWN = 7,       /**< Only opening it can tell. */
 };
 
-/** @return "ok", "miscounts", "inexpressible" or the errno's name. */
+/** @return "ok", "miscounts", "inexpressible", "unknown" or the errno's name. */
 P4PMU_API const char *p4pmu_verdict_name(int verdict);
 
 /** Judge @p event with its helpers, as the perf backend would open them, on every thread. Unless
  * the verdict is ::P4PMU_LINUX_OK, @p why gets the reason and the code that opening would return.
+ * An event of a PMU that only sysfs describes gets ::P4PMU_LINUX_UNKNOWN. On p4pmu_generic(), only
+ * the user's rights are judged.
  * @return A ::p4pmu_verdict, or ::P4PMU_E_ARGUMENT. */
 P4PMU_API int p4pmu_linux_verdict(const struct p4pmu_machine *machine,
 				  const struct p4pmu_event *event, struct p4pmu_error *why);

@@ -36,7 +36,7 @@ class Usage(unittest.TestCase):
             "encode --pmu netbust x": "did you mean netburst", "plan --target t2 x": "thread1",
             "stat -C 1-0 -e cs": "list of CPUs", "record -C 0, -e cs": "list of CPUs",
             "encode --paranoid high x": "-1 to 4",
-            "plan --pmu netburst --reserve FSB_ESCR2 cycles": "FSB_ESCR0",
+            "plan --pmu netburst --reserve FSB_ECSR0 cycles": "FSB_ESCR0",
             "plan --pmu srf --branch-filter al cycles": "any_call",
         }.items():
             done = p4pmu(*line.split())
@@ -49,6 +49,62 @@ class Usage(unittest.TestCase):
                                   stderr=subprocess.PIPE, text=True)
         self.assertEqual(done.returncode, 1)
         self.assertIn("No space left", done.stderr)
+
+
+class Meaning(unittest.TestCase):
+    def test_lines_up_to_a_semicolon_stay_in_one_pass(self):
+        def passes(text):
+            done = p4pmu("plan", "--json", "--pmu", "knl", "-f", "-", stdin=text.encode())
+            return sorted(sorted(slot["config"] for slot in slots)
+                          for slots in json_lines(done.stdout)[0]["passes"])
+        for text in ("r1c4;\nr2c4,\n# note\n\nr3c4;\n", "r1c4;\r\nr2c4,r3c4;\r\n",
+                     'r1c4\n"r2c4,"\n"r3c4;"'):
+            self.assertEqual(passes(text), [["0x1c4"], ["0x2c4", "0x3c4"]], text)
+        self.assertEqual(passes("r1c4,\nr2c4,\nr3c4,\n"), [["0x1c4", "0x2c4"], ["0x3c4"]])
+
+    def test_a_fault_in_a_group_of_lines_has_its_own_line_and_column(self):
+        done = p4pmu("plan", *P4, "-f", "-", stdin=b"cycles,\n\nbranches:z,\ncs;\n")
+        self.assertIn("standard input:3:", done.stderr)
+        self.assertIn("  branches:z\n           ^ column 10", done.stderr)
+
+    def test_a_label_is_shown_in_place_of_the_name(self):
+        stat = ("stat", "--backend", "mock", "--pmu", "knl", "-o", "-",
+                "-e", "cpu/event=0xc4,name=br/")
+        line, = json_lines(p4pmu(*stat, "--json").stdout)
+        self.assertEqual((line["event"], line["label"]), ("BR_INST_RETIRED.ALL_BRANCHES", "br"))
+        self.assertEqual(p4pmu(*stat, "-x", ",").stdout.split(",")[2], "br")
+        self.assertIn(" br\n", p4pmu(*stat).stdout)
+
+    def test_a_clash_of_pins_names_the_counters_that_end_it(self):
+        first, second = "0x0003b000/0x0c001e04@13", "0x0003b000/0x04000204@"
+        done = p4pmu("plan", *P4, first, second + "16")
+        self.assertRegex(done.stderr, "one pass if machine_clear.* to counter 14, 15 or 17")
+        for counter in ("14", "15", "17"):
+            self.assertEqual(p4pmu("plan", *P4, first, second + counter).returncode, 0)
+
+    def test_replay_events_show_the_registers_that_tell_them_apart(self):
+        # SDM vol. 3, table 19-33, with the bit that enables tagging.
+        for event, enable, matrix in (("L1-dcache-load-misses", 1, 1), ("LLC-load-misses", 2, 1),
+                                      ("dTLB-load-misses", 4, 1), ("dTLB-store-misses", 4, 2)):
+            self.assertIn(f"PEBS_ENABLE 0x0100000{enable}, PEBS_MATRIX_VERT 0x0000000{matrix}",
+                          p4pmu("encode", *P4, event).stdout)
+
+    def test_no_verdict_is_ok_on_a_host_without_counters(self):
+        if Path("/sys/bus/event_source/devices/cpu").exists():
+            self.skipTest("this host has counters")
+        cycles, faults = json_lines(p4pmu("encode", "--json", "cycles:u", "faults:u").stdout)
+        self.assertEqual(cycles["linux"], "unknown" if faults["linux"] == "ok" else "EACCES")
+
+    def test_debians_level_names_the_capability_that_lifts_it(self):
+        line, = ask("encode", "--paranoid", "3", "cycles:u")
+        self.assertIn("CAP_SYS_ADMIN", line["linux_reason"])
+
+    def test_power8s_architected_codes_have_names(self):
+        done = p4pmu("decode", "--json", "--pmu", "power8", "r100f0", "r100fe", "PM_CYC_ALT")
+        self.assertEqual([(line["event"], line["config"], line["warnings"])
+                          for line in json_lines(done.stdout)],
+                         [("PM_CYC_ALT", "0x100f0", []), ("PM_INST_CMPL_ALT", "0x100fe", []),
+                          ("PM_CYC_ALT", "0x100f0", [])])
 
 
 class List(unittest.TestCase):

@@ -3,20 +3,21 @@
 
 #include "common/lines.h"
 
-static void save_plainly(void *file, unsigned number, const char *line)
+static void save_plainly(void *file, unsigned number, const char *line, char ending)
 {
+	REQUIRE(!ending || ending == ',' || ending == ';');
 	REQUIRE(number && *line && !strpbrk(line, "\r\n#"));
 	fprintf(file, "%s\n", line);
 }
 
-static void save_as_windows(void *file, unsigned number, const char *line)
+static void save_as_windows(void *file, unsigned number, const char *line, char ending)
 {
-	fprintf(file, "\r\n \"%s\", # line %u\r\n", line, number);
+	fprintf(file, "\r\n \"%s%c\", # line %u\r\n", line, ending ? ending : ',', number);
 }
 
 /* Returns text to free(), or NULL if the bytes were refused. */
 static char *rewrite(char *bytes, size_t size, const char *start,
-		     void (*save)(void *, unsigned, const char *))
+		     void (*save)(void *, unsigned, const char *, char))
 {
 	char *text = NULL;
 	size_t length;

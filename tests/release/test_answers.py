@@ -17,6 +17,7 @@ from pathlib import Path
 
 import support
 from comparison import answer_changes, distinct, row_shape, shape, without_wording
+from corrections import CORRECTIONS, corrected
 from questions import questions
 
 RECORDING = "answers.jsonl.xz"
@@ -79,7 +80,8 @@ class Answers(unittest.TestCase):
             answers = pool.map(lambda pair: ask(support.COMMAND, pair[1]["question"]), cases)
             for (release, case), now in zip(cases, answers):
                 arguments = case["question"]["arguments"]
-                if changes := list(answer_changes(arguments[0], case["answer"], now)):
+                pinned = corrected(release, case)
+                if changes := list(answer_changes(arguments[0], pinned, now)):
                     failures.append("\n  ".join(
                         [f"{release}: p4pmu {shlex.join(arguments)}", *changes[:5]]))
         if failures:
@@ -87,6 +89,15 @@ class Answers(unittest.TestCase):
 
     def test_answers_that_are_the_same_on_every_host(self):
         self.check(None)
+
+    def test_each_correction_is_needed(self):
+        for correction in CORRECTIONS:
+            others = [other for other in CORRECTIONS if other != correction]
+            release, case = next(pair for pair in self.cases
+                                 if corrected(*pair) != corrected(*pair, others))
+            changes = answer_changes("encode", corrected(release, case, others),
+                                     ask(support.COMMAND, case["question"]))
+            self.assertTrue(list(changes), correction)
 
     def test_the_form_of_the_doctors_findings(self):
         self.check("nothing")

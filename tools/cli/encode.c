@@ -1,7 +1,9 @@
 /* encode and decode take the same spellings and give the same facts; decode also draws them. */
 #include <inttypes.h>
+#include <linux/perf_event.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include <p4pmu/netburst.h>
 #include <p4pmu/verdict.h>
@@ -12,12 +14,27 @@
 /* Everything that is told about one event. */
 struct facts {
 	struct p4pmu_config config;
+	struct perf_event_attr attr; /* zero without a config */
 	struct p4pmu_netburst_values values;
 	struct p4pmu_event helpers[P4PMU_MAX_HELPERS];
 	struct p4pmu_error reason;
 	int verdict, helper_count;
 	bool has_config, has_values;
 };
+
+/* Without --pmu the verdict is about this host, whose counters may not be as any tables say. */
+static const char *doubt_about_host(const struct request *request, const struct facts *facts)
+{
+	if (request->pmu || facts->config.type == PERF_TYPE_SOFTWARE ||
+	    facts->config.type == PERF_TYPE_TRACEPOINT)
+		return NULL;
+	if (request->machine.pmu == p4pmu_generic())
+		return "there are no tables for this host, which may have no counters at all; "
+		       "`p4pmu stat` tries the event";
+	if (access("/sys/bus/event_source/devices/cpu", F_OK) != 0)
+		return "Linux shows no PMU called 'cpu' on this host; `p4pmu doctor` says why";
+	return NULL;
+}
 
 static struct facts gather(const struct request *request, const struct p4pmu_event *event)
 {
@@ -28,6 +45,13 @@ static struct facts gather(const struct request *request, const struct p4pmu_eve
 	facts.has_values = !p4pmu_netburst_encode(event, 0, &facts.values);
 	facts.helper_count = p4pmu_event_helpers(event, facts.helpers);
 	facts.verdict = p4pmu_linux_verdict(&request->machine, event, &facts.reason);
+	p4pmu_event_to_attr(event, &facts.attr, sizeof facts.attr, NULL);
+
+	const char *doubt = facts.verdict ? NULL : doubt_about_host(request, &facts);
+	if (doubt) {
+		facts.verdict = P4PMU_LINUX_UNKNOWN;
+		snprintf(facts.reason.message, sizeof facts.reason.message, "%s", doubt);
+	}
 	return facts;
 }
 
@@ -71,6 +95,10 @@ static void put_event(struct json *json, const struct request *request,
 	json_bool(json, "exclude_user", facts.config.flags & P4PMU_EXCLUDE_USER);
 	json_bool(json, "exclude_kernel", facts.config.flags & P4PMU_EXCLUDE_KERNEL);
 	json_bool(json, "exclude_hv", facts.config.flags & P4PMU_EXCLUDE_HV);
+	if (facts.attr.exclude_idle)
+		json_bool(json, "exclude_idle", true);
+	if (facts.attr.exclusive)
+		json_bool(json, "exclusive", true);
 	json_number(json, "precise", facts.config.precise);
 	put_verdict(json, facts.verdict, &facts.reason);
 	if (facts.has_values) {
@@ -160,12 +188,17 @@ static void print_event(const struct request *request, const struct p4pmu_event 
 			printf(", config1 0x%" PRIx64, config->config1);
 		if (config->config2)
 			printf(", config2 0x%" PRIx64, config->config2);
-		printf("%s%s\n", config->flags & P4PMU_EXCLUDE_USER ? ", exclude_user" : "",
-		       config->flags & P4PMU_EXCLUDE_KERNEL ? ", exclude_kernel" : "");
+		printf("%s%s%s%s\n", config->flags & P4PMU_EXCLUDE_USER ? ", exclude_user" : "",
+		       config->flags & P4PMU_EXCLUDE_KERNEL ? ", exclude_kernel" : "",
+		       facts.attr.exclude_idle ? ", exclude_idle" : "",
+		       facts.attr.exclusive ? ", exclusive" : "");
 	}
 	if (facts.has_values)
 		printf("  thread 0 ESCR 0x%08" PRIx64 ", CCCR 0x%08" PRIx64 "\n", facts.values.escr,
 		       facts.values.cccr);
+	if (facts.has_values && facts.values.pebs_enable)
+		printf("  replay   PEBS_ENABLE 0x%08" PRIx64 ", PEBS_MATRIX_VERT 0x%08" PRIx64 "\n",
+		       facts.values.pebs_enable, facts.values.pebs_matrix_vert);
 	for (int i = 0; i < facts.helper_count; i++)
 		printf("  helper   %s\n", name_of(&facts.helpers[i]).text);
 	printf("  Linux    %s%s%s\n", p4pmu_verdict_name(facts.verdict), facts.verdict ? ": " : "",

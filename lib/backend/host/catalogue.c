@@ -2,7 +2,7 @@
 #include <limits.h>
 #include <stdio.h>
 
-#include "backend/host/host.h"
+#include "backend/host/sysfs_events.h"
 
 struct listing {
 	const struct os *os;
@@ -13,16 +13,35 @@ struct listing {
 	const char *parent;  /* the PMU or subsystem */
 };
 
+/* NULL for a file that is no event. */
+static const char *describe(const struct listing *listing, const char *name)
+{
+	const struct os *os = listing->os;
+	char terms[P4PMU_MAX_EVENT_TEXT];
+
+	/* perf opens a tracepoint by its id, which some of ftrace's own lack. */
+	if (listing->tracefs)
+		return p4pmu_read_number(os, -1, "%s/%s/%s/id", listing->tracefs, listing->parent,
+					 name) < 0
+			       ? NULL
+			       : "Tracepoint";
+	if (p4pmu_sysfs_is_detail(name) ||
+	    p4pmu_read_file(os, terms, sizeof terms, SYSFS_PMUS "/%s/events/%s", listing->parent,
+			    name) <= 0)
+		return NULL;
+	return strchr(terms, '?') ? "Described by sysfs; add term=value for each ? in its file"
+				  : "Described by sysfs";
+}
+
 static int list_event(void *context, const char *name)
 {
 	struct listing *listing = context;
 	struct p4pmu_entry entry = { .size = sizeof entry, .kind = P4PMU_ENTRY_HOST };
 	bool traced = listing->tracefs;
 
-	/* Beside the events lie files such as NAME.scale in sysfs, and these two in tracefs. */
-	if (strchr(name, '.') || (traced && (!strcmp(name, "enable") || !strcmp(name, "filter"))))
+	entry.description = describe(listing, name);
+	if (!entry.description)
 		return 0;
-	entry.description = traced ? "Tracepoint" : "Described by sysfs";
 	if (snprintf(entry.name, sizeof entry.name, traced ? "%s:%s" : "%s/%s/", listing->parent,
 		     name) >= (int)sizeof entry.name)
 		return 0;

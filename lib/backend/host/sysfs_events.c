@@ -1,15 +1,23 @@
 /* The events that only the host can name: those that sysfs describes, and tracepoints. */
+#include "backend/host/sysfs_events.h"
+
 #include <limits.h>
 #include <locale.h>
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "backend/host/host.h"
-#include "core/base/error.h"
-#include "core/event/event.h"
+#include "core/event/parser.h"
 
-enum { NAME_SIZE = NAME_MAX + 1, FOLDER_SIZE = 3 * NAME_SIZE, CONFIG_WORDS = 3 };
+enum { NAME_SIZE = NAME_MAX + 1, FOLDER_SIZE = 3 * NAME_SIZE, CONFIG_WORDS = 4 };
+
+bool p4pmu_sysfs_is_detail(const char *name)
+{
+	const char *suffix = strrchr(name, '.');
+
+	return suffix && (name[0] == '.' || !strcmp(suffix, ".scale") || !strcmp(suffix, ".unit") ||
+			  !strcmp(suffix, ".per-pkg") || !strcmp(suffix, ".snapshot"));
+}
 
 /* Looks a name up by listing its folder, so letter case does not matter and no text of the user's
  * becomes part of a path. */
@@ -23,7 +31,7 @@ static int compare_name(void *context, const char *name)
 	struct search *search = context;
 	struct token wanted = search->nearest.typo;
 
-	if (strchr(name, '.'))
+	if (p4pmu_sysfs_is_detail(name))
 		return 0;
 	if (strlen(name) != wanted.length || !token_is(wanted, name)) {
 		p4pmu_nearest_offer(&search->nearest, name);
@@ -65,6 +73,10 @@ struct reader {
 	char pmu[NAME_SIZE];
 	uint64_t words[CONFIG_WORDS];
 	uint64_t left_to_user[CONFIG_WORDS]; /* bits that a named event leaves to the user */
+	uint64_t given[CONFIG_WORDS];	     /* bits that the user's terms have decided */
+	bool given_whole[CONFIG_WORDS];
+	bool has_named_event, snapshot;
+	struct token name; /* of name= */
 	struct text label;
 };
 
@@ -85,15 +97,17 @@ static int bad_sysfs_file(const struct reader *reader, const char *folder, const
 struct field {
 	unsigned word;
 	uint64_t mask;
+	bool whole; /* config=, config1= and so on */
 };
 
 static bool is_config_word(struct token name, struct field *field)
 {
-	static const char *const words[CONFIG_WORDS] = { "config", "config1", "config2" };
+	static const char *const words[CONFIG_WORDS] = { "config", "config1", "config2",
+							 "config3" };
 
 	for (unsigned word = 0; word < CONFIG_WORDS; word++)
 		if (token_is(name, words[word])) {
-			*field = (struct field){ word, UINT64_MAX };
+			*field = (struct field){ word, UINT64_MAX, true };
 			return true;
 		}
 	return false;
@@ -111,20 +125,34 @@ static int read_format(const struct reader *reader, const char *name, struct fie
 	if (!is_config_word(p4pmu_token_cut(&rest, ':'), field) || !rest.at ||
 	    !p4pmu_cpus_parse(rest.at, &bits) || p4pmu_cpus_next(&bits, 63) >= 0)
 		return bad_sysfs_file(reader, "format/", name);
-	field->mask = 0;
+	*field = (struct field){ .word = field->word };
 	FOR_EACH_CPU(bit, &bits)
 		field->mask |= BIT(bit);
 	return 0;
 }
 
-/* Spread a value over the bits of a field. False if it does not fit. */
-static bool fill_field(struct reader *reader, struct field field, uint64_t value)
+/* Spread a value over the bits of a field. Returns 0, P4PMU_E_INVALID if it does not fit, or
+ * P4PMU_E_CONFLICT if an earlier term of the user's says otherwise. */
+static int fill_field(struct reader *reader, struct field field, uint64_t value, bool by_user)
 {
-	reader->words[field.word] &= ~field.mask;
-	reader->left_to_user[field.word] &= ~field.mask;
+	uint64_t *word = &reader->words[field.word], bits = 0;
+
 	for (uint64_t rest = field.mask; rest; rest &= rest - 1, value >>= 1)
-		reader->words[field.word] |= (value & 1) << lowest_bit(rest);
-	return !value;
+		bits |= (value & 1) << lowest_bit(rest);
+	if (value)
+		return P4PMU_E_INVALID;
+	/* As in perf, a whole word adds its bits to those of the fields. */
+	uint64_t decided = field.whole && !reader->given_whole[field.word] ? bits : field.mask;
+
+	if ((*word ^ bits) & decided & reader->given[field.word])
+		return P4PMU_E_CONFLICT;
+	*word = (*word & ~decided) | bits;
+	reader->left_to_user[field.word] &= ~field.mask;
+	if (by_user) {
+		reader->given[field.word] |= decided;
+		reader->given_whole[field.word] |= field.whole;
+	}
+	return 0;
 }
 
 /* Returns 1 with the field, 0 if the PMU has no such term, or a failure. */
@@ -148,28 +176,53 @@ static double read_scale(const char *text)
 	return scale;
 }
 
+/* One term in the file of the event `name`. */
+static int apply_event_term(struct reader *reader, const char *name, struct token value)
+{
+	struct search search = { .nearest.typo = p4pmu_token_cut(&value, '=') };
+	struct field field;
+	uint64_t number = 1;
+
+	if (find_field(reader, &search, &field) <= 0)
+		return bad_sysfs_file(reader, "events/", name);
+	if (value.at && token_is(value, "?")) {
+		reader->left_to_user[field.word] |= field.mask & ~reader->given[field.word];
+		return 0;
+	}
+	int status = value.at && !p4pmu_token_number(value, 10, &number)
+			     ? P4PMU_E_INVALID
+			     : fill_field(reader, field, number, false);
+
+	if (status == P4PMU_E_CONFLICT)
+		return FAIL(reader->why, P4PMU_E_INVALID,
+			    "%s sets '%.*s', which contradicts an earlier term; put %s first, so "
+			    "that the term replaces its value",
+			    name, SHOW(search.nearest.typo), name);
+	return status ? bad_sysfs_file(reader, "events/", name) : 0;
+}
+
 static int apply_named_event(struct reader *reader, const char *name)
 {
 	const struct os *os = reader->os;
 	char text[P4PMU_MAX_EVENT_TEXT];
 
+	if (reader->has_named_event)
+		return FAIL(reader->why, P4PMU_E_INVALID,
+			    "%s is a second event between the slashes; write each as an event of "
+			    "its own",
+			    name);
+	reader->has_named_event = true;
 	if (p4pmu_read_file(os, text, sizeof text, SYSFS_PMUS "/%s/events/%s", reader->pmu, name) <=
 	    0)
 		return bad_sysfs_file(reader, "events/", name);
 	for (struct token rest = p4pmu_token(text, sizeof text - 1); rest.at;) {
-		struct token value = p4pmu_token_cut(&rest, ',');
-		struct search search = { .nearest.typo = p4pmu_token_cut(&value, '=') };
-		struct field field;
-		uint64_t number = 1;
+		int status = apply_event_term(reader, name, p4pmu_token_cut(&rest, ','));
 
-		if (find_field(reader, &search, &field) <= 0)
-			return bad_sysfs_file(reader, "events/", name);
-		if (value.at && token_is(value, "?"))
-			reader->left_to_user[field.word] |= field.mask;
-		else if ((value.at && !p4pmu_token_number(value, 10, &number)) ||
-			 !fill_field(reader, field, number))
-			return bad_sysfs_file(reader, "events/", name);
+		if (status)
+			return status;
 	}
+	reader->snapshot = p4pmu_read_number(os, 0, SYSFS_PMUS "/%s/events/%s.snapshot",
+					     reader->pmu, name) > 0;
 	if (p4pmu_read_file(os, text, sizeof text, SYSFS_PMUS "/%s/events/%s.scale", reader->pmu,
 			    name) > 0) {
 		reader->event->scale = read_scale(text);
@@ -193,6 +246,13 @@ static int unknown_term(const struct reader *reader, const struct search *search
 	return blame(reader, name, P4PMU_E_NAME);
 }
 
+static int contradiction(const struct reader *reader, struct token term)
+{
+	return blame(reader, term,
+		     FAIL(reader->why, P4PMU_E_INVALID,
+			  "'%.*s' contradicts an earlier term; drop one of them", SHOW(term)));
+}
+
 static int apply_term(struct reader *reader, struct token term)
 {
 	struct token value = term;
@@ -202,8 +262,10 @@ static int apply_term(struct reader *reader, struct token term)
 	uint64_t number = 1;
 	bool period = token_is(name, "period");
 
-	if (value.at && token_is(name, "name")) /* it only labels perf's output */
+	if (value.at && token_is(name, "name")) {
+		reader->name = token_trim(value);
 		return 0;
+	}
 	int status = period ? 1 : find_field(reader, &search, &field);
 
 	if (!status && !value.at &&
@@ -219,10 +281,15 @@ static int apply_term(struct reader *reader, struct token term)
 				  "'%.*s' needs a number; write it in decimal, or in hex after 0x",
 				  SHOW(name)));
 	if (period) {
+		if (reader->event->event.period && reader->event->event.period != number)
+			return contradiction(reader, term);
 		reader->event->event.period = number;
 		return 0;
 	}
-	if (!fill_field(reader, field, number))
+	status = fill_field(reader, field, number, true);
+	if (status == P4PMU_E_CONFLICT)
+		return contradiction(reader, term);
+	if (status)
 		return blame(reader, term,
 			     FAIL(reader->why, P4PMU_E_INVALID,
 				  "'%.*s' has %u bits; give it a value that fits", SHOW(name),
@@ -239,7 +306,7 @@ static int check_label(struct reader *reader)
 {
 	reader->event->event.flags |= EVENT_LABELLED;
 	if (reader->label.length < reader->label.size)
-		return 0;
+		return p4pmu_give_name(reader->event, reader->name, reader->why);
 	return FAIL(reader->why, P4PMU_E_LIMIT,
 		    "the event's name is longer than %zu bytes; write it with config=, config1= "
 		    "and config2=",
@@ -262,7 +329,8 @@ static int read_terms(struct reader *reader, const char *pmu, struct token terms
 		if (status)
 			return status;
 	}
-	if (reader->left_to_user[0] | reader->left_to_user[1] | reader->left_to_user[2])
+	if (reader->left_to_user[0] | reader->left_to_user[1] | reader->left_to_user[2] |
+	    reader->left_to_user[3])
 		return FAIL(reader->why, P4PMU_E_SYNTAX,
 			    "the event takes a parameter; add term=value for each term that is ? "
 			    "in its file under " SYSFS_PMUS "/%s/events",
@@ -273,7 +341,24 @@ static int read_terms(struct reader *reader, const char *pmu, struct token terms
 	event->config = reader->words[0];
 	event->config1 = reader->words[1];
 	event->config2 = reader->words[2];
+	event->extra = reader->snapshot ? HOST_SNAPSHOT : 0;
+	if (reader->words[3]) {
+		event->extra |= HOST_CONFIG3;
+		reader->event->config3 = reader->words[3];
+		reader->label.size = sizeof reader->event->shorter_label;
+	}
 	return check_label(reader);
+}
+
+/* Whether the core knows every term of cpu/terms/ without any table. */
+static bool has_only_common_terms(struct token text)
+{
+	struct p4pmu_machine machine = { .pmu = p4pmu_generic() };
+	struct host_event event = { 0 };
+	struct parser parser = { .machine = &machine, .event = &event.event };
+	struct p4pmu_config config;
+
+	return p4pmu_parse_numbers(&parser, &text, &config) != P4PMU_E_NAME;
 }
 
 /* pmu/terms/ */
@@ -293,11 +378,15 @@ static int resolve_pmu(struct reader *reader)
 		return status ? status : (int)(rest.at - reader->text.at);
 	}
 	/* The core reads cpu/config=N/ by itself, so opening it explains what the host lacks. */
-	if (token_is(name, "cpu"))
+	if (token_is(name, "cpu") && has_only_common_terms(reader->text))
 		return 0;
 	p4pmu_error_set(reader->why, P4PMU_E_NAME, "this host has no PMU called '%.*s'",
 			SHOW(name));
 	p4pmu_error_suggest(reader->why, &search.nearest);
+	if (token_is(name, "cpu"))
+		p4pmu_error_append(reader->why,
+				   ": a virtual machine may hide the counters, or Linux "
+				   "may have another name for them");
 	p4pmu_error_append(reader->why, "; it has:");
 	list_below(reader->os, SYSFS_PMUS, "", "", append_choice, reader->why);
 	return blame(reader, name, P4PMU_E_NAME);
@@ -381,13 +470,22 @@ static int resolve(void *context, struct token text, struct host_event *event,
 	names->no_tracefs.code = 0;
 	if (memchr(text.at, '/', text.length))
 		return resolve_pmu(&reader);
+	/* What is as short as a run of modifiers is a tracepoint only if tracefs has it. */
+	bool is_long = second.length > strlen("ukh");
+	const char *root =
+		second.length ? p4pmu_host_tracefs(names->os, is_long ? &names->no_tracefs : NULL)
+			      : NULL;
+	bool has_system = root && find_name(names->os, &system, root, "", "");
+	struct search tracepoint = { .nearest.typo = second };
+
+	if (has_system && find_name(names->os, &tracepoint, root, system.found, ""))
+		return resolve_tracepoint(&reader, root, system.found, second);
 	int length = resolve_without_pmu(&reader, system.nearest.typo);
-	/* No tracepoint's name is as short as a run of modifiers. */
-	if (length || second.length <= strlen("ukh"))
+
+	if (length)
+		names->no_tracefs.code = 0;
+	if (length || !has_system)
 		return length;
-	const char *root = p4pmu_host_tracefs(names->os, &names->no_tracefs);
-	if (!root || !find_name(names->os, &system, root, "", ""))
-		return 0;
 	return resolve_tracepoint(&reader, root, system.found, second);
 }
 

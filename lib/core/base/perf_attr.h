@@ -11,13 +11,17 @@ struct perf_attr {
 	uint64_t config1, config2, branch_sample_type;
 };
 
+enum { ATTR_CONFIG3_OFFSET = 128 };
+
 /* The mask of a C bit-field in a 64-bit word, which a big-endian compiler fills from the top. */
 #define BIT_FIELD(first, width)                                                                    \
 	((BIT(width) - 1) << (BIG_ENDIAN_MACHINE ? 64 - (first) - (width) : (first)))
 
+#define ATTR_EXCLUSIVE BIT_FIELD(3, 1)
 #define ATTR_EXCLUDE_USER BIT_FIELD(4, 1)
 #define ATTR_EXCLUDE_KERNEL BIT_FIELD(5, 1)
 #define ATTR_EXCLUDE_HV BIT_FIELD(6, 1)
+#define ATTR_EXCLUDE_IDLE BIT_FIELD(7, 1)
 #define ATTR_FREQ BIT_FIELD(10, 1)
 #define ATTR_PRECISE_IP BIT_FIELD(15, 2)
 #define ATTR_SAMPLE_ID_ALL BIT_FIELD(18, 1)

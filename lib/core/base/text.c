@@ -148,37 +148,103 @@ bool p4pmu_token_number(struct token token, unsigned base, uint64_t *value)
 	return token.length != 0;
 }
 
-/* Levenshtein's distance, in any letter case, one row at a time. The name fits struct nearest. */
-static size_t edit_distance(struct token typo, struct token name)
+static bool is_separator(char c)
 {
-	uint8_t row[sizeof((struct nearest *)0)->name];
+	return c == '_' || c == '-' || c == '.' || c == ':' || c == '=' || c == ' ';
+}
 
-	for (size_t j = 0; j <= name.length; j++)
-		row[j] = (uint8_t)j;
-	for (size_t i = 0; i < typo.length; i++) {
-		int diagonal = row[0]++;
+/* Take the next word off `rest`. It is empty at the end. */
+static struct token take_word(struct token *rest)
+{
+	const char *at = rest->at, *end = at + rest->length;
 
-		for (size_t j = 0; j < name.length; j++) {
-			int replace = diagonal + (fold_case(typo.at[i]) != fold_case(name.at[j]));
+	while (at < end && is_separator(*at))
+		at++;
+	const char *start = at;
 
-			diagonal = row[j + 1];
-			row[j + 1] = (uint8_t)MIN(replace, MIN(row[j], diagonal) + 1);
-		}
+	while (at < end && !is_separator(*at))
+		at++;
+	*rest = token_between(at, end);
+	return token_between(start, at);
+}
+
+static bool differ_in_separators_only(struct token a, struct token b)
+{
+	for (size_t i = 0, j = 0;; i++, j++) {
+		while (i < a.length && is_separator(a.at[i]))
+			i++;
+		while (j < b.length && is_separator(b.at[j]))
+			j++;
+		if (i == a.length || j == b.length)
+			return i == a.length && j == b.length;
+		if (fold_case(a.at[i]) != fold_case(b.at[j]))
+			return false;
 	}
-	return row[name.length];
+}
+
+/* Whether one slip of the hand makes `typo` of another word. A digit, a first letter or a letter of
+ * a short abbreviation carries meaning (L1 and L2, dTLB and iTLB, HIT and HITM), so it is no slip.
+ */
+static bool is_slip(struct token typo, struct token word)
+{
+	enum { SHORTEST_WORD = 3, LONGEST_ABBREVIATION = 4 };
+	bool is_short = MAX(typo.length, word.length) <= LONGEST_ABBREVIATION;
+	bool abbreviated = typo.length != word.length;
+	const char *start = word.at;
+
+	if (MIN(typo.length, word.length) < SHORTEST_WORD)
+		return false;
+	for (size_t i = 0; i < word.length; i++)
+		abbreviated |= word.at[i] < 'a';
+	/* Leave only what differs. */
+	while (typo.length && word.length && fold_case(*typo.at) == fold_case(*word.at))
+		typo.at++, typo.length--, word.at++, word.length--;
+	while (typo.length && word.length &&
+	       fold_case(typo.at[typo.length - 1]) == fold_case(word.at[word.length - 1]))
+		typo.length--, word.length--;
+	if ((typo.length && is_digit(*typo.at)) || (word.length && is_digit(*word.at)))
+		return false;
+	if (typo.length == 2 && word.length == 2)
+		return fold_case(typo.at[0]) == fold_case(word.at[1]) &&
+		       fold_case(typo.at[1]) == fold_case(word.at[0]);
+	return typo.length <= 1 && word.length <= 1 && word.at != start &&
+	       !(is_short && abbreviated);
+}
+
+/* How many words of the name are misspelled, or SIZE_MAX if the typo is another name. */
+static size_t count_slips(struct token typo, struct token name)
+{
+	size_t slips = 0;
+
+	if (differ_in_separators_only(typo, name))
+		return 0;
+	while (typo.length || name.length) {
+		struct token typed = take_word(&typo), word = take_word(&name);
+
+		if (p4pmu_tokens_match(typed, word))
+			continue;
+		if (!is_slip(typed, word))
+			return SIZE_MAX;
+		slips++;
+	}
+	return slips;
 }
 
 void p4pmu_nearest_offer(struct nearest *nearest, const char *name)
 {
+	enum { MOST_SLIPS = 2 };
 	struct token offer = p4pmu_token(name, sizeof nearest->name);
 
-	if (MAX(offer.length, nearest->typo.length) >= sizeof nearest->name)
+	if (!nearest->typo.length || offer.length >= sizeof nearest->name)
 		return;
-	size_t distance = edit_distance(nearest->typo, offer);
-	/* Near enough means that at most half of the letters change. */
-	if (distance * 2 > MAX(offer.length, nearest->typo.length) ||
-	    (nearest->name[0] && distance >= nearest->distance))
+	size_t slips = count_slips(nearest->typo, offer);
+
+	if (slips > MOST_SLIPS)
 		return;
-	nearest->distance = distance;
-	memcpy(nearest->name, name, offer.length + 1);
+	if (!nearest->distance || slips + 1 < nearest->distance) {
+		nearest->distance = slips + 1;
+		memcpy(nearest->name, name, offer.length + 1);
+	} else if (slips + 1 == nearest->distance && !token_is(offer, nearest->name)) {
+		nearest->name[0] = '\0';
+	}
 }

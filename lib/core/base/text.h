@@ -101,11 +101,11 @@ bool p4pmu_token_skip(struct token *token, const char *prefix);
 /* Read a whole token as a number: hex after 0x, else in `base` (10 or 16). False on overflow. */
 bool p4pmu_token_number(struct token token, unsigned base, uint64_t *value);
 
-/* Finds the name nearest to a typo. Start from { .typo = token } and offer every name. */
+/* Finds the one name that a typo misspells. Start from { .typo = token } and offer every name. */
 struct nearest {
 	struct token typo;
-	size_t distance;
-	char name[96]; /* empty while nothing is near enough */
+	size_t distance; /* 1 + the fewest slips so far, or 0 */
+	char name[96];	 /* empty while no name is near enough, or two are equally near */
 };
 
 void p4pmu_nearest_offer(struct nearest *nearest, const char *name) COLD;

@@ -9,6 +9,44 @@ static const struct event *valid(const struct p4pmu_event *event)
 	return event && const_event_of(event)->pmu ? const_event_of(event) : NULL;
 }
 
+/* Where the text of name= goes: all of the label that the event's own name and config3 leave. */
+static struct token name_room(const struct host_event *host)
+{
+	size_t size = host_event_has(&host->event, HOST_CONFIG3) ? sizeof host->shorter_label
+								 : sizeof host->label;
+	size_t used = host->event.flags & EVENT_LABELLED
+			      ? p4pmu_token(host->label, size - 1).length + 1
+			      : 0;
+
+	return (struct token){ host->label + used, size - used };
+}
+
+struct token p4pmu_given_name(const struct host_event *host)
+{
+	struct token room = name_room(host);
+
+	return room.length ? p4pmu_token(room.at, room.length - 1) : room;
+}
+
+int p4pmu_give_name(struct host_event *host, struct token name, struct p4pmu_error *why)
+{
+	struct token room = name_room(host);
+
+	if (name.length >= 2 && name.at[0] == '\'' && name.at[name.length - 1] == '\'')
+		name = (struct token){ name.at + 1, name.length - 2 };
+	if (!name.length)
+		return 0;
+	if (name.length >= room.length)
+		return FAIL(why, P4PMU_E_LIMIT,
+			    "this event has room for a name= of %zu bytes; shorten it",
+			    MAX(room.length, 1) - 1);
+	char *to = host->label + (room.at - host->label);
+
+	memset(to, 0, room.length);
+	memcpy(to, name.at, name.length);
+	return 0;
+}
+
 static void format_name(const struct event *event, struct text *text)
 {
 	if (event->flags & EVENT_LABELLED)
@@ -28,6 +66,7 @@ static void format_name(const struct event *event, struct text *text)
 void p4pmu_format(const struct event *event, struct text *text)
 {
 	unsigned excludes = event->flags & EVENT_EXCLUDES;
+	int precise = event->flags & EVENT_MOST_PRECISE ? 0 : event->precise;
 
 	format_name(event, text);
 	if (event->period)
@@ -42,13 +81,13 @@ void p4pmu_format(const struct event *event, struct text *text)
 			    event->pmu->traits & PMU_HYPERVISOR_LEVEL ? ":h=0" : "");
 		excludes = 0;
 	}
-	if (!excludes && !event->precise)
+	if (!excludes && !precise)
 		return;
 	p4pmu_put(text, ":");
 	for (unsigned level = 0; excludes && level < 3; level++)
 		if (!(excludes >> level & 1))
 			p4pmu_print(text, "%c", "ukh"[level]);
-	p4pmu_print(text, "%.*s", event->precise, "ppp");
+	p4pmu_print(text, "%.*s", precise, "ppp");
 }
 
 struct short_name p4pmu_short_name(const struct event *event)
@@ -93,6 +132,12 @@ int p4pmu_event_warnings(const struct p4pmu_machine *machine, const struct p4pmu
 	else if (happens_in_scheduler(event) && event->flags & P4PMU_EXCLUDE_KERNEL)
 		p4pmu_print(&text,
 			    "it can count nothing: it happens in kernel mode only; drop :u\n");
+	if (event->flags & EVENT_TYPED_E)
+		p4pmu_put(&text, ":e means edge here, but exclusive to perf; write :edge or "
+				 ":exclusive\n");
+	if (event->flags & EVENT_TYPED_I)
+		p4pmu_put(&text, ":I means inv here, but not idle to perf; write :inv or "
+				 ":exclude_idle\n");
 	if (family_of(event))
 		family_of(event)->configs->warn(&ours, event, &text);
 	return (int)text.length;
@@ -124,7 +169,12 @@ int p4pmu_event_encode(const struct p4pmu_event *event, struct p4pmu_config *con
 	if (!valid(event) || !config)
 		return FAIL(why, P4PMU_E_ARGUMENT,
 			    "give an event that was parsed, and a place for its config");
-	return p4pmu_encode(valid(event), config, why);
+	int status = p4pmu_encode(valid(event), config, why);
+
+	if (host_event_has(valid(event), HOST_CONFIG3))
+		return FAIL(why, P4PMU_E_UNSUPPORTED,
+			    "a config has no room for this event's config3; use a whole attr");
+	return status;
 }
 
 int p4pmu_event_to_attr(const struct p4pmu_event *event, void *attr, size_t size,
@@ -137,7 +187,17 @@ int p4pmu_event_to_attr(const struct p4pmu_event *event, void *attr, size_t size
 		return FAIL(why, P4PMU_E_SPACE,
 			    "a perf_event_attr has %d to %d bytes; pass its address and its sizeof",
 			    LEAST, MOST);
-	int status = p4pmu_event_encode(event, &config, why);
+	if (!valid(event))
+		return FAIL(why, P4PMU_E_ARGUMENT, "give an event that was parsed");
+	const struct host_event *host = (const struct host_event *)event;
+	bool has_config3 = host_event_has(&host->event, HOST_CONFIG3);
+
+	if (has_config3 && size < ATTR_CONFIG3_OFFSET + sizeof host->config3)
+		return FAIL(why, P4PMU_E_SPACE,
+			    "this event needs config3, which a perf_event_attr of %zu bytes lacks; "
+			    "build with the headers of Linux 6.3 or later",
+			    size);
+	int status = p4pmu_encode(&host->event, &config, why);
 	if (status)
 		return status;
 	struct perf_attr ours = {
@@ -148,6 +208,8 @@ int p4pmu_event_to_attr(const struct p4pmu_event *event, void *attr, size_t size
 		.flags = (config.flags & P4PMU_EXCLUDE_USER ? ATTR_EXCLUDE_USER : 0) |
 			 (config.flags & P4PMU_EXCLUDE_KERNEL ? ATTR_EXCLUDE_KERNEL : 0) |
 			 (config.flags & P4PMU_EXCLUDE_HV ? ATTR_EXCLUDE_HV : 0) |
+			 (host->event.flags & EVENT_NOT_IDLE ? ATTR_EXCLUDE_IDLE : 0) |
+			 (host->event.flags & EVENT_EXCLUSIVE ? ATTR_EXCLUSIVE : 0) |
 			 field_set(0, ATTR_PRECISE_IP, config.precise),
 		.config1 = config.config1,
 		.config2 = config.config2,
@@ -155,6 +217,8 @@ int p4pmu_event_to_attr(const struct p4pmu_event *event, void *attr, size_t size
 	};
 	memset(attr, 0, size);
 	memcpy(attr, &ours, sizeof ours);
+	if (has_config3)
+		memcpy((char *)attr + ATTR_CONFIG3_OFFSET, &host->config3, sizeof host->config3);
 	return 0;
 }
 
@@ -188,7 +252,8 @@ int p4pmu_event_describe(const struct p4pmu_event *given, struct p4pmu_event_inf
 	const struct host_event *host = (const struct host_event *)event;
 	struct p4pmu_event_info ours = {
 		.flags = (event->flags & EVENT_NATIVE ? P4PMU_EVENT_NATIVE : 0) |
-			 (event->flags & EVENT_GROUPED ? P4PMU_EVENT_GROUPED : 0),
+			 (event->flags & EVENT_GROUPED ? P4PMU_EVENT_GROUPED : 0) |
+			 (host_event_has(event, HOST_SNAPSHOT) ? P4PMU_EVENT_SNAPSHOT : 0),
 		.period = event->period,
 		.scale = 1,
 		.description = "",
@@ -200,6 +265,8 @@ int p4pmu_event_describe(const struct p4pmu_event *given, struct p4pmu_event_inf
 	if (scale)
 		memcpy(&ours.scale, &scale, sizeof scale);
 	memcpy(ours.unit, host->unit, sizeof ours.unit - 1);
+	struct token label = p4pmu_given_name(host);
+	memcpy(ours.label, label.at, label.length);
 	if (event_is_clock(event))
 		memcpy(ours.unit, "ns", sizeof "ns");
 	if (family_of(event))

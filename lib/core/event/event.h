@@ -19,16 +19,28 @@ enum event_flag {
 	EVENT_CASCADE = 1 << 7,	 /* started by the overflow of the event before it */
 	EVENT_LOGS = 1 << 8,	 /* logs into the branch stack */
 	EVENT_LABELLED = 1 << 9, /* struct host_event: the label is its name */
+	EVENT_NOT_IDLE = 1 << 10,
+	/* As precise as can be. With tables, `precise` is the most that they allow; else it is 0.
+	 */
+	EVENT_MOST_PRECISE = 1 << 11,
+	EVENT_EXCLUSIVE = 1 << 12, /* Linux takes it on a group's leader only */
+	/* The family took a letter that means something else to perf. */
+	EVENT_TYPED_E = 1 << 13,
+	EVENT_TYPED_I = 1 << 14,
+	EVENT_PERF_FLAGS = EVENT_NOT_IDLE | EVENT_MOST_PRECISE | EVENT_EXCLUSIVE,
 };
 
 /* The flags that a modifier sets, in their canonical order. */
 static const struct {
-	char name[8];
-	unsigned flag;
+	char name[14];
+	uint16_t flag;
 } flag_modifiers[] = { { "cascade", EVENT_CASCADE },
 		       { "log", EVENT_LOGS },
 		       { "t0", EVENT_THREAD0 },
-		       { "t1", EVENT_THREAD1 } };
+		       { "t1", EVENT_THREAD1 },
+		       { "exclude_idle", EVENT_NOT_IDLE },
+		       { "exclusive", EVENT_EXCLUSIVE },
+		       { "precise_max", EVENT_MOST_PRECISE } };
 
 struct MAY_ALIAS event {
 	uint64_t config, config1, config2;
@@ -41,15 +53,25 @@ struct MAY_ALIAS event {
 	uint8_t precise;
 	uint8_t pin;	 /* 1 + the counter that it must use, or 0 */
 	uint8_t subtype; /* the family's own: 0, or which named variant of its row it is */
-	uint32_t extra;	 /* the family's own */
+	uint32_t extra;	 /* the family's own; with EVENT_LABELLED, enum host_extra */
 };
 
-/* An event that only the host can name: a tracepoint, or one that sysfs describes. */
+enum host_extra { HOST_SNAPSHOT = 1, HOST_CONFIG3 = 2 };
+
+/* The whole of a parsed event. Most of the rest is for one that only the host can name: a
+ * tracepoint, or one that sysfs describes. */
 struct MAY_ALIAS host_event {
 	struct event event;
 	double scale; /* 0 stands for 1 */
 	char unit[16];
-	char label[112]; /* without modifiers */
+	union {
+		/* With EVENT_LABELLED, its name without modifiers and a '\0'. Then its name=. */
+		char label[112];
+		struct {
+			char shorter_label[104];
+			uint64_t config3; /* with HOST_CONFIG3 */
+		};
+	};
 };
 
 _Static_assert(sizeof(struct host_event) <= sizeof(struct p4pmu_event), "it must fit");
@@ -63,6 +85,15 @@ static inline const struct event *const_event_of(const struct p4pmu_event *event
 {
 	return (const struct event *)event;
 }
+
+static inline bool host_event_has(const struct event *event, enum host_extra extra)
+{
+	return event->flags & EVENT_LABELLED && event->extra & extra;
+}
+
+/* The text of the event's name=, which may be empty, and a way to set it. */
+struct token p4pmu_given_name(const struct host_event *host) COLD;
+int p4pmu_give_name(struct host_event *host, struct token name, struct p4pmu_error *why) COLD;
 
 /* cpu-clock or task-clock. */
 static inline bool event_is_clock(const struct event *event)

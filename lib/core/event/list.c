@@ -24,6 +24,7 @@ struct list {
 	struct parser parser;
 	struct p4pmu_event *events;
 	size_t capacity, count;
+	bool exclusive; /* the first event of the current braces is */
 };
 
 /* `shared` holds the modifiers behind the event's braces. */
@@ -45,6 +46,11 @@ static int add_event(struct list *list, struct token text, struct token shared, 
 		return status;
 	}
 	parser->event->flags |= grouped ? EVENT_GROUPED : 0;
+	/* As in perf, only the first event in braces asks for the whole PMU. */
+	if (grouped && list->exclusive)
+		parser->event->flags &= (uint16_t)~EVENT_EXCLUSIVE;
+	else if (!grouped)
+		list->exclusive = parser->event->flags & EVENT_EXCLUSIVE;
 	if (list->count < list->capacity)
 		list->events[list->count] = event;
 	list->count++;

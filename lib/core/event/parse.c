@@ -89,17 +89,28 @@ static int ask_resolver(struct parser *parser, struct token *text)
 	return status;
 }
 
-/* A name in cpu/.../ that only sysfs knows still gives a config, which the tables then judge. */
-static bool ask_sysfs(struct parser *parser, struct token *text, struct p4pmu_config *config)
+/* A name in cpu/.../ that only sysfs knows still gives a config, which the tables then judge.
+ * Returns 1 or a failure; P4PMU_E_NAME leaves the error of the tables in place. */
+static int COLD ask_sysfs(struct parser *parser, struct token *text, struct p4pmu_config *config)
 {
-	struct host_event host = { .event.pmu = parser->event->pmu };
-	int length = parser->resolver->resolve(parser->resolver->context, *text, &host, NULL);
+	struct p4pmu_event event = { 0 };
+	struct host_event *host = (struct host_event *)&event;
 
-	if (length <= 0)
-		return false;
+	host->event.pmu = parser->event->pmu;
+	int length = parser->resolver->resolve(parser->resolver->context, *text, host, NULL);
+
+	if (!length || length == P4PMU_E_NAME)
+		return P4PMU_E_NAME;
+	if (length < 0)
+		return ask_resolver(parser, text); /* again, for its reason */
 	*text = token_from(*text, text->at + length);
-	parser->event->period = host.event.period;
-	return !p4pmu_encode(&host.event, config, NULL);
+	parser->event->period = host->event.period;
+	int status = p4pmu_event_encode(&event, config, parser->why);
+
+	if (!status)
+		status = p4pmu_give_name((struct host_event *)parser->event, p4pmu_given_name(host),
+					 parser->why);
+	return status ? status : 1;
 }
 
 static int read_numbers(struct parser *parser, struct token *text)
@@ -107,8 +118,8 @@ static int read_numbers(struct parser *parser, struct token *text)
 	struct p4pmu_config config;
 	int status = p4pmu_parse_numbers(parser, text, &config);
 
-	if (status == P4PMU_E_NAME && parser->resolver && ask_sysfs(parser, text, &config))
-		status = 1;
+	if (status == P4PMU_E_NAME && parser->resolver)
+		status = ask_sysfs(parser, text, &config);
 	if (status <= 0)
 		return status;
 	status = decode_config(parser, &config);
@@ -122,6 +133,7 @@ static int read_other_name(struct parser *parser, struct token name, struct toke
 	bool host_first = parser->resolver && !parser->event->pmu->family;
 	int status = 0;
 
+	parser->style = STYLE_PERF;
 	if (id)
 		return use_generic(parser, id, name);
 	if (host_first)
@@ -160,6 +172,8 @@ static int read_name(struct parser *parser)
 		event->type = TYPE_RAW;
 		event->flags = EVENT_NATIVE;
 		int status = event->pmu->family->names->lookup(parser, name);
+		if (status > 0 && memchr(name.at, '.', name.length))
+			parser->style = STYLE_DOTTED;
 		if (status)
 			return MIN(status, 0);
 		event->type = event->flags = 0;
@@ -167,11 +181,29 @@ static int read_name(struct parser *parser)
 	return read_other_name(parser, name, text);
 }
 
+/* The highest precision at which the family takes the event. */
+static uint8_t COLD most_precise(const struct parser *parser)
+{
+	for (uint8_t precise = 3; precise && family_of(parser->event); precise--) {
+		struct event event = *parser->event;
+		struct parser trial = *parser;
+
+		event.precise = precise;
+		trial.event = &event;
+		trial.why = NULL;
+		if (event.pmu->family->configs->finish(&trial) >= 0)
+			return precise;
+	}
+	return 0;
+}
+
 int p4pmu_parser_finish(struct parser *parser)
 {
 	struct event *event = parser->event;
 
 	p4pmu_apply_levels(parser);
+	if (event->flags & EVENT_MOST_PRECISE)
+		event->precise = most_precise(parser);
 	if (!(event->flags & EVENT_NATIVE))
 		return 0;
 	if (event->flags & EVENT_THREAD1 && !(parser->machine->flags & P4PMU_MACHINE_HT))
@@ -188,9 +220,11 @@ int p4pmu_parse_event(struct parser *parser, struct token shared)
 
 	parser->event->pmu = parser->machine->pmu;
 	parser->seen = parser->levels_on = parser->levels_off = 0;
+	parser->style = STYLE_FAMILY;
+	parser->shared = shared;
 	if ((status = read_name(parser)) ||
 	    (parser->rest.at && (status = p4pmu_parse_modifiers(parser, parser->rest))) ||
-	    (shared.at && (status = p4pmu_parse_modifiers(parser, shared))))
+	    (shared.at && (status = p4pmu_parse_shared(parser))))
 		return status;
 	return p4pmu_parser_finish(parser);
 }
@@ -269,10 +303,11 @@ int p4pmu_config_parse(const struct p4pmu_machine *machine, const char *text,
 		return status;
 	if (!config)
 		return FAIL(why, P4PMU_E_ARGUMENT, "the config is NULL; give a place for it");
-	struct event modified = { .pmu = ours.pmu };
+	struct host_event modified = { .event.pmu = ours.pmu };
 	struct token rest = parser.whole;
 
-	parser.event = &modified;
+	parser.event = &modified.event;
+	parser.style = STYLE_PERF;
 	status = p4pmu_parse_numbers(&parser, &rest, config);
 	if (!status)
 		return PARSE_FAIL(&parser, parser.whole, P4PMU_E_SYNTAX,
@@ -280,7 +315,7 @@ int p4pmu_config_parse(const struct p4pmu_machine *machine, const char *text,
 	if (status < 0 || (status = p4pmu_parse_modifiers(&parser, modifiers_in(rest))))
 		return status;
 	p4pmu_apply_levels(&parser);
-	config->flags = modified.flags & EVENT_EXCLUDES;
-	config->precise = modified.precise;
+	config->flags = modified.event.flags & EVENT_EXCLUDES;
+	config->precise = modified.event.precise;
 	return 0;
 }

@@ -5,14 +5,23 @@
 #include "core/base/error.h"
 #include "core/event/event.h"
 
+/* Whose way of naming an event the text has, which decides what a letter behind it means. */
+enum name_style {
+	STYLE_FAMILY,
+	STYLE_DOTTED, /* EVENT.MASK, which both perf and libpfm4 read */
+	STYLE_PERF,
+};
+
 struct parser {
 	const struct p4pmu_machine *machine;
 	struct event *event;
 	const char *origin, *end; /* the caller's text; error offsets count from its start */
 	struct token whole;	  /* this event's text */
 	struct token rest;	  /* the modifiers not read yet; .at is NULL when none is left */
+	struct token shared;	  /* those behind its braces, until their turn comes */
 	uint32_t seen;		  /* the family's own notes on what the text said; starts at 0 */
 	uint8_t levels_on, levels_off; /* P4PMU_EXCLUDE_ bits of the levels named, or named "=0" */
+	uint8_t style;		       /* enum name_style */
 	const struct resolver *resolver;
 	struct p4pmu_error *why;
 };
@@ -34,17 +43,23 @@ struct modifier {
 int p4pmu_modifier_value(const struct parser *parser, const struct modifier *modifier,
 			 uint64_t most, uint64_t *value);
 
+int p4pmu_contradiction(const struct parser *parser, const struct modifier *modifier) COLD;
+
 /* Read `text` in place of the name just looked up, before the modifiers that follow that name.
  * For a name that abbreviates "event:MASK:...". Returns 1 or a failure. */
 int p4pmu_parser_expand(struct parser *parser, const char *text) COLD;
 
 /* Read the numeric spellings: rHEX, 0xHEX and cpu/terms/. Takes what it read off the front of
- * `text`. Returns 1, 0 if the text is none of them, or a failure. */
+ * `text`. Returns 1, 0 if the text is none of them, or a failure. parser->event must be part of a
+ * struct host_event. */
 int p4pmu_parse_numbers(struct parser *parser, struct token *text,
 			struct p4pmu_config *config) COLD;
 
 /* Apply modifiers, with ':' or '.' between them. There are none if .at is NULL. */
 int p4pmu_parse_modifiers(struct parser *parser, struct token modifiers);
+
+/* Apply the modifiers behind the event's braces. */
+int p4pmu_parse_shared(struct parser *parser) COLD;
 
 /* Turn the levels that the modifiers named into the event's exclude bits. */
 void p4pmu_apply_levels(struct parser *parser);

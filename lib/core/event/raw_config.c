@@ -76,9 +76,12 @@ static int read_terms(const struct parser *parser, struct token terms, uint64_t 
 		modifier.value = modifier.whole;
 		modifier.key = p4pmu_token_cut(&modifier.value, '=');
 		modifier.value = token_trim(modifier.value);
-		/* perf's name= only labels the output. */
-		if (token_is(modifier.key, "name"))
+		if (token_is(modifier.key, "name")) {
+			if (p4pmu_give_name((struct host_event *)parser->event, modifier.value,
+					    parser->why))
+				return P4PMU_E_LIMIT;
 			continue;
+		}
 		if (!modifier.value.at && (status = read_raw(parser, modifier.key, &value))) {
 			if (status < 0)
 				return status;

@@ -6,6 +6,7 @@ const char *p4pmu_verdict_name(int verdict)
 	static const char *const names[] = { "ok",     "miscounts", "inexpressible", "EINVAL",
 					     "EACCES", "ENOENT",    "EOPNOTSUPP" };
 
+	/* P4PMU_LINUX_UNKNOWN is past the table. */
 	return (unsigned)verdict < ARRAY_SIZE(names) ? names[verdict] : "unknown";
 }
 
@@ -37,7 +38,8 @@ static int open_alone(const struct p4pmu_machine *machine, const struct p4pmu_co
 	if (level > 2)
 		return VERDICT(why, P4PMU_LINUX_EACCES,
 			       "perf_event_paranoid is %d, at which Debian's kernels refuse every "
-			       "event; run as root, or set kernel.perf_event_paranoid to 2",
+			       "event without CAP_SYS_ADMIN; run as root, or set "
+			       "kernel.perf_event_paranoid to 2",
 			       level);
 	if (level > 1 && !(config->flags & P4PMU_EXCLUDE_KERNEL))
 		return VERDICT(why, P4PMU_LINUX_EACCES,
@@ -167,5 +169,13 @@ int p4pmu_linux_verdict(const struct p4pmu_machine *machine, const struct p4pmu_
 	if (!event || const_event_of(event)->pmu != ours.pmu)
 		return FAIL(why, P4PMU_E_ARGUMENT,
 			    "give an event that was parsed for this machine");
-	return p4pmu_judge_event(&ours, const_event_of(event), why);
+	const struct event *judged = const_event_of(event);
+	int verdict = p4pmu_judge_event(&ours, judged, why);
+
+	if (!verdict && judged->flags & EVENT_LABELLED && judged->type != TYPE_TRACEPOINT)
+		return VERDICT(
+			why, P4PMU_LINUX_UNKNOWN,
+			"the driver of this PMU has rules of its own; open the event to find "
+			"out");
+	return verdict;
 }

@@ -99,8 +99,51 @@ static int shrink_within(struct p4pmu_plan *plan, struct plan_event **events, un
 	return 0;
 }
 
-static void describe(const struct p4pmu_plan *plan, const struct subset *subset,
-		     struct p4pmu_error *why)
+/* The counters on which a pinned member of a clash would end it. */
+static uint64_t COLD better_pins(struct p4pmu_plan *plan, const struct subset *clash,
+				 struct plan_event *event)
+{
+	uint8_t *pin = &event->slots->event.pin, asked = *pin;
+	uint64_t better = 0;
+
+	*pin = 0;
+	p4pmu_find_reach(&plan->request, event);
+	renew_budget(plan);
+	for (uint64_t left = event->reach.counters; left; left &= left - 1) {
+		*pin = (uint8_t)(lowest_bit(left) + 1);
+		p4pmu_rank_slots(plan); /* twins depend on their pins */
+		if (!solve_events(&plan->solver, clash->events, clash->count))
+			better |= left & -left;
+	}
+	*pin = asked;
+	p4pmu_rank_slots(plan);
+	return better;
+}
+
+/* The cure of a clash between several events: another counter= if that is enough. */
+static void COLD put_cure(struct p4pmu_plan *plan, const struct subset *clash, struct text *text)
+{
+	/* For perf, it is Linux that chooses the counters. */
+	for (unsigned i = clash->count; i-- && plan->request.target != P4PMU_TARGET_PERF;) {
+		struct event *event = &clash->events[i]->slots->event;
+		uint64_t better = event->pin ? better_pins(plan, clash, clash->events[i]) : 0;
+
+		if (!better)
+			continue;
+		p4pmu_print(text, "they fit in one pass if %s moves to counter ",
+			    p4pmu_short_name(event).text);
+		while (better) {
+			p4pmu_print(text, "%u", lowest_bit(better));
+			better &= better - 1;
+			p4pmu_put(text, !better ? "" : better & (better - 1) ? ", " : " or ");
+		}
+		return;
+	}
+	p4pmu_put(text, "count them in separate passes");
+}
+
+static void COLD describe(struct p4pmu_plan *plan, const struct subset *subset,
+			  struct p4pmu_error *why)
 {
 	enum { NAMES_SHOWN = 7 };
 	const struct p4pmu_pmu *pmu = plan->request.machine.pmu;
@@ -133,9 +176,11 @@ static void describe(const struct p4pmu_plan *plan, const struct subset *subset,
 	else if (subset->count == 1)
 		p4pmu_print(&text, " clashes with its own helper over %s; use a wider target",
 			    name);
-	else
-		p4pmu_print(&text, " clash over %s: %s; count them in separate passes", name,
+	else {
+		p4pmu_print(&text, " clash over %s: %s; ", name,
 			    rule ? rule : "it serves one setting at a time");
+		put_cure(plan, subset, &text);
+	}
 	p4pmu_error_register(why, name);
 	for (unsigned i = 0; i < subset->count; i++)
 		p4pmu_error_event(why, subset->events[i]->slots->index);

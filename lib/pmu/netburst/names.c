@@ -128,7 +128,7 @@ static int modify_source(struct parser *parser, const struct modifier *modifier)
 /* By their value in the CCCR. */
 static const char *const active_threads[] = { "none", "single", "both", "any" };
 
-static int set_active_thread(struct parser *parser, const struct modifier *modifier)
+static int COLD set_active_thread(struct parser *parser, const struct modifier *modifier)
 {
 	uint64_t active = ARRAY_SIZE(active_threads);
 
@@ -140,8 +140,15 @@ static int set_active_thread(struct parser *parser, const struct modifier *modif
 		return PARSE_FAIL(parser, modifier->whole, P4PMU_E_INVALID,
 				  "bad value in '%.*s'; write active=none, single, both or any",
 				  SHOW(modifier->whole));
-	parser->event->config = field_set(parser->event->config, CCCR_ACTIVE, active % ACTIVE_ANY);
-	parser->event->extra |= active ? 0 : EXTRA_ACTIVE_NONE;
+	struct event *event = parser->event;
+
+	if (parser->seen & CCCR_ACTIVE &&
+	    (field_get(event->config, CCCR_ACTIVE) != active % ACTIVE_ANY ||
+	     !active != !!(event->extra & EXTRA_ACTIVE_NONE)))
+		return p4pmu_contradiction(parser, modifier);
+	parser->seen |= (uint32_t)CCCR_ACTIVE;
+	event->config = field_set(event->config, CCCR_ACTIVE, active % ACTIVE_ANY);
+	event->extra |= active ? 0 : EXTRA_ACTIVE_NONE;
 	return 1;
 }
 
@@ -171,8 +178,10 @@ static int modify(struct parser *parser, const struct modifier *modifier)
 			continue;
 		if (p4pmu_modifier_value(parser, modifier, field_get(bits, bits), &value))
 			return P4PMU_E_INVALID;
+		if (parser->seen & bits && field_get(event->config, bits) != value)
+			return p4pmu_contradiction(parser, modifier);
 		event->config = field_set(event->config, bits, value);
-		parser->seen |= bits == CCCR_COMPARE ? SEEN_COMPARE : 0;
+		parser->seen |= (uint32_t)bits | (bits == CCCR_COMPARE ? SEEN_COMPARE : 0);
 		return 1;
 	}
 	if (!status &&

@@ -178,7 +178,7 @@ enum extra {
 	EXTRA_HALF_EMPTY = 128, /* a config that looks like a bare register value */
 };
 
-/* In parser->seen. */
+/* In parser->seen, beside the CCCR's fields that a modifier has set. */
 enum { SEEN_MASK = 1, SEEN_COMPARE = 2 };
 
 extern const struct escr_pair p4pmu_netburst_pairs[PAIRS];

@@ -48,6 +48,18 @@ static unsigned find_code(uint64_t code)
 	return row_code(sorted[low]) == code ? sorted[low] : 0;
 }
 
+/* The code that NAME_ALT has if NAME has `code`, and the reverse; or 0. The architecture gives PMC1
+ * codes of its own for cycles and instructions, which Linux never swaps for the usual ones. */
+static uint64_t other_code(uint64_t code)
+{
+	static const uint32_t architected[][2] = { { PM_CYC, 0x100f0 }, { PM_INST_CMPL, 0x100fe } };
+
+	for (size_t i = 0; i < ARRAY_SIZE(architected); i++)
+		if (code == architected[i][0] || code == architected[i][1])
+			return architected[i][code == architected[i][0]];
+	return p4pmu_power8_partner(code);
+}
+
 /* A name, and the code that it stands for. */
 struct spelling {
 	unsigned row; /* 0 if the code has no name */
@@ -58,7 +70,7 @@ struct spelling {
 static struct spelling spell_exactly(uint64_t code)
 {
 	unsigned row = find_code(code);
-	uint64_t partner = row ? 0 : p4pmu_power8_partner(code);
+	uint64_t partner = row ? 0 : other_code(code);
 
 	return (struct spelling){ partner ? find_code(partner) : row, partner, code };
 }
@@ -108,7 +120,7 @@ static int lookup(struct parser *parser, struct token name)
 		return 0;
 	uint64_t code = row_code(key->target);
 
-	if (alternative && !(code = p4pmu_power8_partner(code)))
+	if (alternative && !(code = other_code(code)))
 		return 0;
 	parser->event->config = code;
 	parser->event->row = key->target;

@@ -4,6 +4,7 @@
 #include <errno.h>
 
 #include <p4pmu/netburst.h>
+#include <p4pmu/verdict.h>
 
 static struct p4pmu_machine detect(const struct fake *fake)
 {
@@ -83,7 +84,7 @@ static struct fake *rich_host(void)
 		{ SYSFS_PMUS "/imc/format/event", "config:0-7,32-35\n" },
 		{ SYSFS_PMUS "/imc/format/edge", "config:18\n" },
 		{ SYSFS_PMUS "/imc/format/core", "config1:8-15\n" },
-		{ SYSFS_PMUS "/imc/format/far", "config3:0-7\n" },
+		{ SYSFS_PMUS "/imc/format/far", "config9:0-7\n" },
 		{ SYSFS_PMUS "/imc/events/reads", "event=0x304,edge\n" },
 		{ SYSFS_PMUS "/imc/events/reads.scale", "6.103515625e-5\n" },
 		{ SYSFS_PMUS "/imc/events/reads.unit", "MiB\n" },
@@ -229,6 +230,148 @@ TEST(the_listing_has_events_and_nothing_else)
 	assert_int_equal(p4pmu_host_list(NULL, NULL), P4PMU_E_ARGUMENT);
 }
 
+static struct p4pmu_event host_event(struct fake *fake, const char *text)
+{
+	struct p4pmu_event event;
+
+	assert_ok(fake_parse(fake, text, &event, 1), fake->why);
+	return event;
+}
+
+static struct fake *host_with_cpu(uint32_t signature)
+{
+	struct fake *fake = fake_new(signature);
+
+	fake_file(fake, SYSFS_PMUS "/cpu/type", "4\n");
+	fake_file(fake, SYSFS_PMUS "/cpu/format/event", "config:0-7\n");
+	fake_file(fake, SYSFS_PMUS "/cpu/format/umask", "config:8-15\n");
+	fake_file(fake, SYSFS_PMUS "/cpu/format/ldlat", "config1:0-15\n");
+	fake_file(fake, SYSFS_PMUS "/cpu/events/mem-loads", "event=0xd0,umask=0x5,ldlat=3\n");
+	fake_file(fake, SYSFS_PMUS "/cpu/events/retired", "event=0xc4\n");
+	return fake;
+}
+
+TEST(no_term_is_dropped_for_a_later_one)
+{
+	static const uint32_t hosts[] = { SKYLAKE, 0xa06f3 };
+	struct p4pmu_config config;
+	struct p4pmu_event event;
+
+	for (size_t i = 0; i < LENGTH(hosts); i++) {
+		struct fake *fake = host_with_cpu(hosts[i]);
+
+		expect_fault(fake, "cpu/ldlat=30,mem-loads/", P4PMU_E_INVALID,
+			     "put mem-loads first");
+		expect_fault(fake, "cpu/event=1,event=4/", P4PMU_E_INVALID, "contradicts");
+		expect_fault(fake, "cpu/config=2,config=4/", P4PMU_E_INVALID, "contradicts");
+		expect_fault(fake, "cpu/config=0x3c,event=0xc0/", P4PMU_E_INVALID, "contradicts");
+		expect_fault(fake, "cpu/retired,period=5,period=7/", P4PMU_E_INVALID,
+			     "contradicts");
+		expect_fault(fake, "cpu/retired,mem-loads/", P4PMU_E_INVALID, "second event");
+		event = host_event(fake, "cpu/mem-loads,ldlat=30/");
+		p4pmu_event_encode(&event, &config, NULL);
+		assert_int_equal(config.config1, 30);
+	}
+	event = host_event(host_with_cpu(SKYLAKE), "cpu/event=0x3c,config=0x100/");
+	p4pmu_event_encode(&event, &config, NULL);
+	assert_int_equal(config.config, 0x13c);
+}
+
+static struct p4pmu_event_info info_of(struct fake *fake, const char *text)
+{
+	struct p4pmu_event_info info = { .size = sizeof info };
+	struct p4pmu_event event = host_event(fake, text);
+
+	p4pmu_event_describe(&event, &info);
+	return info;
+}
+
+TEST(an_event_keeps_its_label_and_knows_if_it_is_a_snapshot)
+{
+	struct fake *fake = host_with_cpu(KNIGHTS_LANDING);
+	char text[256];
+
+	assert_string_equal(info_of(fake, "cpu/event=0xc4,name=br/").label, "br");
+	assert_string_equal(info_of(fake, "cpu/name='a.b',retired/u").label, "a.b");
+	fake = rich_host();
+	assert_string_equal(info_of(fake, "imc/name=in,reads/").label, "in");
+	assert_string_equal(info_of(fake, "imc/reads/").label, "");
+	snprintf(text, sizeof text, "imc/reads,name=%0101d/", 0);
+	expect_fault(fake, text, P4PMU_E_LIMIT, "name= of 100 bytes");
+	assert_false(info_of(fake, "imc/reads/").flags & P4PMU_EVENT_SNAPSHOT);
+	fake_file(fake, SYSFS_PMUS "/imc/events/reads.snapshot", "1\n");
+	assert_true(info_of(fake, "imc/reads/").flags & P4PMU_EVENT_SNAPSHOT);
+}
+
+struct parsing {
+	struct fake *fake;
+	unsigned count;
+};
+
+/* On the real host if there is no scripted one. */
+static int parse_entry(void *context, const struct p4pmu_entry *entry)
+{
+	struct parsing *parsing = context;
+	struct p4pmu_error why = { .size = sizeof why };
+
+	if (strchr(entry->description, '?'))
+		return 0;
+	if (parsing->fake)
+		host_event(parsing->fake, entry->name);
+	else
+		assert_ok(p4pmu_host_parse_list(NULL, entry->name, NULL, 0, &why), why);
+	parsing->count++;
+	return 0;
+}
+
+TEST(all_that_a_scripted_host_lists_parses)
+{
+	struct parsing parsing = { rich_host(), 0 };
+	struct fake *fake = parsing.fake;
+	uint64_t attr[17];
+
+	fake_file(fake, TRACEFS "/iommu/map/id", "7\n");
+	fake_file(fake, TRACEFS "/reads/done/id", "8\n");
+	fake_file(fake, TRACEFS "/ftrace/bprint/format", "\n");
+	fake_file(fake, SYSFS_PMUS "/cxl_pmu_mem0.0/type", "19\n");
+	fake_file(fake, SYSFS_PMUS "/cxl_pmu_mem0.0/format/filter", "config3:4-11\n");
+	fake_file(fake, SYSFS_PMUS "/cxl_pmu_mem0.0/events/req.rd", "config=1,filter=0x12\n");
+	assert_int_equal(p4pmu_host_list_on(&fake->os, parse_entry, &parsing), 0);
+	assert_int_equal(parsing.count, 6);
+
+	struct p4pmu_event event = host_event(fake, "cxl_pmu_mem0.0/req.rd,name=x/");
+	assert_int_equal(p4pmu_event_to_attr(&event, attr, sizeof attr, NULL), 0);
+	assert_int_equal(attr[1], 1);
+	assert_int_equal(attr[16], 0x120);
+	assert_int_equal(p4pmu_event_to_attr(&event, attr, 128, NULL), P4PMU_E_SPACE);
+}
+
+TEST(all_that_this_host_lists_parses)
+{
+	struct parsing parsing = { NULL, 0 };
+
+	assert_int_equal(p4pmu_host_list(parse_entry, &parsing), 0);
+	if (!parsing.count)
+		skip_missing("events in sysfs or tracefs");
+}
+
+TEST(a_term_of_a_missing_cpu_pmu_is_blamed_on_the_host)
+{
+	expect_fault(rich_host(), "cpu/event=0xd1/", P4PMU_E_NAME, "no PMU called 'cpu'");
+	expect_fault(rich_host(), "cpu/event=0xd1/", P4PMU_E_NAME, "it has: imc ring");
+}
+
+TEST(the_verdict_on_an_event_of_sysfs_is_unknown)
+{
+	struct fake *fake = rich_host();
+	struct p4pmu_machine machine = detect(fake);
+	struct p4pmu_event event = host_event(fake, "imc/reads/u");
+
+	assert_int_equal(p4pmu_linux_verdict(&machine, &event, NULL), P4PMU_LINUX_UNKNOWN);
+	event = host_event(fake, "sched:sched_switch");
+	assert_int_equal(p4pmu_linux_verdict(&machine, &event, NULL), P4PMU_LINUX_OK);
+}
+
 TEST(the_longest_name_is_the_one_that_the_refusal_states)
 {
 	struct fake *fake = rich_host();
@@ -259,6 +402,12 @@ int main(void)
 		cmocka_unit_test(a_named_event_of_the_cpu_goes_through_the_tables),
 		cmocka_unit_test(a_bad_host_name_gets_cause_and_cure),
 		cmocka_unit_test(the_listing_has_events_and_nothing_else),
+		cmocka_unit_test(no_term_is_dropped_for_a_later_one),
+		cmocka_unit_test(an_event_keeps_its_label_and_knows_if_it_is_a_snapshot),
+		cmocka_unit_test(all_that_a_scripted_host_lists_parses),
+		cmocka_unit_test(all_that_this_host_lists_parses),
+		cmocka_unit_test(a_term_of_a_missing_cpu_pmu_is_blamed_on_the_host),
+		cmocka_unit_test(the_verdict_on_an_event_of_sysfs_is_unknown),
 		cmocka_unit_test(the_longest_name_is_the_one_that_the_refusal_states),
 	};
 

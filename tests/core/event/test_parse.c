@@ -112,9 +112,9 @@ TEST(text_as_people_type_it_gives_the_same_event)
 {
 	static const char *const spellings[][2] = {
 		{ "\xef\xbb\xbf  CPU-Cycles : U \r\n", "cycles:u" },
-		{ "perf::cs:k:u", "context-switches" },
+		{ "perf::cs:k:u", "context-switches:uk" },
 		{ "cycles:u=0", "cycles:k" },
-		{ "cycles:h", "cycles:u=0:k=0" },
+		{ "cycles:u=0:k=0:h=0", "cycles:u=0:k=0" },
 		{ "cycles:p:k", "cycles:kp" },
 		{ "R0x1A8", "r1a8" },
 		{ "cpu/r1a8,period=9/", "r1a8:period=9" },
@@ -236,6 +236,154 @@ TEST(lists_and_groups_read_as_in_perf)
 		assert_string_equal(list_of(lists[i][0]).text, lists[i][1]);
 }
 
+static struct perf_event_attr attr_of(struct p4pmu_machine machine, const char *text, size_t index)
+{
+	struct p4pmu_error why = NEW_ERROR;
+	struct p4pmu_event events[2];
+	struct perf_event_attr attr, again;
+
+	assert_ok(p4pmu_event_parse_list(&machine, text, events, LENGTH(events), &why), why);
+	assert_int_equal(p4pmu_event_to_attr(&events[index], &attr, sizeof attr, NULL), 0);
+	events[0] = event_from(machine, canonical(events[index]).text);
+	assert_int_equal(p4pmu_event_to_attr(&events[0], &again, sizeof again, NULL), 0);
+	assert_memory_equal(&attr, &again, sizeof attr);
+	return attr;
+}
+
+#define SRF MACHINE(p4pmu_pmu_find("srf", NULL))
+
+TEST(perf_s_letters_mean_what_they_do_in_perf)
+{
+	enum { INV = 1 << 23 };
+
+	assert_true(attr_of(SRF, "instructions:I", 0).exclude_idle);
+	assert_int_equal(attr_of(SRF, "instructions:I", 0).type, PERF_TYPE_HARDWARE);
+	assert_int_equal(attr_of(SRF, "r00c4:I", 0).config, 0xc4);
+	assert_true(attr_of(SRF, "cpu/event=0xc4/uI", 0).exclude_idle);
+	assert_int_equal(attr_of(SRF, "r00c4:i", 0).config, 0xc4 | INV);
+	assert_int_equal(attr_of(SRF, "BR_INST_RETIRED:ALL_BRANCHES:I", 0).config, 0xc4 | INV);
+	assert_int_equal(attr_of(SRF, "instructions:P", 0).precise_ip, 3);
+	assert_int_equal(attr_of(MACHINE(p4pmu_pmu_find("knl", NULL)), "branches:P", 0).precise_ip,
+			 2);
+	assert_int_equal(attr_of(P4, "cycles:P", 0).precise_ip, 0);
+	assert_true(attr_of(SRF, "instructions:exclusive", 0).exclusive);
+	assert_true(attr_of(SRF, "instructions:ue", 0).exclusive);
+	assert_true(attr_of(SRF, "cs:e", 0).exclusive);
+	assert_true(attr_of(SRF, "{cycles,branches}:exclusive", 0).exclusive);
+	assert_false(attr_of(SRF, "{cycles,branches}:exclusive", 1).exclusive);
+	for (const char *letter = "GHSDWb"; *letter; letter++) {
+		struct string text = { "" };
+
+		append(text.text, "cycles:u%c", *letter);
+		assert_contains(refusal(SRF, text.text, P4PMU_E_NAME).message, "not implemented");
+	}
+}
+
+TEST(a_letter_with_two_meanings_gets_a_warning)
+{
+	static const char *const cases[][2] = {
+		{ "instructions:e", "exclusive to perf" },
+		{ "r00c4:e", "exclusive to perf" },
+		{ "BR_INST_RETIRED.ALL_BRANCHES:I", "not idle to perf" },
+		{ "r00c4:edge", NULL },
+		{ "r00c4:e=1", NULL },
+		{ "BR_INST_RETIRED:ALL_BRANCHES:e", NULL },
+	};
+	struct p4pmu_machine machine = SRF;
+	char warnings[512];
+
+	for (size_t i = 0; i < LENGTH(cases); i++) {
+		struct p4pmu_event event = event_from(machine, cases[i][0]);
+
+		p4pmu_event_warnings(&machine, &event, warnings, sizeof warnings);
+		if (cases[i][1])
+			assert_contains(warnings, cases[i][1]);
+		else
+			assert_null(strstr(warnings, "perf"));
+	}
+	assert_int_equal(attr_of(machine, "r00c4:e", 0).config, 0x400c4);
+	assert_false(attr_of(machine, "r00c4:e", 0).exclusive);
+}
+
+/* The expected values are those of perf stat -vv. */
+TEST(levels_and_precisions_combine_as_in_perf)
+{
+	static const struct {
+		const char *text;
+		unsigned index, user, kernel, hv, precise; /* the levels that are excluded */
+	} cases[] = {
+		{ "{cycles:u,instructions:kp}:p", 0, 0, 1, 1, 1 },
+		{ "{cycles:u,instructions:kp}:p", 1, 1, 0, 1, 2 },
+		{ "{faults:k,branches}:u", 0, 0, 0, 1, 0 },
+		{ "{faults:k,branches}:u", 1, 0, 1, 1, 0 },
+		{ "cycles:uk", 0, 0, 0, 1, 0 },
+		{ "cycles:uh", 0, 0, 1, 0, 0 },
+		{ "cycles:h", 0, 1, 1, 0, 0 },
+		{ "cycles:ukh", 0, 0, 0, 0, 0 },
+	};
+
+	for (size_t i = 0; i < LENGTH(cases); i++) {
+		struct perf_event_attr attr = attr_of(ANY, cases[i].text, cases[i].index);
+
+		assert_int_equal(attr.exclude_user, cases[i].user);
+		assert_int_equal(attr.exclude_kernel, cases[i].kernel);
+		assert_int_equal(attr.exclude_hv, cases[i].hv);
+		assert_int_equal(attr.precise_ip, cases[i].precise);
+	}
+	assert_true(attr_of(SRF, "{faults:k,branches}:u", 0).exclude_hv);
+	assert_contains(list_of("{cs:pp}:pp").text, " at 8");
+}
+
+TEST(two_values_for_one_setting_are_refused_however_they_are_written)
+{
+	static const char *const texts[] = {
+		"{cycles:period=5}:period=7",
+		"{cycles:counter=0}:counter=2",
+		"{cycles:thr=1}:thr=2",
+		"{cycles:thr=1}:threshold=2",
+		"{cycles:edge}:e=0",
+		"{cycles:t0}:t0=0",
+		"cycles:active=any:active_thread=none",
+		"cpu/escr=0x30000200,period=5/:period=7",
+		"0x3d000/0x2600020c@0:counter=2",
+	};
+	struct p4pmu_machine machine = pentium4(2, P4PMU_MACHINE_HT);
+	struct p4pmu_error why = NEW_ERROR;
+
+	for (size_t i = 0; i < LENGTH(texts); i++) {
+		assert_int_equal(p4pmu_event_parse_list(&machine, texts[i], NULL, 0, &why),
+				 P4PMU_E_INVALID);
+		assert_contains(why.message, "contradicts");
+	}
+	assert_string_equal(list_of("{cycles:period=5}:period=5").text, "cycles:period=5");
+}
+
+TEST(a_name_that_only_looks_alike_is_not_suggested)
+{
+	static const char *const cases[][3] = {
+		{ "generic", "L2-dcache-loads", "" },
+		{ "generic", "sTLB-loads", "" },
+		{ "generic", "cache-hits", "" },
+		{ "generic", "L1-dcache-load-hits", "" },
+		{ "srf", "MEM_LOAD_UOPS_RETIRED.L4_HIT", "" },
+		{ "srf", "MEM_LOAD_UOPS_RETIRED.L3_MISS", "" },
+		{ "srf", "MEM_LOAD_UOPS_RETIRED.L2_HITM", "" },
+		{ "srf", "MEM_STORE_UOPS_RETIRED.L1_HIT", "" },
+		{ "netburst", "packed_HP_uop", "" },
+		{ "power8", "PM_LD_MISS_L2", "" },
+		{ "power8", "PM_LD_MSIS_L1", "PM_LD_MISS_L1" },
+		{ "srf", "MEM_LOAD_UOPS_RETIERD.L1_HIT", "MEM_LOAD_UOPS_RETIRED.L1_HIT" },
+		{ "generic", "pagefaults", "page-faults" },
+		{ "generic", "brnch_mises", "branch-misses" },
+	};
+
+	for (size_t i = 0; i < LENGTH(cases); i++)
+		assert_string_equal(refusal(MACHINE(p4pmu_pmu_find(cases[i][0], NULL)), cases[i][1],
+					    P4PMU_E_NAME)
+					    .suggestion,
+				    cases[i][2]);
+}
+
 TEST(a_list_that_has_no_room_is_refused)
 {
 	struct p4pmu_machine machine = P4;
@@ -322,6 +470,11 @@ int main(void)
 		cmocka_unit_test(a_typo_gets_its_place_the_nearest_name_and_the_choices),
 		cmocka_unit_test(malformed_and_contradictory_text_is_refused),
 		cmocka_unit_test(lists_and_groups_read_as_in_perf),
+		cmocka_unit_test(perf_s_letters_mean_what_they_do_in_perf),
+		cmocka_unit_test(a_letter_with_two_meanings_gets_a_warning),
+		cmocka_unit_test(levels_and_precisions_combine_as_in_perf),
+		cmocka_unit_test(two_values_for_one_setting_are_refused_however_they_are_written),
+		cmocka_unit_test(a_name_that_only_looks_alike_is_not_suggested),
 		cmocka_unit_test(a_list_that_has_no_room_is_refused),
 		cmocka_unit_test(limits_hold_to_the_byte_and_the_event),
 		cmocka_unit_test(a_config_is_read_without_being_judged),

@@ -90,7 +90,7 @@ TEST(refusals_give_the_reason)
 		int status;
 		const char *reason;
 	} cases[] = {
-		{ "PM_RUN_CYK", P4PMU_E_NAME, "PM_RUN_CYC" },
+		{ "PM_RUN_CCY", P4PMU_E_NAME, "PM_RUN_CYC" },
 		{ "PM_", P4PMU_E_NAME, "PM_" },
 		{ "PM_ZZZ", P4PMU_E_NAME, "PM_ZZZ" },
 		{ "PM_CYC_ALT", P4PMU_E_NAME, "PM_CYC_ALT" },

@@ -49,21 +49,56 @@ void free_inputs(struct inputs *inputs)
 struct file_inputs {
 	struct inputs *inputs;
 	const char *name;
+	size_t first; /* the input after the last one whose line did not end in ',' */
 };
 
-static void add_line(void *context, unsigned number, const char *line)
+/* Make one input in braces of those from `first` on. It keeps their line breaks, for messages. */
+static void join_group(struct inputs *inputs, size_t first)
 {
-	const struct file_inputs *file = context;
+	struct input *members = inputs->list + first;
+	size_t count = inputs->count - first;
+	size_t size = members[count - 1].line - members->line + sizeof "{}";
+
+	for (size_t i = 0; i < count; i++) {
+		if (strpbrk(members[i].text, "{}"))
+			return;
+		size += strlen(members[i].text) + 1;
+	}
+	char *text = resize(NULL, size, 1), *end = text;
+
+	for (size_t i = 0; i < count; i++) {
+		size_t breaks = i ? members[i].line - members[i - 1].line : 0;
+
+		*end++ = i ? ',' : '{';
+		memset(end, '\n', breaks);
+		end = stpcpy(end + breaks, members[i].text);
+		free(members[i].text);
+	}
+	memcpy(end, "}", sizeof "}");
+	members->text = text;
+	inputs->count = first + 1;
+}
+
+/* As in PerfSpect's files, lines that end in ',' are a group with the next that ends in ';'. */
+static void add_line(void *context, unsigned number, const char *line, char ending)
+{
+	struct file_inputs *file = context;
 	struct input *input = add_input(file->inputs, line);
+	/* These two answer line by line, and have no use for groups. */
+	bool groups = subcommand != &encode_subcommand && subcommand != &decode_subcommand;
 
 	input->file = file->name;
 	input->line = number;
+	if (groups && ending == ';' && (file->inputs->count > file->first + 1 || strchr(line, ',')))
+		join_group(file->inputs, file->first);
+	if (ending != ',')
+		file->first = file->inputs->count;
 }
 
 void add_input_file(struct inputs *inputs, const char *path)
 {
 	bool named = strcmp(path, "-") != 0;
-	struct file_inputs context = { inputs, named ? path : "standard input" };
+	struct file_inputs context = { inputs, named ? path : "standard input", inputs->count };
 	FILE *file = named ? fopen(path, "re") : stdin;
 
 	if (!file)
@@ -123,6 +158,30 @@ int add_events(struct request *request, const char *text, struct p4pmu_error *wh
 	return 0;
 }
 
+/* report_input(), on the one line at fault if the input is a group of several. */
+static void report_line(struct p4pmu_error why, struct input input)
+{
+	char line[P4PMU_MAX_EVENT_TEXT];
+
+	if (input.file && why.length && strchr(input.text, '\n')) {
+		const char *start = input.text + strlen("{");
+
+		for (const char *at = start; at < input.text + why.offset; at++) {
+			if (*at == '\n') {
+				start = at + 1;
+				input.line++;
+			}
+		}
+		/* Less the ',' or '}' that joined it. */
+		snprintf(line, sizeof line, "%.*s", (int)strcspn(start, "\n") - 1, start);
+		why.offset = why.offset ? why.offset - (uint32_t)(start - input.text) : 0;
+		if (why.offset > strlen(line))
+			why.length = 0;
+		input.text = line;
+	}
+	report_input(&why, &input);
+}
+
 struct p4pmu_error read_events(struct request *request)
 {
 	struct p4pmu_error why = { .size = sizeof why }, failure = why;
@@ -137,7 +196,7 @@ struct p4pmu_error read_events(struct request *request)
 	for (size_t i = 0; i < request->inputs.count && failure.code != P4PMU_E_LIMIT; i++) {
 		if (!add_events(request, request->inputs.list[i].text, &why))
 			continue;
-		report_input(&why, &request->inputs.list[i]);
+		report_line(why, request->inputs.list[i]);
 		if (!failure.code || why.code == P4PMU_E_LIMIT)
 			failure = why;
 	}

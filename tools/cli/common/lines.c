@@ -5,7 +5,7 @@
 #include <string.h>
 
 /* Cut off the comment, the spaces, a spreadsheet's quotes and the ',' or ';' of a pasted list. */
-static char *clean_line(char *line)
+static char *clean_line(char *line, char *ending)
 {
 	static const char *const invisible[] = { "\xef\xbb\xbf", "\xc2\xa0", "\xe2\x80\x8b",
 						 "\x1a" };
@@ -18,9 +18,13 @@ static char *clean_line(char *line)
 	size_t length = strlen(line);
 	while (length && strchr(" \t\f\v,;", line[length - 1]))
 		length--;
+	*ending = line[length + strcspn(line + length, ",;")];
 	if (length >= 2 && line[0] == '"' && line[length - 1] == '"') {
 		line++;
 		length -= 2;
+		/* A spreadsheet quotes a line because of its ending. */
+		if (length && strchr(",;", line[length - 1]))
+			*ending = line[--length];
 	}
 	line[length] = '\0';
 	return line;
@@ -49,7 +53,8 @@ static const char *decode(char *bytes, size_t size, char *text, size_t room)
 }
 
 const char *split_lines(char *bytes, size_t size,
-			void (*visit)(void *context, unsigned number, const char *line),
+			void (*visit)(void *context, unsigned number, const char *line,
+				      char ending),
 			void *context)
 {
 	char *text = malloc(2 * size + 1), *rest = text;
@@ -60,9 +65,11 @@ const char *split_lines(char *bytes, size_t size,
 
 		rest = end + (*end != '\0') + (end[0] == '\r' && end[1] == '\n');
 		*end = '\0';
-		line = clean_line(line);
+		char ending;
+
+		line = clean_line(line, &ending);
 		if (*line)
-			visit(context, number, line);
+			visit(context, number, line, ending);
 	}
 	free(text);
 	return fault;

@@ -4,9 +4,11 @@
 
 #include <stddef.h>
 
-/* Visit each line that has more than a comment. Returns NULL, or why the bytes are no such file. */
+/* Visit each line that has more than a comment. `ending` is the ',' or ';' that was cut off it, or
+ * 0. Returns NULL, or why the bytes are no such file. */
 const char *split_lines(char *bytes, size_t size,
-			void (*visit)(void *context, unsigned number, const char *line),
+			void (*visit)(void *context, unsigned number, const char *line,
+				      char ending),
 			void *context);
 
 #endif

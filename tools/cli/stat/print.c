@@ -10,6 +10,7 @@
 /* One event's or one metric's line. */
 struct line {
 	struct event_name name;
+	char label[sizeof((struct p4pmu_event_info *)0)->label]; /* its name=, or empty */
 	char unit[32];
 	unsigned state;
 	double value;
@@ -18,6 +19,11 @@ struct line {
 	double deviation;
 	const char *formula; /* of a metric */
 };
+
+static const char *shown_name(const struct line *line)
+{
+	return line->label[0] ? line->label : line->name.text;
+}
 
 static double seconds(uint64_t ns)
 {
@@ -37,6 +43,7 @@ static struct line event_line(const struct counting *counting, const struct resu
 			     .count = count,
 			     .deviation = result->deviations ? result->deviations[index] : 0 };
 	snprintf(line.unit, sizeof line.unit, "%s", info.unit);
+	memcpy(line.label, info.label, sizeof line.label);
 	if (count->state == P4PMU_COUNT_NEVER_RAN)
 		line.value = NAN;
 	else if (info.scale == 1)
@@ -85,6 +92,8 @@ static void print_json(const struct counting *counting, const struct result *res
 
 	json_open(&json, NULL, '{');
 	json_string(&json, count ? "event" : "metric", line->name.text);
+	if (line->label[0])
+		json_string(&json, "label", line->label);
 	if (count && line->number[0])
 		json_number(&json, "count", count->count);
 	else if (count)
@@ -148,7 +157,7 @@ static void print_csv(const struct counting *counting, const struct result *resu
 		print_number_cell(counting, "%.9f", seconds(result->time_ns));
 	print_cell(counting, line->count ? number : "", false, next);
 	print_cell(counting, line->count ? line->unit : "", true, next);
-	print_cell(counting, line->name.text, true, next);
+	print_cell(counting, shown_name(line), true, next);
 	if (line->count) {
 		if (result->deviations)
 			print_number_cell(counting, "%.2f%%", percent_spread(line, result));
@@ -173,7 +182,7 @@ static void print_row(const struct counting *counting, const struct result *resu
 	if (counting->interval_ns)
 		fprintf(out, "%12.6f", seconds(result->time_ns));
 	fprintf(out, "%20s %-6s %s", line->number[0] ? line->number : "<no count>", line->unit,
-		line->name.text);
+		shown_name(line));
 	if (!count)
 		fprintf(out, " = %s", line->formula);
 	if (count && result->deviations)
