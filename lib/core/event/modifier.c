@@ -29,11 +29,14 @@ static bool is_one_of(char letter, const char *letters)
 	return *letters;
 }
 
-/* Whether perf would take the modifier as a run of its letters. */
+/* Whether perf would take the modifier as a run of its letters. Only p may repeat. */
 static bool is_perf_run(const struct modifier *modifier)
 {
+	const char *letters = modifier->key.at;
+
 	for (size_t i = 0; i < modifier->key.length; i++)
-		if (!is_one_of(modifier->key.at[i], "ukhpPIeGHSDWb"))
+		if (!is_one_of(letters[i], "ukhpPIeGHSDWb") ||
+		    (letters[i] != 'p' && memchr(letters, letters[i], i)))
 			return false;
 	return !modifier->value.at;
 }

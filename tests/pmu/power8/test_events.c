@@ -93,7 +93,7 @@ TEST(refusals_give_the_reason)
 		{ "PM_RUN_CCY", P4PMU_E_NAME, "PM_RUN_CYC" },
 		{ "PM_", P4PMU_E_NAME, "PM_" },
 		{ "PM_ZZZ", P4PMU_E_NAME, "PM_ZZZ" },
-		{ "PM_CYC_ALT", P4PMU_E_NAME, "PM_CYC_ALT" },
+		{ "PM_ST_FIN_ALT", P4PMU_E_NAME, "PM_ST_FIN_ALT" },
 		{ "PM_CYC:thresh_cnp=1", P4PMU_E_NAME, "thresh_cmp" },
 		{ "PM_CYC:sample_mode=32", P4PMU_E_INVALID, "31" },
 		{ "PM_CYC:ifm=1:ifm=2", P4PMU_E_INVALID, "contradicts" },
