@@ -95,7 +95,6 @@ class Run:
         self.only_cpu = draw.choice(place.cpus) if self.scope == "-C" else None
         self.online = list(place.cpus)
         self.units = self.crew = 0
-        self.attached = False
         self.rivals: dict[str, bool] = {}  # each one's variable, and whether it will be killed
         self.lines: list[str] = []
         kinds = ["threads", "forks", "signals", "perf rivals"]
@@ -159,20 +158,18 @@ class Run:
         self.rival("p4pmu stat --backend msr -a", killed=self.random.random() < 0.4)
 
     def rival(self, tool: str, killed: bool) -> None:
-        """Start one, which stays for a while or only for some work of its own; or end one."""
+        """End one, or start one that measures some work of its own and may stay for a while."""
         name = self.random.choice(["rival0", "rival1"])
-        command = f"quietly {tool} -e {self.random.choice(list(self.place.rates))} --"
         if name in self.rivals:
+            return self.end_rival(name)
+        self.rivals[name] = killed
+        event, job = self.random.choice(list(self.place.rates)), self.job("bystander")
+        # A rival that is refused does not run its command, but the total includes that work.
+        self.add(f"if launch quietly {tool} -e {event} -- {self.workload} hold {job}; "
+                 f"then {name}=$pid {name}_tool=$parent; "
+                 f"else survived $pid; {self.workload} work {job}; fi")
+        if self.random.random() < 0.4:
             self.end_rival(name)
-        elif killed or self.random.random() < 0.6 or not self.attached:
-            self.rivals[name] = killed
-            self.add(f"if launch {command} {self.workload} hold; "
-                     f"then {name}=$pid {name}_tool=$parent; else survived $pid; fi")
-        else:
-            # A rival that is refused does not run its command, so the work is done regardless.
-            work = f"{self.workload} work {self.job('bystander')}"
-            self.add(f"rm -f worked; {command} sh -c '{work} && : >worked'; survived $?; "
-                     f"[ -e worked ] || {work}")
 
     def end_rival(self, name: str) -> None:
         end = (f"kill -KILL ${name}_tool; hear ended; kill -USR1 ${name}" if self.rivals.pop(name)
@@ -211,7 +208,7 @@ class Run:
             if kind in ("hotplug", "perf rivals", "msr rivals") and self.random.random() < 0.4:
                 self.disturb(kind)
         self.attach()
-        self.attached = True
+        self.units = 0  # what rivals did before is not counted
         steps = ["work"] * self.random.randint(1, 3) + ["read"] * self.scope.startswith("own")
         steps += [kind for kind in self.kinds for _ in range(self.random.randint(1, 2))]
         self.random.shuffle(steps)

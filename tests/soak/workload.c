@@ -10,7 +10,7 @@
  *   release CPU UNITS         let each of them work and end
  *   open KIND FLAGS BACKEND EVENTS [CPUS]   open and start a handle on this process
  *   read                      read it, also from a signal handler, and print what was seen
- *   hold                      as an argument: say "ready", and wait for SIGUSR1
+ *   hold [CPU UNITS]          as an argument: work, say "ready", and wait for SIGUSR1
  *   end */
 #include <errno.h>
 #include <fcntl.h>
@@ -287,7 +287,7 @@ static void say_ready(void)
 	dprintf(REPLIES, "ready %d %d\n", getpid(), getppid());
 }
 
-static void hold(void)
+static void hold(struct job job)
 {
 	sigset_t set;
 	int signal;
@@ -295,6 +295,8 @@ static void hold(void)
 	sigemptyset(&set);
 	sigaddset(&set, SIGUSR1);
 	mask_signal(SIG_BLOCK, SIGUSR1);
+	if (job.units)
+		work(job);
 	say_ready();
 	sigwait(&set, &signal);
 }
@@ -328,7 +330,7 @@ static void obey(char **words)
 		read_handle();
 	} else {
 		must(!strcmp(order, "hold"), order);
-		hold();
+		hold(job);
 	}
 }
 
