@@ -294,7 +294,9 @@ def on_host(runs: Iterable[Run], seconds: float | None) -> Iterator[tuple[Run, s
 
 def in_guest(runs: list[Run], seconds: float | None) -> Iterator[tuple[Run, str]]:
     """One boot. A hang ends it, since what is left would disturb the later runs."""
-    batch = f"cat >prelude <<'END'\n{PRELUDE}END\n"
+    # Registers are slow here: multiplexing at Linux's usual rate would leave no time for work.
+    batch = "echo 200 >/sys/devices/cpu/perf_event_mux_interval_ms\n"
+    batch += f"cat >prelude <<'END'\n{PRELUDE}END\n"
     for run in runs:
         batch += (f"cat prelude - >script <<'END'\n{run.script()}END\n"
                   f"timeout -s KILL {HANG_SECONDS} sh script >output 2>&1 </dev/null; hung=$?\n"
