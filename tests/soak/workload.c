@@ -8,7 +8,7 @@
  *   churn MICROSECONDS RELAY  keep replacing them; with RELAY, from a new thread each time
  *   settle                    stop replacing them
  *   release CPU UNITS         let each of them work and end
- *   open KIND FLAGS BACKEND EVENTS [CPUS]   open and start a handle on this process
+ *   open KIND FLAGS BACKEND EVENTS   open and start a handle, given the API's numbers
  *   read                      read it, also from a signal handler, and print what was seen
  *   hold [CPU UNITS]          as an argument: work, say "ready", and wait for SIGUSR1
  *   end */
@@ -33,7 +33,7 @@
 #include <p4pmu/counters.h>
 
 enum { ORDERS = 3, REPLIES = 4, TICK_MSR = 0x7ffff, BROKEN = 99 };
-enum { MAX_WORDS = 6, MAX_CREW = 512, MAX_EVENTS = 2, MAX_SEEN = 8 };
+enum { MAX_WORDS = 5, MAX_CREW = 512, MAX_EVENTS = 2, MAX_SEEN = 8 };
 
 struct job {
 	int cpu;
@@ -188,13 +188,12 @@ static _Noreturn void refuse(const struct p4pmu_error *why)
 	_exit(1);
 }
 
-static void open_handle(char **words)
+static void open_handle(int kind, int flags, char **words)
 {
 	struct p4pmu_error why = { .size = sizeof why };
 	struct p4pmu_scope scope = { .size = sizeof scope,
-				     .kind = (uint32_t)atoi(words[1]),
-				     .flags = (uint32_t)atoi(words[2]),
-				     .cpus = words[5] };
+				     .kind = (uint32_t)kind,
+				     .flags = (uint32_t)flags };
 	struct p4pmu_counters_options options = { .size = sizeof options,
 						  .backend = (uint32_t)atoi(words[3]),
 						  .scope = &scope };
@@ -325,7 +324,7 @@ static void obey(char **words)
 	} else if (!strcmp(order, "release")) {
 		release(job);
 	} else if (!strcmp(order, "open")) {
-		open_handle(words);
+		open_handle(first, second, words);
 	} else if (!strcmp(order, "read")) {
 		read_handle();
 	} else {
