@@ -1,6 +1,7 @@
 /* Opening groups over a scope, switching them on and off, and closing them. */
 #include <stdlib.h>
 
+#include "backend/host/host.h"
 #include "backend/linux/threads.h"
 #include "backend/notes.h"
 #include "backend/quirks/quirks.h"
@@ -27,9 +28,28 @@ static int open_member(const struct perf *perf, const struct perf_group *group,
 	return p4pmu_perf_open_event(perf->os, attr, target, leader ? leader->fd : -1);
 }
 
+/* Whether it counts, and its read() gives no other member of its group. */
+static bool is_read_alone(const struct perf_member *member)
+{
+	return !member->attr.sample_type && !(member->attr.read_format & PERF_FORMAT_GROUP);
+}
+
+/* The cure for a denial must also be enough for the events that have not been tried yet. */
+static const struct perf_member *neediest(const struct perf *perf, const struct perf_member *denied)
+{
+	if (!denied->attr.exclude_kernel || p4pmu_host_rights(perf->os).paranoid < 2)
+		return denied;
+	FOR_EACH_MEMBER(perf, group, member)
+		if (!member->attr.exclude_kernel)
+			return member;
+	return denied;
+}
+
 static int explain(const struct perf *perf, const struct perf_member *member, struct target target,
 		   int error, struct p4pmu_error *why)
 {
+	if (error == EACCES)
+		member = neediest(perf, member);
 	return p4pmu_perf_blame(
 		member, p4pmu_perf_explain(perf->os, &member->attr, target, error, why), why);
 }
@@ -43,6 +63,9 @@ static int open_group(struct perf *perf, const struct perf_group *group, size_t 
 	for (struct perf_member *member = group->members; member < group->members + group->count;
 	     member++) {
 		struct descriptor *descriptor = descriptor_of(perf, index, member);
+
+		if (leader && is_read_alone(group->members))
+			member->attr.read_format = group->members->attr.read_format;
 		int fd = open_member(perf, group, &member->attr, target, leader);
 
 		/* If it opens alone, the fault was the size of the group. */
@@ -58,7 +81,7 @@ static int open_group(struct perf *perf, const struct perf_group *group, size_t 
 			return explain(perf, member, target, -fd, why);
 		descriptor->fd = fd;
 		leader = leader ? leader : descriptor;
-		leader->group_size++;
+		(is_read_alone(member) ? descriptor : leader)->group_size++;
 	}
 	return 0;
 }
@@ -183,6 +206,10 @@ static int switch_groups(const struct perf *perf, bool on, bool all, struct p4pm
 
 			for (size_t i = 0; i < group->count && open[i].group_size;
 			     i += open[i].group_size) {
+				/* A member follows its leader, even if it is read alone. */
+				if (is_read_alone(&group->members[i]) &&
+				    !group->members[i].attr.disabled)
+					continue;
 				int error = -perf->os->ioctl(perf->os, open[i].fd, request, 0);
 
 				first_error = first_error ? first_error : error;
@@ -279,4 +306,12 @@ void p4pmu_perf_notes(const struct perf *perf, struct text *text)
 				  "and was split\n");
 	FOR_EACH_MEMBER(perf, group, member)
 		note_kind_of_core(perf, group, member, text);
+	for (size_t m = 0; m < perf->member_count; m++) {
+		if (perf->members[m].attr.exclude_guest) {
+			p4pmu_print(text,
+				    "this PMU's driver does not count while a virtual machine "
+				    "runs on this host\n");
+			break;
+		}
+	}
 }

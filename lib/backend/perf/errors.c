@@ -196,10 +196,6 @@ static const char *missing_feature(const struct os *os, const struct perf_event_
 	    LACKS(os, .inherit = 1, .sample_type = PERF_SAMPLE_READ | PERF_SAMPLE_TID))
 		return "values need Linux 6.12 for a process or children; sample one thread or "
 		       "whole CPUs";
-	if (attr->inherit && attr->read_format & PERF_FORMAT_GROUP &&
-	    LACKS(os, .inherit = 1, .read_format = PERF_FORMAT_GROUP))
-		return "reading a group needs Linux 4.13 for a process or children; count one "
-		       "thread or whole CPUs";
 	if (attr->inherit_thread && LACKS(os, .inherit = 1, .inherit_thread = 1))
 		return "following a process without its children needs Linux 5.13; include the "
 		       "children";

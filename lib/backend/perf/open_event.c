@@ -34,6 +34,13 @@ int p4pmu_perf_open_event(const struct os *os, struct perf_event_attr *attr, str
 		attr->config &= UINT32_MAX;
 		fd = open_on_host(os, attr, target, leader_fd);
 	}
+	/* Before Linux 4.13, an inherited group cannot be read as one. */
+	if (fd == -EINVAL && attr->inherit && attr->read_format & PERF_FORMAT_GROUP &&
+	    !attr->sample_type && leader_fd < 0) {
+		attr->read_format &= ~(uint64_t)PERF_FORMAT_GROUP;
+		if ((fd = open_on_host(os, attr, target, leader_fd)) < 0)
+			attr->read_format |= PERF_FORMAT_GROUP;
+	}
 	return fd;
 }
 

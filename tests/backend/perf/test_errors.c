@@ -46,6 +46,7 @@ TEST(the_kernel_decides_what_level_3_means)
 	denied(fake, "faults:u", DEFAULTS(counters), "all measuring without CAP_SYS_ADMIN",
 	       "PERFMON");
 	denied(fake, "faults", DEFAULTS(counters), "perf_event_paranoid=1", "add :u");
+	denied(fake, "faults:u,cs", DEFAULTS(counters), "perf_event_paranoid=1", "add :u");
 	fake_file(fake, STATUS, ONLY_PERFMON);
 	denied(fake, "faults", ALL_CPUS, "perf_event_paranoid=2", "PERFMON");
 	denied(fake, "instructions", DEFAULTS(counters), "CAP_SYS_ADMIN", "PERFMON");
@@ -204,6 +205,7 @@ TEST(guests_are_left_out_only_for_a_driver_that_insists)
 	assert_int_equal(fake_open_count(fake), 2);
 	assert_true(fake_open_event(fake, 0)->attr.exclude_guest);
 	assert_false(fake_open_event(fake, 1)->attr.exclude_guest);
+	assert_contains(notes_of(counters, NULL), "virtual machine");
 	fake_close(fake, counters);
 	fake->refusal = EBUSY;
 	fake_refuses(fake, "cycles", DEFAULTS(counters), P4PMU_E_BUSY, "other profiler");
@@ -261,7 +263,21 @@ TEST(an_old_kernel_counts_and_names_what_it_lacks)
 	fake->refuse = refuse_what_is_new;
 	fake_close(fake, fake_counters(fake, "{cycles,instructions}", DEFAULTS(counters)));
 	fake_close(fake, fake_counters(fake, "cycles,faults,cs", CHILDREN));
-	fake_refuses(fake, "{cycles,instructions}", CHILDREN, P4PMU_E_UNSUPPORTED, "Linux 4.13");
+
+	struct p4pmu_counters *counters = fake_counters(fake, "{cycles,instructions}", CHILDREN);
+	struct fake_event *leader = fake_open_event(fake, 0), *member = fake_open_event(fake, 1);
+	struct p4pmu_count counts[2];
+
+	assert_ptr_equal(member->leader, leader);
+	assert_ok(p4pmu_counters_start(counters, &fake->why), fake->why);
+	fake_run(fake, 1000, 70);
+	member->value += 7;
+	assert_ok(p4pmu_counters_stop(counters, &fake->why), fake->why);
+	assert_int_equal(member->enabled_at + member->disabled_at, 0);
+	assert_true(p4pmu_counters_read(counters, counts, 2, &fake->why) >= 0);
+	assert_count(counts[0], 70, P4PMU_COUNT_EXACT);
+	assert_count(counts[1], 77, P4PMU_COUNT_EXACT);
+	fake_close(fake, counters);
 	fake_file(fake, "/proc/1/task/1/status", "");
 	fake_refuses(fake, "cycles",
 		     OPTIONS(counters, .scope = SCOPE(.kind = P4PMU_SCOPE_PROCESS, .pid = 1)),
