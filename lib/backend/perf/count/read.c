@@ -91,6 +91,7 @@ static int sum_targets(const struct perf_counters *state, struct reading *sums,
 	const struct perf *perf = &state->perf;
 	uint64_t *words = alloca((HEAD_WORDS + perf->member_count) * sizeof *words);
 
+	memset(words, 0, (HEAD_WORDS + perf->member_count) * sizeof *words);
 	memset(sums, 0, perf->member_count * sizeof *sums);
 	for (size_t d = 0; d < descriptor_count(perf); d++) {
 		const struct descriptor *leader = &perf->descriptors[d];
