@@ -129,6 +129,18 @@ class Recording(unittest.TestCase):
         self.assertEqual(recorder.wait(60), 0)
         self.assertEqual(self.symbols()["sample-workload", "touch_pages"], 900)
 
+    def test_perf_finds_what_data_addresses_belong_to(self):
+        def objects():
+            text = self.perf("report", "--stdio", "--mem-mode", "--sort", "sym,dso_daddr")
+            return re.findall(r"touch_pages +(.*?) *$", text, re.MULTILINE)
+
+        self.record("-d", *EVERY_FAULT, "--", WORKLOAD, "640")
+        ours = objects()
+        support.output("perf", "record", "-o", "perf.data", "-B", "-N", "--no-bpf-event", "-d",
+                       *EVERY_FAULT, "--", WORKLOAD, "640")
+        self.assertEqual(ours, objects())
+        self.assertRegex(ours[0], "^anon")
+
     def test_whole_cpus(self):
         cpu = str(max(os.sched_getaffinity(0)))
         for scope in (["-a"], ["-C", cpu]):

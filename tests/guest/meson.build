@@ -3,7 +3,7 @@ guest_can_run = (not meson.is_cross_build() and host_machine.cpu_family() == 'x8
                  cc.sizeof('void *') == 8 and get_option('b_sanitize') == 'none' and
                  get_option('default_library') != 'static')
 
-foreach name : ['netburst', 'intel', 'scopes']
+foreach name : ['netburst', 'intel', 'cures', 'registers', 'repeats', 'scopes', 'signals', 'symbols']
   if guest_can_run
     script_tests += {f'guest/test_@name@.py': libp4pmu}
   else

@@ -115,7 +115,7 @@ static int set_sampling(const struct p4pmu_sampler *sampler, struct stream *stre
 		stream->member->attr.exclude_callchain_kernel = stream->member->attr.exclude_kernel;
 	}
 	if (wanted & P4PMU_SAMPLE_ADDRESS)
-		stream->member->attr.sample_type |= PERF_SAMPLE_ADDR;
+		stream->member->attr.sample_type |= PERF_SAMPLE_ADDR | PERF_SAMPLE_DATA_SRC;
 
 	/* Linux zeroes the logged counts of a second sample from the same interrupt. */
 	if (stream->flags & P4PMU_STREAM_HELPER ||
@@ -147,6 +147,7 @@ static void add_mappings(struct p4pmu_sampler *sampler)
 			  .exclude_hv = 1,
 			  .mmap = 1,
 			  .mmap2 = 1,
+			  .mmap_data = !!(sampler->options.flags & P4PMU_SAMPLE_ADDRESS),
 			  .comm = 1,
 			  .comm_exec = 1,
 			  .task = 1 },
