@@ -5,11 +5,13 @@
  *
  * A signal handler may call p4pmu_counters_read(), p4pmu_counters_describe() and
  * p4pmu_count_interval(), also while its thread is inside a read, a start or a stop of that handle.
- * It must save errno. A read takes up to 72 bytes of stack for each event, beside 2 KiB.
+ * It must save errno. A read takes up to 72 bytes of stack for each event, beside 2 KiB. A handler
+ * must not interrupt a reset or a close, nor a call that feeds the mock's simulator.
  *
  * The child of a fork() shares the parent's events. A read there gives the counts of the scope that
  * the parent opened, and a close leaves the parent's handle as it was. On the perf backend a start
- * or a stop acts for both; the msr backend refuses them. The mock is simply copied.
+ * or a stop acts for both; the msr backend refuses them, and its reads in a child are unreliable.
+ * The mock is simply copied.
  */
 #ifndef P4PMU_COUNTERS_H
 #define P4PMU_COUNTERS_H

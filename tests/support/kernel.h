@@ -110,7 +110,7 @@ struct fake {
 	/* The msr devices. */
 	struct fake_device devices[2];
 	int write_error;
-	uint64_t awaited_byte; /* of the last LOCK_WAIT; starts as UINT64_MAX */
+	uint64_t first_locked_byte; /* starts as UINT64_MAX */
 };
 
 /* Root on two CPUs of an Intel processor. There is one fake, which each call renews. */

@@ -79,10 +79,9 @@ static int real_ioctl(const struct os *os UNUSED, int fd, unsigned long request,
 static int real_lock(const struct os *os UNUSED, int fd, enum lock_action action, uint64_t start,
 		     uint64_t length)
 {
-	static const int commands[] = { [LOCK_WAIT] = F_OFD_SETLKW,
-					[LOCK_TRY] = F_OFD_SETLK,
-					[LOCK_TEST] = F_OFD_GETLK,
-					[LOCK_RELEASE] = F_OFD_SETLK };
+	static const int commands[] = {
+		[LOCK_TRY] = F_OFD_SETLK, [LOCK_TEST] = F_OFD_GETLK, [LOCK_RELEASE] = F_OFD_SETLK
+	};
 	struct flock range = { .l_type = action == LOCK_RELEASE ? F_UNLCK : F_WRLCK,
 			       .l_whence = SEEK_SET,
 			       .l_start = (off_t)start,

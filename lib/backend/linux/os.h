@@ -13,7 +13,6 @@ struct epoll_event;
 struct perf_event_attr;
 
 enum lock_action {
-	LOCK_WAIT,    /* take it, waiting for the holder */
 	LOCK_TRY,     /* take it, or fail with EAGAIN */
 	LOCK_TEST,    /* 1 if another open file holds any of it, else 0 */
 	LOCK_RELEASE, /* closing the file does so too */

@@ -164,6 +164,28 @@ static int lock_used(const struct device *device, const struct p4pmu_registers *
 	return error ? error : lock(device, LOCK_RELEASE, PLANNING_BYTE, 1);
 }
 
+/* Planning takes milliseconds, but whoever holds the byte may have been stopped. */
+static int lock_planning(const struct device *device, struct p4pmu_error *why)
+{
+	enum { PAUSE_NS = 2000000, MOST_PAUSES = 2500 };
+	int status = lock(device, LOCK_TRY, PLANNING_BYTE, 1);
+
+	for (int pauses = 0; status == -EAGAIN && pauses < MOST_PAUSES; pauses++) {
+		device->os->sleep(device->os, PAUSE_NS);
+		status = lock(device, LOCK_TRY, PLANNING_BYTE, 1);
+	}
+	if (status == -EAGAIN)
+		return FAIL(why, P4PMU_E_BUSY,
+			    "another msr user has been opening CPU %d for five seconds; if that "
+			    "process is stopped, continue or end it",
+			    device->cpu);
+	if (status == -EINVAL)
+		return FAIL(why, P4PMU_E_UNSUPPORTED,
+			    "the msr backend needs Linux 3.15, for locks on open files; use the "
+			    "perf backend");
+	return status ? p4pmu_fail_errno(why, -status, "lock the core") : 0;
+}
+
 /* One set of counters: a CPU's, or a core's where its threads share them. */
 struct site {
 	int cpu, first_cpu;
@@ -214,8 +236,7 @@ static int open_site(const struct os *os, const struct p4pmu_machine *machine,
 	    (status = device->lock_fd = p4pmu_msr_open_device(os, machine, site->first_cpu, why)) <
 		    0)
 		return status;
-	status = to_write ? lock(device, LOCK_WAIT, PLANNING_BYTE, 1) : 0;
-	return status ? p4pmu_fail_errno(why, -status, "lock the core") : 0;
+	return to_write ? lock_planning(device, why) : 0;
 }
 
 struct users {

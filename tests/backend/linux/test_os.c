@@ -30,7 +30,7 @@ TEST(the_real_table_reads_writes_maps_and_locks)
 	os->unmap(os, memory, 7);
 	assert_true(os->map(os, -1, 7, false, &memory) < 0);
 
-	assert_int_equal(os->lock(os, ours, LOCK_WAIT, 4, 2), 0);
+	assert_int_equal(os->lock(os, ours, LOCK_TRY, 4, 2), 0);
 	assert_int_equal(os->lock(os, ours, LOCK_TEST, 4, 2), 0);
 	assert_int_equal(os->lock(os, theirs, LOCK_TEST, 5, 1), 1);
 	assert_true(os->lock(os, theirs, LOCK_TRY, 5, 1) < 0);

@@ -136,7 +136,7 @@ TEST(the_lock_bytes_are_those_of_every_release)
 		boot();
 		assert_int_equal(open_on(&counters, "1", cases[i].event), 0);
 		assert_string_equal(locked_bytes(), cases[i].bytes);
-		assert_int_equal(fake->awaited_byte, 0);
+		assert_int_equal(fake->first_locked_byte, 0);
 		assert_int_equal(p4pmu_counters_close(counters, NULL), 0);
 		assert_string_equal(locked_bytes(), "");
 	}
@@ -336,6 +336,29 @@ TEST(a_handler_reads_a_handle_that_is_being_read_stopped_or_started)
 	assert_int_equal(p4pmu_counters_close(counters, NULL), 0);
 }
 
+static void end_planning_after_a_second(const struct os *os, long ns)
+{
+	(void)os;
+	if ((fake->now_ns += (uint64_t)ns) >= 1000000000)
+		fake->devices[0].lock_holders[0] = 0;
+}
+
+TEST(another_user_s_planning_is_awaited_but_not_for_ever)
+{
+	enum { STRANGER = 1 };
+	struct p4pmu_counters *counters;
+
+	boot();
+	fake->devices[0].lock_holders[0] = STRANGER;
+	assert_int_equal(open_on(&counters, "1", "cycles"), P4PMU_E_BUSY);
+	assert_contains(fake->why.message, "five seconds");
+	assert_int_equal(fake->now_ns, 5000000000);
+	fake->now_ns = 0;
+	fake->os.sleep = end_planning_after_a_second;
+	assert_int_equal(open_on(&counters, "1", "cycles"), 0);
+	fake_close(fake, counters);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -350,6 +373,7 @@ int main(void)
 		cmocka_unit_test(a_reset_clears_what_nobody_owns_and_the_rest_only_by_force),
 		cmocka_unit_test(a_forked_child_reads_and_closes_without_writing_a_register),
 		cmocka_unit_test(a_handler_reads_a_handle_that_is_being_read_stopped_or_started),
+		cmocka_unit_test(another_user_s_planning_is_awaited_but_not_for_ever),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

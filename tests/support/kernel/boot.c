@@ -16,7 +16,7 @@ struct fake *fake_new(uint32_t signature)
 	fake.leaves[1][0] = signature;
 	fake.platform = "";
 	fake.affinity.words[0] = fake.cpuset.words[0] = 3;
-	fake.awaited_byte = UINT64_MAX;
+	fake.first_locked_byte = UINT64_MAX;
 	fake_file(&fake, "/sys/devices/system/cpu/online", "0-1\n");
 	fake_file(&fake, STATUS, "Name:\ttest\nCapEff:\t000001ffffffffff\nSeccomp:\t0\n");
 	fake_file(&fake, PARANOID, "2\n");

@@ -40,15 +40,15 @@ static int fake_lock(const struct os *os, int fd, enum lock_action action, uint6
 	assert_true(start + length <= LOCK_BYTES);
 	if (fails_now(fake))
 		return -fake->fail_with;
-	if (action == LOCK_WAIT)
-		fake->awaited_byte = start;
+	if (action == LOCK_TRY && fake->first_locked_byte == UINT64_MAX)
+		fake->first_locked_byte = start;
 	for (uint64_t i = start; i < start + length; i++) {
 		if (holders[i] && holders[i] != fd) {
 			if (action == LOCK_RELEASE)
 				continue;
-			/* The library looks before it takes, and nobody could end a wait. */
-			assert_int_equal(action, LOCK_TEST);
-			return 1;
+			/* The library looks before it takes a register's byte. */
+			assert_true(action == LOCK_TEST || !start);
+			return action == LOCK_TEST ? 1 : -EAGAIN;
 		}
 		if (action != LOCK_TEST)
 			holders[i] = action == LOCK_RELEASE ? 0 : fd;

@@ -121,6 +121,8 @@ static int measure(struct counting *counting)
 		explain_detached();
 	} else {
 		message_lines("note", counting->notes);
+		if (strstr(counting->notes, "p4pmu_host_reset()"))
+			message("note: run `p4pmu reset`");
 		suggest_rerun(counting);
 	}
 	return counting->status;
