@@ -10,6 +10,10 @@ RECORD = f"p4pmu record --json -c {10 * INSTRUCTIONS} -e instructions:u"
 # The task ticks, sleeps while another user samples, and ticks again.
 PIPES = "mkfifo asleep wake 2>/dev/null"
 SLEEPER = stat("instructions:u", "sh -c 'tick 1000; echo >asleep; read x <wake; tick 1000'")
+# A PMU whose one event is marked as a level. It is really Linux's count of page faults.
+GAUGE = ("cd /sys/bus/event_source; mount -t tmpfs none devices; mkdir -p devices/gauge/events; "
+         "cd devices/gauge; echo 1 >type; echo config=2 >events/level; "
+         "echo 1 >events/level.snapshot")
 
 
 def shell(*commands):
@@ -67,6 +71,7 @@ class AnotherUser(Boot):
         "alone": f"{PIPES}; {SLEEPER} & read x <asleep; echo >wake; wait",
         "sampled": f"{SLEEPER} & read x <asleep; {RECORD} -o out -- true; echo >wake; wait",
         "wraps": stat("cycles", "tick 1000 1000"),
+        "snapshot": f"{GAUGE}; " + stat("gauge/level/,faults", "sleep 1", "-I 100"),
     }
 
     def test_a_count_with_the_stale_reload_s_error_is_unreliable(self):
@@ -75,6 +80,12 @@ class AnotherUser(Boot):
         # The second is what a kernel without the fault gives.
         self.assertIn((line["state"], line["count"] == 2000 * INSTRUCTIONS),
                       [("unreliable", False), ("exact", True)])
+
+    def test_a_snapshot_event_is_shown_as_read(self):
+        counts = [line["count"] for line in self.objects("snapshot")]
+        levels, gains = counts[::2], counts[1::2]
+        self.assertGreater(len(levels), 1)
+        self.assertEqual(levels[-1], sum(gains))
 
     def test_a_count_that_no_chip_could_reach_stays_exact(self):
         self.assert_exact("wraps", 1000000 * 0x130001)

@@ -13,10 +13,11 @@ enum { THREAD_ENDED = 1 };
 
 /* Returns a descriptor or minus errno. */
 static int open_member(const struct perf *perf, const struct perf_group *group,
-		       struct perf_event_attr *attr, struct target target,
+		       struct perf_member *member, struct target target,
 		       const struct descriptor *leader)
 {
 	const struct scope *scope = perf->scope;
+	struct perf_event_attr *attr = &member->attr;
 
 	if (group->clocks_cpu)
 		target.cpu = group->clocked_cpu;
@@ -25,7 +26,13 @@ static int open_member(const struct perf *perf, const struct perf_group *group,
 	attr->disabled = !leader;
 	attr->enable_on_exec = !leader && scope->flags & P4PMU_SCOPE_AT_EXEC &&
 			       pass_is_selected(perf, group->pass);
-	return p4pmu_perf_open_event(perf->os, attr, target, leader ? leader->fd : -1);
+	for (;; attr->precise_ip--) {
+		int fd = p4pmu_perf_open_event(perf->os, attr, target, leader ? leader->fd : -1);
+
+		if ((fd != -EINVAL && fd != -EOPNOTSUPP && fd != -ENOENT && fd != -ENXIO) ||
+		    !attr->precise_ip || !member_seeks_precision(member))
+			return fd;
+	}
 }
 
 /* Whether it counts, and its read() gives no other member of its group. */
@@ -66,13 +73,13 @@ static int open_group(struct perf *perf, const struct perf_group *group, size_t 
 
 		if (leader && is_read_alone(group->members))
 			member->attr.read_format = group->members->attr.read_format;
-		int fd = open_member(perf, group, &member->attr, target, leader);
+		int fd = open_member(perf, group, member, target, leader);
 
 		/* If it opens alone, the fault was the size of the group. */
 		if (leader && group->may_split &&
 		    (fd == -EINVAL || fd == -ENOSPC || fd == -E2BIG)) {
 			leader = NULL;
-			fd = open_member(perf, group, &member->attr, target, leader);
+			fd = open_member(perf, group, member, target, leader);
 			perf->was_split |= !group->software;
 		}
 		if (fd == -ESRCH && perf->scope->kind == P4PMU_SCOPE_PROCESS)

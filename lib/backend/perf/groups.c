@@ -95,9 +95,17 @@ static int add_member(struct grouper *grouper, const struct p4pmu_event *event, 
 		      uint32_t flags)
 {
 	struct perf_member member = { .event = *event, .index = (uint32_t)index, .flags = flags };
-	int status = p4pmu_event_to_attr(event, &member.attr, sizeof member.attr, grouper->why);
+	bool has_config3 = host_event_has(const_event_of(event), HOST_CONFIG3);
+	int status = p4pmu_event_to_attr(
+		event, member.attr_with_config3,
+		has_config3 ? sizeof member.attr_with_config3 : sizeof member.attr, grouper->why);
+	struct perf_member *leader = grouper->perf->groups[grouper->perf->group_count - 1].members;
+	bool exclusive = member.attr.exclusive;
 
+	/* Linux takes that of a leader only, and for the whole group. */
+	member.attr.exclusive = 0;
 	append_member(grouper->perf, &member);
+	leader->attr.exclusive |= exclusive;
 	grouper->grouped[index] = true;
 	return status ? p4pmu_perf_blame(&member, status, grouper->why) : 0;
 }

@@ -9,11 +9,15 @@
 #include <p4pmu/plan.h>
 
 #include "backend/linux/scope.h"
+#include "core/base/perf_attr.h"
 #include "core/event/event.h"
 
 /* An event or a helper in a group. It gets a descriptor on each target. */
 struct perf_member {
-	struct perf_event_attr attr;
+	union {
+		struct perf_event_attr attr;
+		char attr_with_config3[ATTR_CONFIG3_OFFSET + 8]; /* which older headers lack */
+	};
 	struct p4pmu_event event; /* as the plan resolved it */
 	uint32_t index;		  /* of the event asked for, or NO_EVENT */
 	uint32_t flags;		  /* enum p4pmu_slot_flag */
@@ -165,6 +169,11 @@ static inline size_t descriptor_count(const struct perf *perf)
 static inline bool member_is_native(const struct perf_member *member)
 {
 	return const_event_of(&member->event)->flags & EVENT_NATIVE;
+}
+
+static inline bool member_seeks_precision(const struct perf_member *member)
+{
+	return const_event_of(&member->event)->flags & EVENT_MOST_PRECISE;
 }
 
 static inline bool perf_type_is_core(uint32_t type)

@@ -21,7 +21,7 @@ enum { DEFAULT_PERIOD = 1000003, COUNTER_BITS = 40 };
 static void amend_counting(struct perf_event_attr *attr, bool leads_pass)
 {
 	attr->sample_period = COUNTING_PERIOD;
-	attr->exclusive = leads_pass;
+	attr->exclusive |= leads_pass;
 }
 
 static int amend_sampling(struct perf_event_attr *attr, struct p4pmu_error *why)

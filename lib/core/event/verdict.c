@@ -39,8 +39,8 @@ static int open_alone(const struct p4pmu_machine *machine, const struct p4pmu_co
 		return VERDICT(why, P4PMU_LINUX_EACCES,
 			       "perf_event_paranoid is %d, at which Debian's kernels refuse every "
 			       "event without CAP_SYS_ADMIN; run as root, or set "
-			       "kernel.perf_event_paranoid to 2",
-			       level);
+			       "kernel.perf_event_paranoid to %d",
+			       level, config->flags & P4PMU_EXCLUDE_KERNEL ? 2 : 1);
 	if (level > 1 && !(config->flags & P4PMU_EXCLUDE_KERNEL))
 		return VERDICT(why, P4PMU_LINUX_EACCES,
 			       "perf_event_paranoid is %d, which forbids counting kernel mode; add "

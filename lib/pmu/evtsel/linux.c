@@ -67,7 +67,7 @@ static int judge_attr(const struct p4pmu_machine *machine, const struct p4pmu_co
 	    paranoid_above(machine, 1))
 		return VERDICT(why, P4PMU_LINUX_EACCES,
 			       "kernel branches need perf_event_paranoid 1 or CAP_PERFMON; "
-			       "add `u` to the branch filter");
+			       "let the branch filter name `u` alone");
 	if (config->type != TYPE_RAW && names_other_pmu(config->config >> 32))
 		return VERDICT(why, P4PMU_LINUX_ENOENT,
 			       "config bits 32-63 name another PMU than the core's; clear them");
@@ -136,8 +136,8 @@ static int judge_open(const struct p4pmu_machine *machine, const struct p4pmu_co
 		return verdict;
 	if (member.config & EVTSEL_ANY && paranoid_above(machine, 0))
 		return VERDICT(why, P4PMU_LINUX_EACCES,
-			       "any-thread counting needs perf_event_paranoid 0 or CAP_PERFMON; "
-			       "drop that modifier");
+			       "any-thread counting needs perf_event_paranoid 0; run sysctl "
+			       "kernel.perf_event_paranoid=0 as root");
 	if (!member.counters)
 		return VERDICT(
 			why, P4PMU_LINUX_EINVAL,

@@ -73,9 +73,9 @@ static int refuse_raw(const struct p4pmu_machine *machine, uint64_t config, stru
 		return VERDICT(why, P4PMU_LINUX_EINVAL, "this model lacks %s", row->name);
 	if (shared && paranoid_above(machine, 0))
 		return VERDICT(why, P4PMU_LINUX_EACCES,
-			       "%s also counts the sibling thread, which perf_event_paranoid %d "
-			       "forbids; run as root, or set kernel.perf_event_paranoid to 0",
-			       row->name, (int)machine->paranoid);
+			       "%s also counts the sibling thread, which needs perf_event_paranoid "
+			       "0; run sysctl kernel.perf_event_paranoid=0 as root",
+			       row->name);
 	if (shared && mask & ~linux_mask(TC_DELIVER_MODE))
 		return VERDICT(why, P4PMU_LINUX_EINVAL,
 			       "with Hyper-Threading, Linux checks the mask of %s against another "

@@ -284,6 +284,63 @@ TEST(a_thread_that_ends_once_it_is_open_causes_no_second_try)
 	fake_close(fake, counters);
 }
 
+static int refuse_precision_above_1(struct fake *fake, const struct fake_event *event)
+{
+	(void)fake;
+	return event->attr.precise_ip > 1 ? EOPNOTSUPP : 0;
+}
+
+TEST(only_the_highest_precision_there_is_may_be_lowered)
+{
+	struct fake *fake = fake_new(SKYLAKE);
+	struct p4pmu_sampler *sampler;
+
+	fake->refuse = refuse_precision_above_1;
+	sampler = fake_sampler(fake, "cycles:P", DEFAULTS(sampler));
+	assert_int_equal(fake_open_event(fake, 0)->attr.precise_ip, 1);
+	fake_close_sampler(fake, sampler);
+	assert_int_equal(fake_try_sampler(fake, &sampler, "cycles:pp", DEFAULTS(sampler)),
+			 P4PMU_E_UNSUPPORTED);
+
+	fake = fake_new(SIERRA_FOREST);
+	fake_close(fake, fake_counters(fake, "cycles:P",
+				       OPTIONS(counters, .backend = P4PMU_BACKEND_MOCK)));
+}
+
+TEST(a_member_s_exclusive_goes_to_its_leader)
+{
+	struct fake *fake = fake_new(SKYLAKE);
+	struct p4pmu_counters *counters =
+		fake_counters(fake, "{cycles,instructions:exclusive},branches", DEFAULTS(counters));
+
+	for (size_t i = 0; i < 3; i++)
+		assert_int_equal(fake_open_event(fake, i)->attr.exclusive, i == 0);
+	fake_close(fake, counters);
+}
+
+static uint64_t config3;
+
+static int take_config3(const struct os *os, const struct perf_event_attr *attr, int pid, int cpu,
+			int group)
+{
+	(void)os, (void)pid, (void)cpu, (void)group;
+	/* PERF_ATTR_SIZE_VER8 ends with it. */
+	assert_true(attr->size >= 136);
+	memcpy(&config3, (const char *)attr + 128, sizeof config3);
+	return -EBUSY;
+}
+
+TEST(config3_reaches_linux_whatever_the_headers_know)
+{
+	struct fake *fake = fake_new(SKYLAKE);
+
+	fake_file(fake, SYSFS_PMUS "/spe/type", "20\n");
+	fake_file(fake, SYSFS_PMUS "/spe/format/inv_filter", "config3:0-63\n");
+	fake->os.perf_open = take_config3;
+	fake_refuses(fake, "spe/inv_filter=0x42/", DEFAULTS(counters), P4PMU_E_BUSY, "taken");
+	assert_int_equal(config3, 0x42);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -298,6 +355,9 @@ int main(void)
 		cmocka_unit_test(mappings_are_first_on_and_last_off),
 		cmocka_unit_test(descriptor_zero_is_used_and_closed_like_any_other),
 		cmocka_unit_test(a_thread_that_ends_once_it_is_open_causes_no_second_try),
+		cmocka_unit_test(only_the_highest_precision_there_is_may_be_lowered),
+		cmocka_unit_test(a_member_s_exclusive_goes_to_its_leader),
+		cmocka_unit_test(config3_reaches_linux_whatever_the_headers_know),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

@@ -104,7 +104,11 @@ static bool print_interval(struct run *run)
 				 .time_ns = run->elapsed_ns };
 
 	for (size_t i = 0; i < run->event_count; i++) {
-		p4pmu_count_interval(&run->printed[i], &run->totals[i], &result.counts[i]);
+		struct p4pmu_event_info info = { .size = sizeof info };
+
+		p4pmu_event_describe(&run->counting->request->events[i], &info);
+		p4pmu_count_interval(info.flags & P4PMU_EVENT_SNAPSHOT ? NULL : &run->printed[i],
+				     &run->totals[i], &result.counts[i]);
 		run->printed[i] = run->totals[i];
 	}
 	run->printed_ns = run->elapsed_ns;

@@ -128,6 +128,10 @@ static int set_sampling(const struct p4pmu_sampler *sampler, struct stream *stre
 		return 0;
 	}
 	stream->flags |= P4PMU_STREAM_SAMPLES;
+	/* The open lowers this until Linux takes it. */
+	if (member_seeks_precision(stream->member) && !member_is_native(stream->member) &&
+	    is_hardware(&stream->member->attr))
+		stream->member->attr.precise_ip = 3;
 	if (wanted & P4PMU_SAMPLE_VALUES) {
 		stream->member->attr.sample_type |= PERF_SAMPLE_READ;
 		stream->member->attr.read_format |= READ_GROUP;
