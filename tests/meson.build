@@ -26,7 +26,7 @@ support_sources = files(
   'support/kernel/msr.c', 'support/kernel/perf.c', 'support/kernel/processor.c',
 )
 foreach folder : ['core', 'pmu', 'sim', 'backend', 'cli', 'tools', 'package', 'release', 'guest',
-                  'fuzz']
+                  'soak', 'fuzz']
   subdir(folder)
 endforeach
 

@@ -61,7 +61,7 @@ class Hotplug(Boot):
             self.assertIn("unreliable: a CPU went offline or came online", self.output(step))
 
     def test_the_proc_of_another_pid_namespace_is_refused_with_a_cure_that_works(self):
-        self.assertIn("--mount-proc", self.output("outer proc", status=1))
+        self.assertIn("mount-proc", self.output("outer proc", status=1))
         self.assert_exact("own proc", 1000 * INSTRUCTIONS)
 
 

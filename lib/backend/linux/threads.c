@@ -66,11 +66,10 @@ int p4pmu_threads_visit(const struct os *os, int pid, int (*visit)(void *context
 				  : own_id == -ENOENT && inner_id(os, "/proc", "1") >= 0;
 
 	if (foreign)
-		return FAIL(
-			why, P4PMU_E_UNSUPPORTED,
-			"/proc belongs to another PID namespace, so its ids are not this "
-			"process's; run in one with a /proc of its own, as unshare --mount-proc "
-			"makes");
+		return FAIL(why, P4PMU_E_UNSUPPORTED,
+			    "/proc belongs to another PID namespace, so its ids are not this "
+			    "process's; run in one with a /proc of its own, as the mount-proc "
+			    "option of unshare makes");
 	listing.visit = visit;
 	listing.context = context;
 	listing.translates = own_id > 0;
