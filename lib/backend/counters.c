@@ -86,12 +86,12 @@ static int set_up(struct p4pmu_counters *counters, struct event_source source,
 	if (count < 0)
 		return count;
 	counters->count = (size_t)count;
-	/* The most precise that a count can be is not at all. */
+	if (!(counters->scratch = calloc(counters->count, sizeof *counters->scratch)))
+		return p4pmu_fail_memory(why);
+	/* Only samples have a precision, so for a count the highest is none. */
 	for (size_t i = 0; i < counters->count; i++)
 		if (event_of(&counters->events[i])->flags & EVENT_MOST_PRECISE)
 			event_of(&counters->events[i])->precise = 0;
-	if (!(counters->scratch = calloc(counters->count, sizeof *counters->scratch)))
-		return p4pmu_fail_memory(why);
 	if (options.backend == P4PMU_BACKEND_MSR)
 		counters->owner = counters->os->process_id(counters->os);
 	if (options.backend != P4PMU_BACKEND_MOCK && counters->scope.kind == P4PMU_SCOPE_CPUS &&

@@ -102,7 +102,7 @@ static void read_on_signal(int signal)
 TEST(a_signal_handler_reads_the_right_totals_wherever_it_interrupts)
 {
 	struct p4pmu_machine machine = pentium4(4, 0);
-	struct p4pmu_count counts[2];
+	struct p4pmu_count counts[2] = { { 0 } };
 	int status = 0;
 
 	/* Both count every cycle, and they take turns on one counter. */
