@@ -106,6 +106,12 @@ class Run:
         return (f"--seed {self.seed} --place {self.place.name} --run {self.number} "
                 f"({', '.join([self.scope, self.backend, *self.kinds])})")
 
+    @property
+    def may_miscount_unseen(self) -> bool:
+        """The fault that docs/howto-counting.md lists: `perf stat` beside perf on NetBurst."""
+        return (self.place.rates is NETBURST and self.backend == "perf"
+                and any("quietly perf stat" in line for line in self.lines))
+
     def add(self, line: str) -> None:
         self.lines.append(line)
 
@@ -321,6 +327,15 @@ def in_guest(runs: list[Run], seconds: float | None) -> Iterator[tuple[Run, str]
     return zip(runs, outputs)
 
 
+def leave_out_known_fault(runs: Iterable[Run]) -> Iterator[Run]:
+    """Such a run is wrong now and then, so only a timed soak makes it."""
+    for run in runs:
+        if run.may_miscount_unseen:
+            print(f"left out, as Linux may miscount it unseen: {run}", flush=True)
+        else:
+            yield run
+
+
 def soak(place: Place, arguments: argparse.Namespace, seconds: float | None) -> bool:
     """Print the place's tally, and return whether it passes."""
     if not shutil.which("perf"):
@@ -328,6 +343,8 @@ def soak(place: Place, arguments: argparse.Namespace, seconds: float | None) -> 
     # A timed soak is given more runs than it can finish.
     count = int(seconds * (20 if place.is_guest else 1000)) + 1 if seconds else place.runs
     runs = (Run(arguments.seed, place, number) for number in arguments.run or range(count))
+    if not seconds and not arguments.run:
+        runs = leave_out_known_fault(runs)
     tally: dict[bool, Counter[str]] = {False: Counter(), True: Counter()}
     for run, output in in_guest(list(runs), seconds) if place.is_guest else on_host(runs, seconds):
         verdict, reason = run.judge(output)

@@ -228,7 +228,7 @@ static int explain_refusal(const struct os *os, const struct perf_event_attr *at
 static int explain(const struct os *os, const struct perf_event_attr *attr, struct target target,
 		   int error, struct p4pmu_error *why)
 {
-	struct core_kind kind;
+	struct core_kind kind = { 0 };
 
 	if ((error == ENOENT || error == EINVAL) && p4pmu_host_lacks_extended_type(os, attr, &kind))
 		return FAIL(why, P4PMU_E_UNSUPPORTED,

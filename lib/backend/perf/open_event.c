@@ -20,7 +20,7 @@ static int open_on_host(const struct os *os, struct perf_event_attr *attr, struc
 int p4pmu_perf_open_event(const struct os *os, struct perf_event_attr *attr, struct target target,
 			  int leader_fd)
 {
-	struct core_kind kind;
+	struct core_kind kind = { 0 };
 
 	/* Before Linux 5.13, a cache event's type is ignored, and any kind of core may count it. */
 	if (target.cpu < 0 && attr->type == PERF_TYPE_HW_CACHE &&
