@@ -70,7 +70,7 @@ class AnotherUser(Boot):
     steps = {
         "alone": f"{PIPES}; {SLEEPER} & read x <asleep; echo >wake; wait",
         "sampled": f"{SLEEPER} & read x <asleep; {RECORD} -o out -- true; echo >wake; wait",
-        "wraps": stat("cycles", "tick 1000 1000"),
+        "wraps": stat("cycles", "tick 300000 2"),
         "snapshot": f"{GAUGE}; " + stat("gauge/level/,faults", "sleep 1", "-I 100"),
     }
 
@@ -88,7 +88,7 @@ class AnotherUser(Boot):
         self.assertEqual(levels[-1], sum(gains))
 
     def test_a_count_that_no_chip_could_reach_stays_exact(self):
-        self.assert_exact("wraps", 1000000 * 0x130001)
+        self.assert_exact("wraps", 600000 * 0x130001)
 
 
 if __name__ == "__main__":

@@ -12,8 +12,9 @@
 /* Linux cuts this to the longest load that a counter takes, however much of it has passed. */
 #define COUNTING_PERIOD BIT(62)
 #define LONGEST_LOAD BIT(39)
-/* How far a miscount may be from a multiple of that. */
-#define SLACK BIT(35)
+/* A miscount lies below a multiple of that by the short loads, and above it by the true gain. */
+#define SHORT_LOADS BIT(35)
+#define TRUE_GAIN BIT(36)
 
 /* The default period is a prime, so as not to fall in step with a loop. */
 enum { DEFAULT_PERIOD = 1000003, COUNTER_BITS = 40 };
@@ -162,10 +163,8 @@ static int dry_run(const struct perf *perf, struct p4pmu_error *why)
  * not enough of a mark, because a simulated PMU can reach any. */
 static bool is_miscount(const struct p4pmu_pmu *pmu, uint64_t gain, uint64_t running_ns)
 {
-	uint64_t possible = running_ns * pmu->max_rate;
-
-	return gain >= LONGEST_LOAD - SLACK && gain > possible &&
-	       (gain + SLACK) % LONGEST_LOAD <= 2 * SLACK + possible;
+	return gain >= LONGEST_LOAD - SHORT_LOADS && gain > running_ns * pmu->max_rate &&
+	       (gain + SHORT_LOADS) % LONGEST_LOAD <= SHORT_LOADS + TRUE_GAIN;
 }
 
 static uint32_t note_samples(const struct perf_event_attr *attr, const struct sample_totals *totals,
@@ -214,5 +213,5 @@ const struct quirks p4pmu_netburst_quirks = {
 	.dry_run = dry_run,
 	.note_samples = note_samples,
 	.is_miscount = is_miscount,
-	.smallest_miscount = LONGEST_LOAD - SLACK,
+	.largest_true_gain = TRUE_GAIN,
 };

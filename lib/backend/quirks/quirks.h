@@ -40,7 +40,7 @@ struct quirks {
 				 struct text *text);
 	/* Whether what an event gained in some running time bears the mark of a fault of Linux. */
 	bool (*is_miscount)(const struct p4pmu_pmu *pmu, uint64_t gain, uint64_t running_ns);
-	uint64_t smallest_miscount; /* a true gain must stay below this, for the mark to show */
+	uint64_t largest_true_gain; /* beside which that mark still shows */
 };
 
 extern const struct quirks p4pmu_netburst_quirks, p4pmu_evtsel_quirks, p4pmu_power8_quirks;

@@ -205,10 +205,10 @@ TEST(only_a_gain_with_the_mark_of_the_stale_reload_is_in_doubt)
 		{ 549886890887, 1000000, true },
 		{ 549755813887, 1000000, true },
 		{ 3 * BIT(39) - 3000009, 1000000, true },
-		{ BIT(39) + 200000000000, 4000000000, true },
+		{ BIT(39) + 60000000000, 1200000000, true },
 		{ 131077000000, 1000, false },
-		{ 1245185000000, 1000000, false }, /* a simulator's, and faster than any chip */
-		{ BIT(39), 100000000000, false },  /* a chip's, in 100 seconds */
+		{ 1245185000000, 2000000000, false }, /* a simulator's, and faster than any chip */
+		{ BIT(39), 100000000000, false },     /* a chip's, in 100 seconds */
 	};
 
 	for (size_t i = 0; i < LENGTH(cases); i++) {
@@ -224,7 +224,7 @@ TEST(only_a_gain_with_the_mark_of_the_stale_reload_is_in_doubt)
 		assert_int_equal(counts[1].state, P4PMU_COUNT_EXACT);
 		fake_run(fake, 10, 10);
 		assert_doubts(fake, counters, cases[i].marked ? P4PMU_DOUBT_KERNEL : 0);
-		assert_in_range(counters->safe_ns, 1000000000, BIT(39) / 57);
+		assert_in_range(counters->safe_ns, 1000000000, BIT(36) / 57);
 		assert_int_equal(p4pmu_counters_reset(counters, NULL), 0);
 		assert_doubts(fake, counters, 0);
 		fake_close(fake, counters);

@@ -238,7 +238,7 @@ int p4pmu_perf_counters_open(struct p4pmu_counters *counters, struct p4pmu_error
 	counters->doubts = perf->doubts;
 	if (perf->plan && perf->quirks->is_miscount)
 		counters->safe_ns =
-			perf->quirks->smallest_miscount / counters->machine.pmu->max_rate;
+			perf->quirks->largest_true_gain / counters->machine.pmu->max_rate;
 	state->needs_no_sums = perf->target_count == 1 && counters->passes == 1 &&
 			       perf->member_count <= FEW_MEMBERS &&
 			       scope->kind != P4PMU_SCOPE_CPUS && counters->safe_ns == UINT64_MAX;
