@@ -25,8 +25,8 @@ static void add_holding(void *context, const struct p4pmu_busy_counter *counter)
 static int report_busy_counters(const struct doctor *doctor, int cpu)
 {
 	static const char *const owners[] = {
-		[P4PMU_OWNER_NONE] = "left running by an msr user that was killed, until "
-				     "p4pmu_host_reset() clears them",
+		[P4PMU_OWNER_NONE] = ("left running by an msr user that was killed, until "
+				      "p4pmu_host_reset() clears them"),
 		[P4PMU_OWNER_MSR] = "held by a live msr user",
 		[P4PMU_OWNER_LINUX] = "held by perf or the NMI watchdog",
 	};
