@@ -1,5 +1,5 @@
 project('libp4pmu', 'c',
-  version: '1.0.0',
+  version: '1.1.0',
   license: 'MIT',
   meson_version: '>=1.0.0',
   default_options: ['c_std=c11', 'warning_level=2', 'default_library=both',
@@ -14,25 +14,44 @@ add_project_arguments(
   language: 'c',
 )
 
+if get_option('freestanding')
+  subdir('tools/amalgam')
+  subdir_done()
+endif
+
 fuzzer_args = get_option('fuzzers') ? ['-fsanitize=fuzzer-no-link'] : []
+
+# Nothing names a family that is left out, so the linker drops it. Its own exported functions stay,
+# which gives every build the same interface.
+family_args = []
+foreach family : ['netburst', 'intel', 'amd', 'arm', 'power8']
+  if family not in get_option('families')
+    family_args += '-DP4PMU_WITHOUT_' + family.to_upper()
+  endif
+endforeach
+tests_option = get_option('tests').require(family_args.length() == 0,
+  error_message: 'the tests need every family; use -Dtests=disabled, or drop -Dfamilies')
 
 public_include = include_directories('include')
 subdir('lib')
 
 # One section a function, so that a static link with --gc-sections keeps only what it calls.
-# GCC would clear small structs with `rep stos`, which costs a fifth of parsing an event.
+# GCC would clear small structs with `rep stos`, which costs a fifth of parsing an event, and would
+# pad data and the targets of jumps.
 libp4pmu = library('p4pmu', pure_sources, os_sources,
-  c_args: ['-DP4PMU_BUILDING', '-ffunction-sections', '-fdata-sections', fuzzer_args,
-           cc.get_supported_arguments('-fno-semantic-interposition',
-                                      '-mstringop-strategy=libcall')],
+  c_args: ['-DP4PMU_BUILDING', '-ffunction-sections', '-fdata-sections', family_args, fuzzer_args,
+           cc.get_supported_arguments('-fno-semantic-interposition', '-mstringop-strategy=libcall',
+                                      '-malign-data=abi', '-fno-align-jumps')],
   include_directories: private_include,
   gnu_symbol_visibility: 'hidden',
-  link_args: '-Wl,--version-script=' + meson.current_source_dir() / 'lib/libp4pmu.map',
+  link_args: ['-Wl,--gc-sections',
+              '-Wl,--version-script=' + meson.current_source_dir() / 'lib/libp4pmu.map'],
   link_depends: 'lib/libp4pmu.map',
   version: meson.project_version(),
   install: true,
 )
-p4pmu_dep = declare_dependency(link_with: libp4pmu, include_directories: public_include)
+p4pmu_dep = declare_dependency(link_with: libp4pmu, include_directories: public_include,
+  link_args: get_option('default_library') == 'static' ? '-Wl,--gc-sections' : [])
 meson.override_dependency('p4pmu', p4pmu_dep)
 
 # The command and the tests link statically: one runs wherever it is copied, and the others reach
@@ -59,10 +78,13 @@ configure_file(input: 'p4pmu.pc.in', output: 'p4pmu.pc',
   install_dir: get_option('libdir') / 'pkgconfig',
 )
 
+subdir('tools/cmake')
+
 subdir('tools/cli')
 p4pmu_command = executable('p4pmu', cli_sources,
   include_directories: include_directories('tools/cli'),
   dependencies: [p4pmu_static_dep, cc.find_library('m', required: false)],
+  link_args: '-Wl,--gc-sections',
   build_by_default: not meson.is_subproject(),
   install: not meson.is_subproject(),
 )
@@ -87,13 +109,14 @@ if not meson.is_subproject()
     man_page = []
   endif
 
-  if not get_option('tests').disabled()
+  if not tests_option.disabled()
     subdir('examples')
     subdir('tools/benchmarks')
     subdir('tests')
   endif
   install_data('tools/cli/completion.bash', rename: 'p4pmu',
     install_dir: get_option('datadir') / 'bash-completion/completions')
-  install_data('LICENSE', 'lib/pmu/evtsel/LICENSE.intel',
+  install_data('LICENSE', 'lib/pmu/evtsel/LICENSE.arm', 'lib/pmu/evtsel/LICENSE.intel',
+    'lib/pmu/evtsel/LICENSE.libpfm4',
     install_dir: get_option('datadir') / 'doc/libp4pmu')
 endif

@@ -13,6 +13,9 @@ test_env = environment({
   'PYTHONDONTWRITEBYTECODE': '1',
 })
 
+# Booting Linux takes minutes, so those tests run only with `--suite guest`.
+add_test_setup('quick', exclude_suites: 'guest', is_default: true)
+
 # A test is a file FOLDER/test_SUBJECT.c or .py, and is called FOLDER-SUBJECT. Each folder lists its
 # own here. Pure tests need no kernel, so they also run cross-compiled.
 pure_tests = []
@@ -25,8 +28,8 @@ support_sources = files(
   'support/kernel/boot.c', 'support/kernel/files.c', 'support/kernel/memory.c',
   'support/kernel/msr.c', 'support/kernel/perf.c', 'support/kernel/processor.c',
 )
-foreach folder : ['core', 'pmu', 'sim', 'backend', 'cli', 'tools', 'package', 'release', 'guest',
-                  'soak', 'fuzz']
+foreach folder : ['core', 'pmu', 'sim', 'backend', 'cli', 'tools', 'package', 'release',
+                  'kernel', 'guest', 'soak', 'fuzz']
   subdir(folder)
 endforeach
 
@@ -55,7 +58,9 @@ foreach path, targets : script_tests
   name = path.split('.')[0].replace('/test_', '-').replace('/', '-')
   suite = path.split('/')[0]
   if python.found()
+    # The longest start first, so that no core waits for them at the end.
     test(name, python, args: files(path), suite: suite, env: test_env, timeout: 400,
+      priority: suite in ['guest', 'package', 'release'] ? 1 : 0,
       depends: [p4pmu_command, targets])
   else
     test(name, missing, args: 'python3', suite: suite)

@@ -22,6 +22,8 @@ enum p4pmu_count_flag {
 	/** By an erratum its counter cannot interrupt: call p4pmu_driver_interrupt() from a timer.
 	 */
 	P4PMU_COUNT_IS_POLLED = 8,
+	P4PMU_COUNT_IS_REFUSED = 16, /**< It could not be opened, and so never ran. */
+	P4PMU_COUNT_IS_ABSENT = 32,  /**< Of a part: the event's PMU does not count on that CPU. */
 };
 
 /** Why a count is unreliable. These are further bits of p4pmu_count::flags. */
@@ -31,9 +33,10 @@ enum p4pmu_doubt {
 	P4PMU_DOUBT_WRAP = 0x400,    /**< Its counter may have wrapped unseen, or reloads itself. */
 	/** Its registers were changed: by someone else, by a suspend, or by a write that failed. */
 	P4PMU_DOUBT_REGISTERS = 0x800,
-	P4PMU_DOUBT_KERNEL = 0x1000, /**< It bears the mark of a known fault of Linux. */
-	P4PMU_DOUBT_RESET = 0x2000,  /**< The totals were reset within the interval. */
-	P4PMU_DOUBT_ANY = 0xffff00,  /**< All of these, and those of later releases. */
+	P4PMU_DOUBT_KERNEL = 0x1000,	/**< It bears the mark of a known fault of Linux. */
+	P4PMU_DOUBT_RESET = 0x2000,	/**< The totals were reset within the interval. */
+	P4PMU_DOUBT_OVERFLOWS = 0x4000, /**< Linux may have miscounted it as it overflowed. */
+	P4PMU_DOUBT_ANY = 0xffff00,	/**< All of these, and those of later releases. */
 };
 
 /** One event's result. */

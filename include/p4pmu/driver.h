@@ -25,7 +25,7 @@
 #include <p4pmu/port.h>
 
 /** Find the registers that are counting for someone, without writing any.
- * @return 0, ::P4PMU_E_UNSUPPORTED if the PMU is off or has no tables, or the port's failure. */
+ * @return 0, ::P4PMU_E_UNSUPPORTED if the PMU is off or has no driver, or the port's failure. */
 P4PMU_API int p4pmu_port_survey(const struct p4pmu_machine *machine, const struct p4pmu_port *port,
 				struct p4pmu_registers *busy, struct p4pmu_error *why);
 
@@ -64,7 +64,8 @@ P4PMU_API size_t p4pmu_driver_size(size_t events);
 /** Plan around the busy counters, save the registers and program the first pass, stopped. An event
  * with `period=N` is preset to overflow every N counts. On failure every register is as it was.
  * @return 0, a failure of p4pmu_plan_build(), or the port's. ::P4PMU_E_UNSUPPORTED if the PMU's
- * registers are not described, or ::P4PMU_E_LIMIT if the pass needs over ::P4PMU_MAX_WRITES. */
+ * registers are not described or an event would be miscounted, or ::P4PMU_E_LIMIT if the pass needs
+ * over ::P4PMU_MAX_WRITES. */
 P4PMU_API int p4pmu_driver_open(struct p4pmu_driver **driver, void *memory, size_t size,
 				const struct p4pmu_machine *machine, const struct p4pmu_port *port,
 				const struct p4pmu_event *events, size_t count,

@@ -47,6 +47,10 @@ P4PMU_API int p4pmu_event_parse_list(const struct p4pmu_machine *machine, const 
 				     struct p4pmu_event *events, size_t capacity,
 				     struct p4pmu_error *why);
 
+/** Find the next event in the text of a valid list, as it was typed. It moves @p text, which is
+ * at the start of the list or behind an event, to that one. @return Its length; 0 at the end. */
+P4PMU_API size_t p4pmu_event_list_next(const char **text);
+
 /** Write the canonical spelling of @p event, which parses back to the same event.
  * @return Its length. */
 P4PMU_API int p4pmu_event_format(const struct p4pmu_event *event, char *text, size_t size);
@@ -57,17 +61,24 @@ P4PMU_API int p4pmu_event_warnings(const struct p4pmu_machine *machine,
 				   const struct p4pmu_event *event, char *text, size_t size);
 
 /** Give the perf config of @p event, without its helpers. p4pmu_linux_verdict() says whether Linux
- * counts it correctly. @return 0, or ::P4PMU_E_UNSUPPORTED if no config expresses the event: then
+ * counts it correctly. A breakpoint's access and modifiers such as `G` show only in an attr.
+ * @return 0, or ::P4PMU_E_UNSUPPORTED if no config expresses the event: then
  * only the flags and the precision hold. */
 P4PMU_API int p4pmu_event_encode(const struct p4pmu_event *event, struct p4pmu_config *config,
 				 struct p4pmu_error *why);
 
-/** Like p4pmu_event_encode(), into the @c perf_event_attr of @p size bytes at @p attr. Its
- * `period=` becomes the sample period; `exclude_idle`, `exclusive` and `config3` are set as its
- * text says; every other field is cleared. @return 0,
- * ::P4PMU_E_UNSUPPORTED or ::P4PMU_E_SPACE. */
+/** Like p4pmu_event_encode(), into the @c perf_event_attr of @p size bytes at @p attr. The fields
+ * that its modifiers and terms stand for, such as `period=`, `pinned` and `call-graph=`, are set as
+ * its text says, and every other field is cleared.
+ * @return 0, ::P4PMU_E_UNSUPPORTED or ::P4PMU_E_SPACE. */
 P4PMU_API int p4pmu_event_to_attr(const struct p4pmu_event *event, void *attr, size_t size,
 				  struct p4pmu_error *why);
+
+/** Likewise, into an attr that the caller has begun. It always sets @c size, @c type, the configs,
+ * @c bp_type, @c exclude_user, @c exclude_kernel and @c exclude_hv, and changes another field only
+ * if the event's text asks for that. A failure changes nothing. */
+P4PMU_API int p4pmu_event_update_attr(const struct p4pmu_event *event, void *attr, size_t size,
+				      struct p4pmu_error *why);
 
 /** Find the event that @p config means on @p machine, and validate it.
  * @return 0, ::P4PMU_E_INVALID or ::P4PMU_E_UNSUPPORTED. */

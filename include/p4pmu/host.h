@@ -10,11 +10,19 @@
 #include <p4pmu/event.h>
 
 /** Fill @p machine, whose @c size is set, with this processor and this user. A processor without
- * tables gets p4pmu_generic(). @return 0 or ::P4PMU_E_ARGUMENT. */
+ * tables gets p4pmu_generic(), and a hybrid its biggest core. @return 0 or ::P4PMU_E_ARGUMENT. */
 P4PMU_API int p4pmu_host_machine(struct p4pmu_machine *machine, struct p4pmu_error *why);
 
+/** Likewise for kind of core number @p index, the biggest first. Only a hybrid has more than one.
+ * A vendor's name that p4pmu_event_parse() reads for one kind is counted on that kind alone.
+ * @return 1, 0 past the last, or ::P4PMU_E_ARGUMENT. */
+P4PMU_API int p4pmu_host_kind(size_t index, struct p4pmu_machine *machine, struct p4pmu_error *why);
+
 /** p4pmu_event_parse_list() that also knows the host's tracepoints (`sched:sched_switch`) and the
- * PMUs that sysfs describes (`msr/tsc/`, `pmu/term=value/`). A NULL @p machine is the host.
+ * PMUs that sysfs describes (`msr/tsc/`, `pmu/term=value/`). A NULL @p machine is the host. On a
+ * hybrid, a vendor's name stands for each kind of core that has it, and `cpu_atom/NAME/` for one.
+ * A pattern such as `sched:*` gives an event for each match, and `uncore_imc/NAME/` one event that
+ * is the sum of those PMUs.
  * @return The number of events in the text, a failure of p4pmu_event_parse(), or
  * ::P4PMU_E_CORRUPT. */
 P4PMU_API int p4pmu_host_parse_list(const struct p4pmu_machine *machine, const char *text,

@@ -1,5 +1,6 @@
 /** @file
- * The Intel event-select family: Knights Landing and Knights Mill, Sierra Forest and Grand Ridge.
+ * Knights Landing and Knights Mill, Sierra Forest and Grand Ridge: the Intel cores whose branch
+ * stack the driver programs. The others come from p4pmu_pmu_find().
  *
  * Events use the functions of event.h. That includes offcore response, which is composed in an
  * event's text and named again by p4pmu_event_format(). The decoders here are for those who read

@@ -19,6 +19,7 @@
 #include <p4pmu/metric.h>
 #include <p4pmu/netburst.h>
 #include <p4pmu/netburst_sim.h>
+#include <p4pmu/perf.h>
 #include <p4pmu/plan.h>
 #include <p4pmu/port.h>
 #include <p4pmu/power8.h>

@@ -16,6 +16,7 @@
 
 #include <p4pmu/count.h>
 #include <p4pmu/event.h>
+#include <p4pmu/perf.h>
 #include <p4pmu/record.h>
 #include <p4pmu/scope.h>
 
@@ -23,30 +24,53 @@
  * CPU, period and time (of @c CLOCK_MONOTONIC). */
 enum p4pmu_sampler_flag {
 	P4PMU_SAMPLE_CHAIN = 1,	  /**< Add the call chain, found by frame pointers. */
-	P4PMU_SAMPLE_ADDRESS = 2, /**< Add the data address, where the event has one. */
+	P4PMU_SAMPLE_ADDRESS = 2, /**< Add the data address and source, where there are any. */
 	/** Count all events as one group. Only the first samples, with the values of all. */
 	P4PMU_SAMPLE_VALUES = 4,
 	/** Also give Linux's MMAP2, COMM, FORK and EXIT records, for finding symbols. */
 	P4PMU_SAMPLE_MAPPINGS = 8,
+	P4PMU_SAMPLE_RAW = 16,	     /**< Add raw data, such as a tracepoint's fields. */
+	P4PMU_SAMPLE_REGISTERS = 32, /**< Add the registers of user mode. */
+	/** Add those and the top of the user's stack, for an unwinder. The call chain then has only
+	 * the kernel's frames. */
+	P4PMU_SAMPLE_STACK = 64,
+	P4PMU_SAMPLE_WEIGHT = 128,	/**< Add the weights, where the event has any. */
+	P4PMU_SAMPLE_DATA_SOURCE = 256, /**< Add the data source without the address. */
+	P4PMU_SAMPLE_SWITCHES = 512,	/**< Also give a record for each context switch. */
+	/** Like ::P4PMU_SAMPLE_MAPPINGS, with the files' build IDs. It needs Linux 5.12.
+	 * Many kernels then also flag other profilers' records of the same mappings as having one.
+	 */
+	P4PMU_SAMPLE_BUILD_IDS = 1024,
 };
 
-/** The event of the records that ::P4PMU_SAMPLE_MAPPINGS adds, and of their losses. */
+/** The most bytes of stack that Linux copies into a sample. */
+#define P4PMU_MAX_STACK_SIZE 65528
+
+/** The event of the records of mappings, tasks and switches, and of their losses. */
 #define P4PMU_NO_EVENT UINT32_MAX
 
 /** How to sample. NULL stands for all defaults: the calling thread, 4,000 times a second; but every
- * hit of a tracepoint, and every 1,000,003rd count of a NetBurst event. */
+ * hit of a tracepoint or a breakpoint, and every 1,000,003rd count of a NetBurst event. An event's
+ * own terms, such as `period=`, `call-graph=` and `branch_type=`, come before these. */
 struct p4pmu_sampler_options {
 	uint32_t size;	    /**< sizeof this struct. */
 	uint32_t flags;	    /**< ::p4pmu_sampler_flag bits. */
-	uint64_t period;    /**< Counts between samples. An event's own `period=` comes first. */
+	uint64_t period;    /**< Counts between samples. */
 	uint64_t frequency; /**< Or samples a second; Linux then adjusts the period. */
 	/** ::p4pmu_branch_filter bits, for the hardware events. With ::P4PMU_BRANCH_COUNTERS all
 	 * events are one group and only the first samples. */
 	uint64_t branch_filter;
 	/** Bytes of each event's buffer on each CPU, rounded up to a power of two pages. 0 shares
-	 * 512 KiB among the events, or less if this user may not lock that much. */
+	 * 512 KiB among the events, or 2 MiB with stacks, or less if this user may not lock that
+	 * much. */
 	size_t ring_size;
-	const struct p4pmu_scope *scope; /**< NULL is the calling thread. */
+	const struct p4pmu_scope *scope;       /**< NULL is the calling thread. */
+	const struct p4pmu_perf_options *perf; /**< Filters and a hook, or NULL. */
+	/** Bytes of stack, rounded up to a multiple of 8; 0 is 8,192. It and @c registers need a
+	 * flag or an event that asks for that part. */
+	size_t stack_size;
+	/** The registers, as bits numbered by `<asm/perf_regs.h>`; 0 is the general ones. */
+	uint64_t registers;
 };
 
 /** Open events with their ring buffers. */
@@ -131,6 +155,11 @@ struct p4pmu_stream {
  * @return 1, 0 past the end, or ::P4PMU_E_ARGUMENT. */
 P4PMU_API int p4pmu_sampler_stream(const struct p4pmu_sampler *sampler, size_t index,
 				   struct p4pmu_stream *stream);
+
+/** Fill @p descriptor, whose @c size is set, with descriptor number @p index. There is one for each
+ * stream on each thread and CPU that it is open on. @return As p4pmu_sampler_stream(). */
+P4PMU_API int p4pmu_sampler_descriptor(const struct p4pmu_sampler *sampler, size_t index,
+				       struct p4pmu_descriptor *descriptor);
 
 /** @return Event number @p index, valid until the handle is closed, or NULL past the end. */
 P4PMU_API const struct p4pmu_event *p4pmu_sampler_event(const struct p4pmu_sampler *sampler,

@@ -26,6 +26,9 @@ struct p4pmu_scope {
 	uint32_t flags;	  /**< ::p4pmu_scope_flag bits. */
 	int32_t pid;	  /**< The thread or process; 0 is the caller. */
 	const char *cpus; /**< For ::P4PMU_SCOPE_CPUS, a list such as "0-3,8"; NULL is all. */
+	/** For ::P4PMU_SCOPE_CPUS, only the tasks of this cgroup and of those below it, or NULL. It
+	 * is a path as in /proc/PID/cgroup, or that of its folder. */
+	const char *cgroup;
 };
 
 #endif

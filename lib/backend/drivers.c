@@ -9,12 +9,13 @@ struct device_driver {
 	void *device, *memory;
 	struct p4pmu_driver *driver; /* NULL until it is open */
 	unsigned passes;
-	bool offline; /* its CPU went away, so its counts stay as they were */
+	int cpu;	  /* -1 for a simulator */
+	bool has_threads; /* it counts several CPUs, which share their counters */
+	bool offline;	  /* its CPU went away, so its counts stay as they were */
 };
 
 struct drivers {
 	const struct device_kind *kind;
-	int process_id;		       /* of the opener, where the device is hardware */
 	const struct p4pmu_plan *plan; /* one of those with the most passes */
 	struct p4pmu_registers avoided;
 	size_t count;
@@ -39,12 +40,10 @@ static int outcome(const struct drivers *drivers, struct device_driver *one, int
 	return 0;
 }
 
+/* A simulator has no owner: the child of a fork() has its own copy. */
 static bool in_child(const struct p4pmu_counters *counters)
 {
-	const struct drivers *drivers = counters->state;
-
-	return drivers->kind->is_hardware &&
-	       counters->os->process_id(counters->os) != drivers->process_id;
+	return counters->owner && counters->owner != counters->os->process_id(counters->os);
 }
 
 static int for_each_driver(const struct p4pmu_counters *counters,
@@ -87,8 +86,9 @@ static int reset(struct p4pmu_counters *counters, struct p4pmu_error *why)
 	return for_each_driver(counters, p4pmu_driver_reset, why);
 }
 
-static int read_counts(struct p4pmu_counters *counters, struct p4pmu_count *counts,
-		       struct p4pmu_error *why)
+/* The sum of the drivers from `first` up to `end`. */
+static int read_drivers(struct p4pmu_counters *counters, size_t first, size_t end,
+			struct p4pmu_count *counts, struct p4pmu_error *why)
 {
 	struct drivers *drivers = counters->state;
 	enum read_mode mode = in_child(counters) ? READ_PEEK : READ_UPDATE;
@@ -97,7 +97,7 @@ static int read_counts(struct p4pmu_counters *counters, struct p4pmu_count *coun
 		drivers->kind->count_flags | (mode == READ_PEEK ? P4PMU_DOUBT_REGISTERS : 0);
 
 	memset(counts, 0, counters->count * sizeof *counts);
-	for (size_t i = 0; i < drivers->count; i++) {
+	for (size_t i = first; i < end; i++) {
 		struct device_driver *one = &drivers->list[i];
 		int status = one->offline ? P4PMU_E_NO_DEVICE
 					  : p4pmu_driver_add_counts(one->driver, mode, counts,
@@ -117,6 +117,24 @@ static int read_counts(struct p4pmu_counters *counters, struct p4pmu_count *coun
 		p4pmu_count_interval(NULL, &counts[n], &counts[n]);
 	}
 	return 0;
+}
+
+static int read_counts(struct p4pmu_counters *counters, struct p4pmu_count *counts,
+		       struct p4pmu_error *why)
+{
+	return read_drivers(counters, 0, counters->parts, counts, why);
+}
+
+static int read_part(struct p4pmu_counters *counters, size_t index, struct p4pmu_part *part,
+		     struct p4pmu_count *counts, struct p4pmu_error *why)
+{
+	const struct device_driver *one = &((struct drivers *)counters->state)->list[index];
+	int status = read_drivers(counters, index, index + 1, counts, why);
+
+	*part = (struct p4pmu_part){ .cpu = one->cpu, .tid = -1 };
+	for (size_t i = 0; one->has_threads && i < counters->count; i++)
+		counts[i].flags |= P4PMU_COUNT_IS_THREAD_SHARED;
+	return status;
 }
 
 static int select_pass(struct p4pmu_counters *counters, unsigned pass, struct p4pmu_error *why)
@@ -176,6 +194,7 @@ int p4pmu_drivers_create(struct p4pmu_counters *counters, const struct device_ki
 	static const struct counters_ops ops = { .start = start,
 						 .stop = stop,
 						 .read = read_counts,
+						 .read_part = read_part,
 						 .reset = reset,
 						 .select = select_pass,
 						 .close = close_all,
@@ -187,17 +206,18 @@ int p4pmu_drivers_create(struct p4pmu_counters *counters, const struct device_ki
 	counters->state = drivers;
 	counters->ops = &ops;
 	drivers->kind = kind;
-	drivers->process_id = counters->os->process_id(counters->os);
 	return 0;
 }
 
-void *p4pmu_drivers_add_device(struct p4pmu_counters *counters, size_t size)
+void *p4pmu_drivers_add_device(struct p4pmu_counters *counters, int cpu, size_t size)
 {
 	struct drivers *drivers = counters->state;
 	void *device = calloc(1, size);
 
 	if (device)
-		drivers->list[drivers->count++].device = device;
+		drivers->list[drivers->count++] =
+			(struct device_driver){ .device = device, .cpu = cpu };
+	counters->parts = drivers->count;
 	return device;
 }
 
@@ -230,6 +250,7 @@ int p4pmu_drivers_open(struct p4pmu_counters *counters, const struct p4pmu_port 
 	p4pmu_plan_describe(p4pmu_driver_plan(one->driver), &info);
 	*used = info.used;
 	one->passes = info.passes;
+	one->has_threads = bit_count(threads) > 1;
 	if (info.passes >= counters->passes) {
 		drivers->plan = p4pmu_driver_plan(one->driver);
 		counters->passes = info.passes;

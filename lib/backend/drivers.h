@@ -10,7 +10,6 @@
 /* What differs between the two. A device is the backend's own state behind one driver's port. */
 struct device_kind {
 	uint32_t count_flags; /* enum p4pmu_count_flag, for every count */
-	bool is_hardware;     /* so the child of a fork() has no copy of its own */
 	/* Optional: improve on the driver's explanation of a failure. */
 	void (*explain)(const void *device, int status, struct p4pmu_error *why);
 	/* Optional: whether it was found with counters that a dead user left running. */
@@ -23,8 +22,9 @@ struct device_kind {
 int p4pmu_drivers_create(struct p4pmu_counters *counters, const struct device_kind *kind,
 			 size_t most, struct p4pmu_error *why);
 
-/* Add a zeroed device of `size` bytes, which is freed with the handle. NULL if out of memory. */
-void *p4pmu_drivers_add_device(struct p4pmu_counters *counters, size_t size);
+/* Add a zeroed device of `size` bytes for a CPU or -1. It is freed with the handle. NULL if out of
+ * memory. */
+void *p4pmu_drivers_add_device(struct p4pmu_counters *counters, int cpu, size_t size);
 
 /* Open the driver of the last device, for a mask of `threads` (0 is the port's own) and around the
  * `busy` registers. Sets `used` to those that it takes. */

@@ -87,6 +87,11 @@ void p4pmu_note_doubts(uint32_t doubts, struct text *text)
 				      "user's; stop other profilers, or use the msr backend" },
 		{ P4PMU_DOUBT_RESET,
 		  "the totals were reset within the interval; begin the interval after the reset" },
+		{ P4PMU_DOUBT_OVERFLOWS, "Linux miscounts an event that overflows so often that it "
+					 "is throttled, and on some "
+					 "PMUs any that overflows; give it a longer period and "
+					 "take its overflows in the handler, or "
+					 "count it without a period" },
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(notes); i++)
@@ -100,8 +105,9 @@ static void note_counts(const struct p4pmu_counters *counters, const struct p4pm
 	bool seen[P4PMU_COUNT_UNRELIABLE + 1] = { false };
 	uint32_t flags = 0;
 
-	for (size_t i = 0; i < counters->count; i++) {
-		seen[MIN(counts[i].state, P4PMU_COUNT_UNRELIABLE)] = true;
+	for (size_t i = 0; i < counters->asked; i++) {
+		seen[MIN(counts[i].state, P4PMU_COUNT_UNRELIABLE)] |=
+			!(counts[i].flags & (P4PMU_COUNT_IS_REFUSED | P4PMU_COUNT_IS_ABSENT));
 		flags |= counts[i].flags;
 	}
 	if (flags & P4PMU_COUNT_IS_THREAD_SHARED && counters->machine.flags & P4PMU_MACHINE_HT)
@@ -129,7 +135,8 @@ int p4pmu_counters_notes(const struct p4pmu_counters *counters, const struct p4p
 			    p4pmu_pmu_name(counters->machine.pmu));
 	for (size_t i = 0; i < counters->count; i++)
 		note_event(counters, &counters->events[i], &out);
-	counters->ops->notes(counters, &out);
+	if (counters->ops)
+		counters->ops->notes(counters, &out);
 	if (counts)
 		note_counts(counters, counts, &out);
 	else

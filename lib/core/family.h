@@ -11,8 +11,8 @@
 /* A term of cpu/term=value/. The core knows config, config1, config2 and period. */
 struct term {
 	const char *name; /* NULL ends a table */
-	uint64_t mask;
-	unsigned word; /* 0 for config, 1 for config1; in the core also config2 and the period */
+	uint64_t mask;	  /* its bits need not be neighbours */
+	unsigned word;	  /* 0 for config, 1 for config1; in the core also config2 and the period */
 };
 
 /* A bit field, for p4pmu_event_field(). */
@@ -29,7 +29,12 @@ bool p4pmu_field_pick(const char *register_name, uint64_t value, const struct fi
 #define VERDICT(why, verdict, ...)                                                                 \
 	(p4pmu_error_set(why, p4pmu_verdict_code(verdict), __VA_ARGS__), (verdict))
 
-int p4pmu_verdict_code(int verdict);
+static inline int p4pmu_verdict_code(int verdict)
+{
+	if (verdict == P4PMU_LINUX_MISCOUNTS)
+		return P4PMU_E_MISCOUNT;
+	return verdict == P4PMU_LINUX_EACCES ? P4PMU_E_PERMISSION : P4PMU_E_UNSUPPORTED;
+}
 
 #define BRANCH_LEVELS (P4PMU_BRANCH_USER | P4PMU_BRANCH_KERNEL | P4PMU_BRANCH_HV)
 
@@ -46,18 +51,20 @@ int p4pmu_judge_event(const struct p4pmu_machine *machine, const struct event *e
  * common modifiers. A function that reads text returns 1 for done, 0 for "not mine" with nothing
  * changed, or a failure. */
 struct family_names {
-	/* Set the event's config and row from a name. It may take tokens off parser->rest. */
+	/* Set the event's config and row from a name. It may take tokens off parser->rest. After
+	 * EVENT.MASK, it sets STYLE_DOTTED. */
 	int (*lookup)(struct parser *parser, struct token name);
-	/* Apply a mask or a modifier; asked before the core. The event then stops being generic. */
+	/* Apply a mask or a modifier; asked before the core, but not about a lone u or k. The
+	 * event then stops being generic. */
 	int (*modify)(struct parser *parser, const struct modifier *modifier);
 	/* The masks and modifiers that modify() takes for this event; NULL past the last. */
 	const char *(*modifier_at)(const struct event *event, size_t index);
 	/* The canonical name with the family's own modifiers. Not called for a generic event. */
 	void (*format)(const struct event *event, struct text *text);
-	/* Fill a zeroed catalogue entry; false past the last. The core puts perf's names first. */
+	/* Fill a zeroed catalogue entry, whose description it may leave out; false past the last.
+	 * The core puts perf's names first. It is for suggestions, so NULL without WITH_SPELLINGS.
+	 */
 	bool (*entry)(const struct p4pmu_pmu *pmu, size_t index, struct p4pmu_entry *entry);
-	/* Set the description, and P4PMU_EVENT_THREAD_SHARED if it applies. */
-	void (*describe)(const struct event *event, struct p4pmu_event_info *info);
 	uint16_t event_flags; /* which of EVENT_THREAD0, _THREAD1, _CASCADE and _LOGS it has */
 };
 
@@ -69,11 +76,21 @@ struct family_configs {
 	int (*decode)(struct parser *parser);
 	/* Fill in defaults and validate; 0 or a failure. Ends both parsing and decoding. */
 	int (*finish)(struct parser *parser);
+	const struct term *terms;
+	/* Whether it counts for both threads of a core. May be NULL. */
+	bool (*counts_both_threads)(const struct event *event);
+};
+
+/* Required: what a person may ask about an event. */
+struct family_manual {
+	/* As that of the names, with the description. */
+	bool (*entry)(const struct p4pmu_pmu *pmu, size_t index, struct p4pmu_entry *entry);
+	const char *(*describe)(const struct event *event);
 	/* Each warning is a line that ends in '\n'. */
 	void (*warn)(const struct p4pmu_machine *machine, const struct event *event,
 		     struct text *text);
 	bool (*field)(const struct event *event, size_t index, struct p4pmu_field *field);
-	const struct term *terms;
+	const struct p4pmu_metric *metrics; /* of the models that have none of their own, or NULL */
 };
 
 /* Required: where a slot can go. */
@@ -107,6 +124,8 @@ struct family_placement {
 	/* Add a bit for each link, such as a tag, by which the user feeds one event from another.
 	 * Events that send and events that receive on one link are kept in one pass. */
 	void (*links)(const struct event *event, unsigned *sends, unsigned *receives);
+	/* An event's one helper must lead its group, and serves all who need it there. */
+	bool helper_leads;
 };
 
 /* Optional: a model of Linux's driver. Without it, only perf_event_paranoid refuses a config, and
@@ -165,7 +184,14 @@ struct family {
 	const struct family_placement *placement;
 	const struct family_linux *linux_model;
 	const struct family_driver *driver;
+	const struct family_manual *manual;
+	const char *prefix; /* a name that `pmu::` takes on all its models; may be NULL */
+	/* Its driver and its manual are not above, but come from the functions below. */
+	bool is_detached;
 };
+
+const struct family_driver *p4pmu_detached_driver(void);
+const struct family_manual *p4pmu_detached_manual(void);
 
 /* Each is one property of the hardware. None tells which family a PMU is of. */
 enum pmu_trait {
@@ -173,13 +199,15 @@ enum pmu_trait {
 	PMU_WRITE_TWICE = 2,	  /* one write can leave a counter 2^32 too high */
 	PMU_STOP_LOSES_CARRY = 4, /* stopping a counter can take 2^32 off it */
 	PMU_HYPERVISOR_LEVEL = 8, /* the hypervisor is a privilege level of its own */
+	/* The tables only advise: they refuse no generic event and none given by number, and the
+	 * running kernel decides what opens. */
+	PMU_ADVISORY = 16,
 };
 
 struct p4pmu_pmu {
 	const char *name, *description;
 	const char *aliases; /* more names that `pmu::` takes, with spaces between; may be NULL */
 	const struct family *family;	    /* NULL for p4pmu_generic() */
-	const void *tables;		    /* the family's own */
 	const struct p4pmu_metric *metrics; /* ends with a NULL name */
 	uint64_t counters;		    /* mask of their public numbers */
 	uint64_t overflow_at;		    /* a counter overflows on reaching this: 2^width, say */
@@ -196,6 +224,11 @@ static inline const struct family *family_of(const struct event *event)
 	return event->flags & EVENT_NATIVE ? event->pmu->family : NULL;
 }
 
+static inline bool is_advisory(const struct p4pmu_pmu *pmu)
+{
+	return pmu->traits & PMU_ADVISORY;
+}
+
 /* NULL if the PMU has no tables, or its family lacks that part. */
 static inline const struct family_linux *linux_model_of(const struct p4pmu_pmu *pmu)
 {
@@ -204,9 +237,26 @@ static inline const struct family_linux *linux_model_of(const struct p4pmu_pmu *
 
 static inline const struct family_driver *driver_of(const struct p4pmu_pmu *pmu)
 {
-	return pmu->family ? pmu->family->driver : NULL;
+	if (!pmu->family)
+		return NULL;
+	return pmu->family->is_detached ? p4pmu_detached_driver() : pmu->family->driver;
 }
 
-bool p4pmu_pmu_is_called(const struct p4pmu_pmu *pmu, struct token name) COLD;
+static inline const struct family_manual *manual_of(const struct family *family)
+{
+	return family->is_detached ? p4pmu_detached_manual() : family->manual;
+}
+
+static inline bool is_thread_shared(const struct event *event)
+{
+	const struct family *family = family_of(event);
+
+	return family && family->configs->counts_both_threads &&
+	       family->configs->counts_both_threads(event);
+}
+
+bool p4pmu_pmu_has_alias(const struct p4pmu_pmu *pmu, struct token name) COLD;
+/* Whether `name::` may stand before its events. */
+bool p4pmu_pmu_is_called(const struct p4pmu_pmu *pmu, struct token name);
 
 #endif

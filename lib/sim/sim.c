@@ -72,6 +72,47 @@ int p4pmu_sim_port(struct p4pmu_sim *sim, unsigned thread, struct p4pmu_port *po
 	return p4pmu_copy_out(port, &ours, sizeof ours);
 }
 
+int p4pmu_sim_owns(const struct p4pmu_sim *sim, uint32_t address)
+{
+	/* Looking a register up changes nothing, but yields a pointer that could. */
+	return sim && sim->ops->owns((struct p4pmu_sim *)sim, address);
+}
+
+int p4pmu_sim_cpuid(const struct p4pmu_sim *sim, uint32_t leaf, uint32_t subleaf,
+		    uint32_t registers[4])
+{
+	if (!sim || !registers)
+		return P4PMU_E_ARGUMENT;
+	if (!sim->ops->cpuid)
+		return P4PMU_E_UNSUPPORTED;
+	sim->ops->cpuid(sim, leaf, subleaf, registers);
+	return 0;
+}
+
+int p4pmu_sim_rdpmc(struct p4pmu_sim *sim, uint32_t ecx, uint64_t *value)
+{
+	if (!sim || !value)
+		return P4PMU_E_ARGUMENT;
+	if (!sim->ops->rdpmc)
+		return P4PMU_E_UNSUPPORTED;
+	return sim->ops->rdpmc(sim, ecx, value) ? 0 : P4PMU_E_REGISTER;
+}
+
+int p4pmu_sim_is_counting(const struct p4pmu_sim *sim)
+{
+	return sim && sim->counting;
+}
+
+void p4pmu_sim_reset(struct p4pmu_sim *sim)
+{
+	if (!sim)
+		return;
+	memset((char *)sim + sim->ops->state_offset, 0, SIM_SIZE - sim->ops->state_offset);
+	sim->interrupts = 0;
+	sim->counting = false;
+	sim->ops->power_on(sim);
+}
+
 void p4pmu_sim_play(struct p4pmu_sim *sim, uint64_t cycles)
 {
 	if (sim)

@@ -12,7 +12,7 @@ TEST(bad_options_are_refused)
 
 	fake_refuses(fake, "cs", OPTIONS(counters, .backend = 3), P4PMU_E_ARGUMENT,
 		     "unknown backend");
-	fake_refuses(fake, "cs", OPTIONS(counters, .flags = 4), P4PMU_E_ARGUMENT, "flag");
+	fake_refuses(fake, "cs", OPTIONS(counters, .flags = 8), P4PMU_E_ARGUMENT, "flag");
 	fake_refuses(fake, "cs", OPTIONS(counters, .machine = &other), P4PMU_E_UNSUPPORTED, "mock");
 	fake_refuses(fake, "cs", OPTIONS(counters, .backend = P4PMU_BACKEND_MSR),
 		     P4PMU_E_UNSUPPORTED, "whole CPUs");

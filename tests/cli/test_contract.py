@@ -21,8 +21,9 @@ def ask(command, *arguments, status=0, stdin=b""):
 
 class Usage(unittest.TestCase):
     def test_help_and_version(self):
-        self.assertEqual(p4pmu("--version").stdout, "p4pmu 1.0.0\n")
-        for command in ("list", "encode", "decode", "plan", "stat", "record", "doctor"):
+        self.assertEqual(p4pmu("--version").stdout, "p4pmu 1.1.0\n")
+        for command in ("list", "encode", "decode", "plan", "stat", "record", "doctor",
+                        "selftest"):
             self.assertIn(f"\n  {command} ", p4pmu("--help").stdout)
             done = p4pmu(command, "--help")
             self.assertEqual(done.returncode, 0)

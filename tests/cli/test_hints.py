@@ -81,6 +81,8 @@ class Hints(unittest.TestCase):
         self.check({
             "stat --backend mock --pmu generic -e cycles": ["`p4pmu list --pmus`"],
             "stat --backend mock -e cycles": [],
+            "stat --backend mock -e INST_RETIRED.ANY": [LIST_P4, "--pmu"],
+            "stat --backend mock -M topdown": ["--pmu"],
         })
 
     def test_multiplexed_counts(self):

@@ -16,9 +16,10 @@ def run(subcommand, *arguments):
 class Command(unittest.TestCase):
     def test_table_is_reproduced(self):
         with tempfile.TemporaryDirectory() as folder:
-            support.output(sys.executable, support.SOURCE / "tools/generate_tables.py", folder,
+            table = Path(folder, "power8_tables.c")
+            support.output(sys.executable, support.SOURCE / "tools/generate_tables.py", table,
                            support.SOURCE / "lib/pmu/power8/power8.events")
-            made = Path(folder, "power8_tables.c").read_bytes()
+            made = table.read_bytes()
         self.assertEqual(made, (support.BUILD / "lib/pmu/power8_tables.c").read_bytes())
 
     def test_list(self):

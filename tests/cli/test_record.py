@@ -9,67 +9,18 @@ import shutil
 import signal
 import subprocess
 import tempfile
-import time
-import unittest
 from collections import Counter
 from pathlib import Path
 
 import support
+from recorder import EVERY_FAULT, WORKLOAD, Recorder, totals
 from support import COMMAND, json_lines, p4pmu
 
-WORKLOAD = str(support.BUILD / "tests/cli/sample-workload")
-EVERY_FAULT = ("-e", "page-faults:u", "-c", "1")
 # The faults of loading and ending the workload.
 STRAY = 400
 
 
-def totals(messages):
-    """The samples and losses that the command reports."""
-    return tuple(map(int, re.search(r"(\d+) samples, (\d+) lost", messages).groups()))
-
-
-class Recording(unittest.TestCase):
-    def setUp(self):
-        folder = tempfile.TemporaryDirectory()
-        self.addCleanup(folder.cleanup)
-        self.addCleanup(os.chdir, os.getcwd())
-        os.chdir(folder.name)
-        done = p4pmu("record", "--json", *EVERY_FAULT, "--", "true")
-        if "perf_event_" in done.stderr:
-            support.missing(done.stderr)
-
-    def record(self, *arguments, status=0):
-        done = p4pmu("record", *arguments)
-        self.assertEqual(done.returncode, status, done.stderr)
-        return done
-
-    def perf(self, *arguments):
-        if not shutil.which("perf"):
-            support.missing("linux-perf")
-        done = subprocess.run(["perf", *arguments, "-i", "perf.data"], capture_output=True,
-                              text=True, timeout=120, env={**os.environ, "HOME": os.getcwd()})
-        self.assertEqual(done.returncode, 0, done.stderr)
-        return done.stdout
-
-    def symbols(self):
-        """The samples by thread name and symbol, as perf finds them."""
-        lines = self.perf("script", "-F", "comm,ip,sym").splitlines()
-        return Counter((line.split()[0], line.split()[-1]) for line in lines)
-
-    def start(self, *command):
-        process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE,
-                                   stderr=subprocess.PIPE, text=True)
-        self.addCleanup(process.__exit__, None, None, None)
-        self.addCleanup(process.kill)
-        return process
-
-    def wait_for_file(self, size):
-        for _ in range(3000):
-            if os.path.exists("perf.data") and os.path.getsize("perf.data") > size:
-                return
-            time.sleep(0.01)
-        self.fail("the file does not grow")
-
+class Recording(Recorder):
     def test_json_goes_to_standard_output_with_the_contracts_keys(self):
         done = self.record("--json", "-e", "page-faults:u", "-c", "100", "--", WORKLOAD, "10000")
         samples = json_lines(done.stdout)
@@ -128,6 +79,40 @@ class Recording(unittest.TestCase):
         workload.communicate("\n")
         self.assertEqual(recorder.wait(60), 0)
         self.assertEqual(self.symbols()["sample-workload", "touch_pages"], 900)
+
+    def test_one_thread_is_sampled_without_the_others(self):
+        workload = self.start(WORKLOAD, "900", "wait")
+        workload.stdout.readline()
+        tid, = set(os.listdir(f"/proc/{workload.pid}/task")) - {str(workload.pid)}
+        recorder = self.start(COMMAND, "record", *EVERY_FAULT, "-t", tid)
+        self.wait_for_file(0)
+        workload.communicate("\n")
+        self.assertEqual(recorder.wait(60), 0)
+        self.assertEqual(self.symbols()["sample-workload", "touch_pages"], 900)
+        self.assertEqual(set(self.perf("script", "-F", "tid").split()), {tid})
+
+    def test_without_an_event_it_samples_cycles_or_says_what_stands_in(self):
+        has_cycles = not p4pmu("record", "--json", "-e", "cycles:u", "true").returncode
+        has_kernel = not p4pmu("record", "--json", "-e", "cpu-clock", "true").returncode
+        messages = self.record("--", "true").stderr
+        self.assertEqual(self.perf("evlist").split()[0],
+                         ("cycles" if has_cycles else "cpu-clock") + ("" if has_kernel else ":u"))
+        self.assertEqual("cpu-clock stands in for cycles" in messages, not has_cycles, messages)
+        self.assertEqual("only user mode" in messages, not has_kernel, messages)
+
+    def test_the_highest_frequency_is_the_kernels(self):
+        limit = Path("/proc/sys/kernel/perf_event_max_sample_rate")
+        before = int(limit.read_text())
+        self.record("-F", "max", "-e", "cpu-clock:u", "--", "true")
+        frequency = re.search(r"sample_freq=(\d+)", self.perf("evlist", "--freq"))[1]
+        # Linux lowers it by itself when interrupts take too long.
+        self.assertIn(int(frequency), range(int(limit.read_text()), before + 1))
+
+    def test_quiet_leaves_only_warnings_and_errors(self):
+        self.assertNotRegex(self.record("-q", "--", "true").stderr, "note|wrote")
+        self.assertEqual(self.record("-q", *EVERY_FAULT, "--", "true").stderr, "")
+        self.assertIn("warning", self.record("-q", "-c", "1", "-e", "task-clock:u", "true").stderr)
+        self.assertIn("cannot run", self.record("-q", "--", "./nothing", status=127).stderr)
 
     def test_perf_finds_what_data_addresses_belong_to(self):
         def objects():
@@ -244,10 +229,14 @@ class Recording(unittest.TestCase):
         self.assertGreater(self.symbols()["sample-workload", "touch_pages"], 100)
 
     def test_bad_usage(self):
-        for arguments in (["--", "true"], ["-e", "cpu-clock"], ["-c", "0"], ["-c", "1x"],
+        for arguments in ([], ["-e", "cpu-clock"], ["-c", "0"], ["-c", "1x"],
                           ["-m", "0"], ["-m", "2G"], ["-m", "4X"], ["-j", "nay"], ["--blocks=0"],
                           ["-e", "cs", "-c", "1", "-F", "1", "true"], ["-e", "cs", "-a", "-p", "1"],
-                          ["-p", "1", "-p", "2"], ["-e", "cs", "--blocks", "-j", "cond", "true"]):
+                          ["-p", "1", "-p", "2"], ["-e", "cs", "--blocks", "-j", "cond", "true"],
+                          ["-t", "1,2"], ["-t", "1", "-p", "1"], ["-F", "most", "true"],
+                          ["--filter", "fd == 1", "true"], ["--call-graph", "lbr", "true"],
+                          ["--call-graph", "fp,64", "true"], ["--call-graph", "dwarf,", "true"],
+                          ["--call-graph", "dwarf,65529", "true"]):
             with self.subTest(arguments):
                 self.assertEqual(self.record(*arguments, status=2).stdout, "")
         self.assertIn("--blocks", self.record("--help").stdout)

@@ -7,41 +7,13 @@ import shutil
 import signal
 import subprocess
 import tempfile
-import unittest
 from pathlib import Path
 
+from stat_case import CHECKS, FAULTS, MOCK, TOUCH, Stat, need
 from support import BUILD, COMMAND, json_lines, main, missing, p4pmu
 
-TOUCH = str(BUILD / "tests/cli/touch-pages")
-FAULTS = ("-e", "page-faults:u")
-MOCK = ("--backend", "mock", "--pmu", "netburst")
 # Each of these needs the same two ESCRs, so together they need two passes.
 RIVALS = ("-e", "instructions,branch-misses,uops_retired:NBOGUS")
-CHECKS = {line["check"]: line for line in json_lines(p4pmu("doctor", "--json").stdout)}
-
-
-def need(check):
-    if CHECKS[check]["status"] != "ok":
-        missing(CHECKS[check]["detail"])
-
-
-class Stat(unittest.TestCase):
-    def stat(self, *arguments, status=0):
-        done = p4pmu("stat", "--json", *arguments)
-        self.assertEqual(done.returncode, status, done.stderr)
-        return json_lines(done.stderr)
-
-    def refused(self, status, words, *arguments):
-        done = p4pmu("stat", *arguments)
-        self.assertEqual((done.returncode, done.stdout), (status, ""), done.stderr)
-        self.assertIn(words, done.stderr)
-
-    def start(self, *command):
-        process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE,
-                                   stderr=subprocess.PIPE, text=True)
-        self.addCleanup(process.communicate)
-        self.addCleanup(process.kill)
-        return process
 
 
 class OnTheKernel(Stat):
@@ -173,7 +145,11 @@ class OnTheMock(Stat):
     def test_it_says_that_it_simulates(self):
         done = p4pmu("stat", "--backend", "mock", "-e", "cycles", "sh", "-c", "echo a; exit 3")
         self.assertEqual((done.returncode, done.stdout), (3, "a\n"))
-        self.assertRegex(done.stderr, r"(?s)1000000000 +cycles.*counts are simulated")
+        self.assertRegex(done.stderr, r"(?s)1,000,000,000 +cycles.*counts are simulated")
+
+    def test_it_is_a_pentium_4_on_a_mainstream_host(self):
+        events = ("-e", "instr_retired:nbogusntag")
+        self.assertEqual(self.stat("--backend", "mock", *events), self.stat(*MOCK, *events))
 
     def test_scaled_counts_match_those_of_a_run_for_each_pass(self):
         shared, apart = self.stat(*MOCK, *RIVALS), self.stat(*MOCK, "--rerun", *RIVALS)
@@ -229,7 +205,7 @@ class OnTheMock(Stat):
 class Usage(Stat):
     def test_bad_usage(self):
         for words, arguments in (
-                ("no events", ["true"]), ("nothing to measure", FAULTS),
+                ("no events", ["-f", os.devnull, "true"]), ("nothing to measure", FAULTS),
                 ("one of them", [*FAULTS, "-a", "-p", "1"]),
                 ("follow a process", [*FAULTS, "--backend", "msr", "-p", "1"]),
                 ("need a command", [*FAULTS, "-a", "-r", "2"]),

@@ -1,6 +1,7 @@
 /* What the core promises a family, and what it relies on. The made-up family here has only the
  * required parts, or those and a driver that lists as many writes as it is told to. */
 #include "core/family.h"
+#include "pmu/models.h"
 #include "support/fixtures.h"
 
 /* Two counters and one event. The config of ticks:writes=N is N. */
@@ -53,9 +54,10 @@ static void warn(const struct p4pmu_machine *machine, const struct event *event,
 	(void)machine, (void)event, (void)text;
 }
 
-static void describe(const struct event *event, struct p4pmu_event_info *info)
+static const char *describe(const struct event *event)
 {
-	(void)event, (void)info;
+	(void)event;
+	return "";
 }
 
 static bool field(const struct event *event, size_t index, struct p4pmu_field *found)
@@ -135,12 +137,15 @@ static struct p4pmu_machine made_up(const struct family_driver *driver)
 		.modifier_at = modifier_at,
 		.format = format,
 		.entry = entry,
-		.describe = describe,
 	};
 	static const struct family_configs configs = {
 		.generic = generic,
 		.decode = accept_event,
 		.finish = accept_event,
+	};
+	static const struct family_manual manual = {
+		.entry = entry,
+		.describe = describe,
 		.warn = warn,
 		.field = field,
 	};
@@ -152,7 +157,9 @@ static struct p4pmu_machine made_up(const struct family_driver *driver)
 		.resource_name = resource_name,
 		.resource_rule = resource_rule,
 	};
-	static struct family family = { &names, &configs, &placement, NULL, NULL };
+	static struct family family = {
+		.names = &names, .configs = &configs, .manual = &manual, .placement = &placement
+	};
 	static const struct p4pmu_pmu pmu = {
 		.name = "made_up",
 		.description = "",
@@ -415,6 +422,19 @@ static unsigned most_claims_near(const struct p4pmu_machine *machine,
 	return most;
 }
 
+/* The models of one core have the same rules, so one climb from a config serves them all. */
+static bool is_first_climb(const struct event *event)
+{
+	static const struct core *climbed_on[1 << 16];
+
+	if (p4pmu_model_vendor(event->pmu) == VENDOR_OTHER || event->config >= LENGTH(climbed_on))
+		return true;
+	bool is_first = climbed_on[event->config] != core_of(event->pmu);
+
+	climbed_on[event->config] = core_of(event->pmu);
+	return is_first;
+}
+
 /* claim() has no bound of its own, because the solver spends its time there. */
 TEST(no_model_makes_more_claims_than_a_placement_holds)
 {
@@ -428,7 +448,9 @@ TEST(no_model_makes_more_claims_than_a_placement_holds)
 			if (p4pmu_event_parse(&machine, name.name, &event, NULL) ||
 			    !family_of(event_of(&event)))
 				continue;
-			unsigned claims = most_claims_near(&machine, &event);
+			unsigned claims = is_first_climb(event_of(&event))
+						  ? most_claims_near(&machine, &event)
+						  : most_claims(&machine, event_of(&event));
 			if (claims > MAX_CLAIMS)
 				FAIL_TEST("%s::%s can make %u claims", machine.pmu->name, name.name,
 					  claims);

@@ -53,7 +53,15 @@ static inline char *take_text(struct input *input)
 	return text;
 }
 
-/* One letter: its low three bits choose the PMU, and lower case means Hyper-Threading. */
+static inline const struct p4pmu_pmu *take_any_pmu(struct input *input)
+{
+	const struct p4pmu_pmu *pmu = p4pmu_pmu_at((uint8_t)(take_number(input, 1) - '!'));
+
+	return pmu ? pmu : p4pmu_generic();
+}
+
+/* One letter: its low three bits choose the PMU, and lower case means Hyper-Threading. After H to
+ * O, one more byte chooses among all models, from '!' on. */
 static inline struct p4pmu_machine take_machine(struct input *input)
 {
 	const struct p4pmu_pmu *const pmus[] = { p4pmu_netburst(1), p4pmu_netburst(2),
@@ -66,7 +74,7 @@ static inline struct p4pmu_machine take_machine(struct input *input)
 		.size = sizeof(struct p4pmu_machine),
 		.flags = (letter & 0x20 ? P4PMU_MACHINE_HT : 0) |
 			 (letter & 0x10 ? P4PMU_MACHINE_UNPRIVILEGED : 0),
-		.pmu = pmus[letter & 7],
+		.pmu = letter & 8 ? take_any_pmu(input) : pmus[letter & 7],
 		.paranoid = 1,
 	};
 }

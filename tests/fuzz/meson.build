@@ -2,7 +2,7 @@
 fuzzers = []
 foreach name, more : {
   'config': [], 'file': files('../../tools/cli/common/lines.c'), 'lbr': [], 'pebs': [], 'ring': [],
-  'sysfs': support_sources, 'text': [],
+  'state': [], 'sysfs': support_sources, 'text': [],
 }
   if get_option('fuzzers')
     fuzzers += executable('fuzz-' + name, name + '.c', more,

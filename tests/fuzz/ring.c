@@ -12,6 +12,35 @@ static uint64_t fold(uint64_t hash, const void *bytes, size_t size)
 	return hash;
 }
 
+/* Fold a part, which must lie within its record. */
+static uint64_t fold_part(uint64_t hash, const struct p4pmu_record *record, const void *part,
+			  size_t size)
+{
+	size_t offset = (uintptr_t)part - (uintptr_t)record->bytes;
+
+	REQUIRE(!size || (offset <= record->length && size <= record->length - offset));
+	return fold(hash, part, size);
+}
+
+static uint64_t digest_contents(uint64_t hash, const struct p4pmu_record *record)
+{
+	struct p4pmu_sample sample = { .size = sizeof sample };
+	struct p4pmu_mapping mapping = { .size = sizeof mapping, .path = "" };
+	struct p4pmu_switch change = { .size = sizeof change };
+	const int results[] = { p4pmu_record_sample(record, &sample),
+				p4pmu_record_mapping(record, &mapping),
+				p4pmu_record_switch(record, &change) };
+
+	hash = fold(hash, results, sizeof results);
+	hash = fold_part(hash, record, sample.raw, sample.raw_size);
+	hash = fold_part(hash, record, sample.registers,
+			 8 * (size_t)__builtin_popcountll(sample.register_mask));
+	hash = fold_part(hash, record, sample.stack, sample.stack_size);
+	hash = fold_part(hash, record, mapping.path, strlen(mapping.path));
+	hash = fold(hash, &mapping, offsetof(struct p4pmu_mapping, path));
+	return fold(hash, &change, sizeof change);
+}
+
 static uint64_t digest_record(uint64_t hash, const struct p4pmu_record *record)
 {
 	struct p4pmu_branch branches[P4PMU_MAX_BRANCHES];
@@ -54,7 +83,7 @@ static uint64_t digest(struct p4pmu_ring_source source, struct input stream, siz
 		for (int i = 0; i < count; used += records[i++].length) {
 			REQUIRE(records[i].length && used + records[i].length <= stream.size);
 			REQUIRE(!memcmp(records[i].bytes, stream.data + used, records[i].length));
-			hash = digest_record(hash, &records[i]);
+			hash = digest_contents(digest_record(hash, &records[i]), &records[i]);
 		}
 	}
 	REQUIRE(count < 0 || (used == stream.size && page->data_tail == page->data_head));
@@ -68,7 +97,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	uint64_t choice = take_number(&input, 3);
 	struct perf_event_attr attr = { .sample_period = 1,
 					.freq = choice & 1,
-					.sample_id_all = choice >> 1 & 1 };
+					.sample_id_all = choice >> 1 & 1,
+					.build_id = choice >> 20 & 1,
+					.sample_regs_user = choice >> 21 };
 	struct p4pmu_ring_source source = { .size = sizeof source,
 					    .attr_size = sizeof attr,
 					    .attr = &attr,

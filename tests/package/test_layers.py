@@ -13,12 +13,13 @@ FREESTANDING = r"<(stdarg|stdbool|stddef|stdint|string)\.h>"
 PURE_API = rf"<p4pmu/(?!{FAMILIES}|(counters|host|sampler|sim|p4pmu)\.h)\w+\.h>"
 CORE = f'{FREESTANDING}|{PURE_API}|"core/.*'
 LINUX = '<.*|"(core|backend/linux)/.*'
-# What the files below a path may include besides their own folder's; the first match decides.
+# What the files below a path may include besides their own folder's, or their own family's. The
+# first match decides.
 LAYERS = [
     ("include/", r"<(stddef|stdint|p4pmu/\w+)\.h>"),
     ("lib/core/base/", f'{FREESTANDING}|<p4pmu/(api|error).h>'),
     ("lib/core/", CORE),
-    ("lib/pmu/models.", f'{CORE}|<p4pmu/.*|"pmu/models.h"'),
+    ("lib/pmu/models.", f'{CORE}|<p4pmu/.*|"pmu/.*'),
     ("lib/pmu/", rf'{CORE}|<p4pmu/{FAMILIES}.h>|"pmu/(?!models)\w+\.h"'),
     # Nothing of the encoder's, so that each checks the other.
     ("lib/sim/", rf'{FREESTANDING}|<p4pmu/\w*sim.h>|"core/base/.*|"sim/\w+\.h"'),
@@ -40,6 +41,8 @@ def forbidden_includes(path, text):
     allowed = next(rule for prefix, rule in LAYERS if path.startswith(prefix))
     own_folder = str(PurePath(path).parent).removeprefix("lib/")
     allowed += rf'|"({own_folder}/)?\w+\.\w+"'
+    if family := re.match(r"lib/(pmu/\w+/)", path):
+        allowed += f'|"{family[1]}.*'
     return [name for name in re.findall(r"^\s*#\s*include\s*(\S+)", text, re.M)
             if ".." in name or not re.fullmatch(allowed, name)]
 
@@ -47,8 +50,9 @@ def forbidden_includes(path, text):
 def command_words(text):
     """The subcommands and flags that the strings of a C file name."""
     strings = re.findall(r'"(?:\\.|[^"\\\n])*"', re.sub(r'"\s+"', "", text))
-    return re.findall(r"p4pmu (?:list|encode|decode|plan|stat|record|doctor)\b|[ (]--[a-z]+"
-                      r"|(?<=[ (])(?<!ulimit )(?<!mount )-[A-Za-z]\b", " ".join(strings))
+    return re.findall(r"p4pmu (?:list|encode|decode|plan|stat|record|doctor|selftest)\b"
+                      r"|[ (]--[a-z]+"
+                      r"|(?<=[ (])(?<!ulimit )(?<!mount )(?<!-SP, )-[A-Za-z]\b", " ".join(strings))
 
 
 class Layers(unittest.TestCase):
@@ -67,6 +71,8 @@ class Layers(unittest.TestCase):
                            ("lib/core/driver/a.c", '"core/../backend/counters.h"'),
                            ("lib/pmu/power8/a.c", '"pmu/evtsel/evtsel.h"'),
                            ("lib/pmu/power8/a.c", '"pmu/models.h"'),
+                           ("lib/pmu/evtsel/amd/a.c", '"pmu/netburst/netburst.h"'),
+                           ("lib/pmu/models.c", '"backend/linux/os.h"'),
                            ("lib/pmu/power8/a.c", '"backend/linux/os.h"'),
                            ("lib/pmu/power8/a.c", '"sim/sim.h"'),
                            ("lib/sim/power8/a.c", '"pmu/power8/power8.h"'),
@@ -86,7 +92,11 @@ class Layers(unittest.TestCase):
     def test_netburst_stays_in_its_own_files(self):
         others = [path for path, text in sources("lib").items()
                   if "netburst" not in path and "netburst" in text.lower()]
-        self.assertLessEqual(len(others), 3, others)
+        # These list every family.
+        self.assertLessEqual(set(others), {"lib/pmu/models.c", "lib/pmu/families.h",
+                                           "lib/pmu/facts.h", "lib/pmu/detached.c",
+                                           "lib/backend/quirks/quirks.c",
+                                           "lib/backend/quirks/quirks.h"})
 
     def test_the_core_names_no_family(self):
         self.assertEqual([path for path, text in sources("lib/core").items() if re.search(
@@ -101,6 +111,9 @@ class Layers(unittest.TestCase):
     def test_the_tests_mirror_the_library(self):
         for test in (SOURCE / "tests").rglob("test_*"):
             folder = test.parent.relative_to(SOURCE / "tests")
+            # A family's tests may be sorted by the part of the core that they go through.
+            if folder.match("pmu/*/*") and (SOURCE / "lib/core" / folder.name).is_dir():
+                folder = folder.parent
             if folder.parts[0] in ("core", "pmu", "sim", "backend"):
                 self.assertTrue((SOURCE / "lib" / folder).is_dir(), test)
 

@@ -3,7 +3,6 @@
 import platform
 import re
 import subprocess
-import sys
 import tempfile
 import unittest
 from pathlib import Path
@@ -13,6 +12,9 @@ from support import BUILD, SOURCE, output
 
 HEADERS = sorted((SOURCE / "include/p4pmu").glob("*.h"))
 NO_FLOAT = ["-mgeneral-regs-only"] if platform.machine() in ("x86_64", "aarch64") else []
+KIB = 1024
+# What counting added to a static program before the tables of Intel's, AMD's and Arm's main cores.
+COUNTING_KIB_BEFORE = 356
 MEMORY = {"memcpy", "memmove", "memset", "memcmp", "memchr"}
 COMPILER_SUPPORT = re.compile(r"__(u?(div|mod|divmod|mul)o?[dt]i[34]|(popcount|ctz|clz)[sd]i2)"
                               r"|__stack_chk_fail(_local)?|_GLOBAL_OFFSET_TABLE_")
@@ -39,19 +41,16 @@ class Objects(unittest.TestCase):
     def setUp(self):
         self.folder = Path(self.enterContext(tempfile.TemporaryDirectory()))
 
-    def test_the_core_and_a_kernel_s_use_of_it_are_freestanding(self):
+    def test_the_core_the_families_and_the_simulators_are_freestanding(self):
         sources = [path for path in (SOURCE / "lib").rglob("*.c")
                    if "backend" not in path.parts and path.name != "metric.c"]
         self.assertGreater(len(sources), 50)
-        output(sys.executable, SOURCE / "tools/generate_tables.py", self.folder,
-               *SOURCE.glob("lib/pmu/*/*.events"))
-        sources += self.folder.glob("*_tables.c")
+        sources += BUILD.glob("lib/pmu/*_tables.c")
         output("cc", "-std=c11", "-ffreestanding", "-nostdinc", "-nostdlib", "-r", *NO_FLOAT,
                "-isystem", output("cc", "-print-file-name=include").strip(),
                "-I", SOURCE / "include", "-I", SOURCE / "lib",
-               *sources, SOURCE / "examples/kernel.c", "-o", self.folder / "kernel.o")
-        self.assertEqual(needed(self.folder / "kernel.o") - MEMORY,
-                         {"rdmsr_safe", "wrmsr_safe", "unmask_counter_interrupt"})
+               *sources, "-o", self.folder / "kernel.o")
+        self.assertEqual(needed(self.folder / "kernel.o") - MEMORY, set())
 
     def test_the_optimised_core_calls_only_mem_functions(self):
         objects = [path for path in built_objects() if "backend" not in path.name]
@@ -88,6 +87,49 @@ class Objects(unittest.TestCase):
         names = " ".join(name for _, name in symbols(self.folder / "plan"))
         self.assertIn("p4pmu_netburst_rows", names)
         self.assertNotRegex(names, "evtsel|intel|knl|power8|p4pmu_sim|p4pmu_counters")
+
+    def test_a_static_link_has_a_detached_part_only_if_it_names_the_family_and_uses_the_part(self):
+        def parts(pmu, call):
+            (self.folder / "one.c").write_text(
+                "#include <p4pmu/p4pmu.h>\nint main(void) { struct p4pmu_registers set = { 0 };"
+                f"struct p4pmu_entry entry = {{ sizeof entry }}; const void *pmu = {pmu};"
+                f"return {call}; }}")
+            output("cc", "-I", SOURCE / "include", "one.c", BUILD / "libp4pmu.a",
+                   "-Wl,--gc-sections", "-o", "one", cwd=self.folder)
+            output(self.folder / "one")
+            return {name.removeprefix("p4pmu_netburst_")
+                    for _, name in symbols("--defined-only", self.folder / "one")
+                    if re.fullmatch("p4pmu_netburst_(rows|driver|manual|descriptions)", name)}
+
+        by_address = 'p4pmu_registers_add(pmu, &set, "0x3b8", NULL) != 0'
+        listing = "p4pmu_pmu_entry(pmu, 60, &entry) != 1 || !*entry.description"
+        self.assertEqual(parts("p4pmu_netburst(2)", "!pmu"), {"rows"})
+        self.assertEqual(parts("p4pmu_netburst(2)", by_address), {"rows", "driver"})
+        self.assertEqual(parts("p4pmu_netburst(2)", listing), {"rows", "manual", "descriptions"})
+        self.assertEqual(parts("p4pmu_knl()", f"!({by_address}) || {listing}"), set())
+
+    def test_the_tables_are_small_and_their_rows_need_no_relocation(self):
+        tables = [path for path in built_objects() if path.name.endswith("_tables.c.o")]
+        self.assertGreaterEqual(len(tables), 6)
+        self.assertLessEqual(int(output("size", "-t", *tables).split()[-3]), 400 * KIB)
+        # Only the one struct of each catalogue and of each model has pointers.
+        sections = re.findall(r"RELOCATION RECORDS FOR \[(?!\.debug)(.*)\]",
+                              output("objdump", "-r", *tables))
+        self.assertGreater(len(sections), 50)
+        self.assertEqual([name for name in sections
+                          if not name.endswith(("_catalogue", "_events"))], [])
+
+    def test_a_static_program_that_counts_on_any_host_stays_small(self):
+        output("cc", "-static", "-s", "-Wl,--gc-sections", "-I", SOURCE / "include",
+               SOURCE / "examples/count-region.c", BUILD / "libp4pmu.a", "-o", self.folder / "any")
+        (self.folder / "bare.c").write_text('#include <stdio.h>\nint main(int n, char **words) '
+                                            '{ return printf("%d %s", n, *words); }')
+        output("cc", "-static", "-s", "-Wl,--gc-sections", "bare.c", "-o", "bare", cwd=self.folder)
+        added = (self.folder / "any").stat().st_size - (self.folder / "bare").stat().st_size
+        self.assertLessEqual(added, (COUNTING_KIB_BEFORE + 700) * KIB)
+
+    def test_nothing_runs_at_load_time(self):
+        self.assertNotRegex(output("size", "-A", *built_objects()), r"\.((pre)?init_array|ctors)")
 
     def test_each_header_compiles_alone_as_c_and_as_cxx(self):
         umbrella = (SOURCE / "include/p4pmu/p4pmu.h").read_text()

@@ -45,6 +45,16 @@ void fake_refuses(struct fake *fake, const char *text, struct p4pmu_counters_opt
 	fake_close(fake, NULL);
 }
 
+void fake_refuses_sampler(struct fake *fake, const char *text, struct p4pmu_sampler_options options,
+			  int code, const char *words)
+{
+	struct p4pmu_sampler *sampler;
+
+	assert_int_equal(fake_try_sampler(fake, &sampler, text, options), code);
+	assert_contains(fake->why.message, words);
+	fake_close_sampler(fake, sampler);
+}
+
 const char *notes_of(const struct p4pmu_counters *counters, const struct p4pmu_count *counts)
 {
 	static char text[4096];

@@ -9,6 +9,8 @@
 #include "backend/perf/sample/sampler.h"
 
 #define SCOPE(...) (&(struct p4pmu_scope){ .size = sizeof(struct p4pmu_scope), __VA_ARGS__ })
+#define PERF(...)                                                                                  \
+	(&(struct p4pmu_perf_options){ .size = sizeof(struct p4pmu_perf_options), __VA_ARGS__ })
 
 int fake_parse(struct fake *fake, const char *text, struct p4pmu_event *events, size_t capacity);
 
@@ -30,6 +32,8 @@ void fake_close_sampler(struct fake *fake, struct p4pmu_sampler *sampler);
 /* The open must fail with `code`, say `words` and leak nothing. */
 void fake_refuses(struct fake *fake, const char *text, struct p4pmu_counters_options options,
 		  int code, const char *words);
+void fake_refuses_sampler(struct fake *fake, const char *text, struct p4pmu_sampler_options options,
+			  int code, const char *words);
 
 const char *notes_of(const struct p4pmu_counters *counters, const struct p4pmu_count *counts);
 

@@ -14,9 +14,20 @@
 #define WATCHDOG "/proc/sys/kernel/nmi_watchdog"
 #define STATUS "/proc/thread-self/status"
 #define TRACEFS "/sys/kernel/tracing/events"
+#define ONLY_PERFMON BIT(38) /* as capabilities */
 
 /* CPUID.1:EAX */
-enum { PRESCOTT = 0xf41, KNIGHTS_LANDING = 0x50671, SIERRA_FOREST = 0xa06f3, SKYLAKE = 0x506e3 };
+enum {
+	PENTIUM_III = 0x686, /* which has no tables */
+	PRESCOTT = 0xf41,
+	KNIGHTS_LANDING = 0x50671,
+	SIERRA_FOREST = 0xa06f3,
+	SKYLAKE = 0x506e3,
+	SAPPHIRE_RAPIDS = 0x806f8,
+	ALDER_LAKE = 0x90672,
+	LUNAR_LAKE = 0xb06d1,
+	ZEN_4 = 0xa10f11,
+};
 
 enum {
 	FIRST_ID = 1000, /* an event's id is this plus its place in `events` */
@@ -46,6 +57,8 @@ struct fake_event {
 	int ran_on;			  /* the caller's only CPU when it was enabled, or -1 */
 	int watcher;			  /* the poll set that has it, or 0 */
 	bool task_ended;		  /* poll then reports a hang-up */
+	int signal, signalled_tid;
+	char filter[64];
 	uint64_t value, enabled_ns, running_ns, lost; /* what read() gives */
 	struct perf_event_mmap_page page;	      /* what is mapped for RDPMC */
 	struct perf_event_mmap_page *ring;	      /* while one is mapped */
@@ -70,7 +83,7 @@ struct fake {
 	int fail_with;
 
 	/* Files and descriptors. */
-	struct fake_file files[64];
+	struct fake_file files[96];
 	size_t file_count;
 	struct fake_descriptor table[1024];
 	int last_fd;
@@ -79,9 +92,11 @@ struct fake {
 
 	/* The processor and the process. */
 	bool intel;
-	uint32_t leaves[0x20][4];
+	bool amd;
+	uint32_t leaves[0x24][4], extended_leaves[0x24][4]; /* from 0, and from 0x80000000 */
 	const char *platform;
 	int process_id;
+	uint64_t capabilities;
 	struct cpus affinity, cpuset;
 	uint64_t pmc, tsc, now_ns;
 	unsigned rdpmcs;
@@ -124,6 +139,14 @@ struct fake_file *fake_file(struct fake *fake, const char *path, const char *tex
 void fake_unprivileged(struct fake *fake, const char *paranoid);
 void fake_filtered(struct fake *fake); /* unprivileged, and under seccomp */
 void fake_hybrid(struct fake *fake);
+
+/* Add or replace a file of a PMU in sysfs. */
+void fake_pmu_file(struct fake *fake, const char *pmu, const char *file, const char *text);
+/* Give a PMU the terms of an x86 core, and with `metrics` also slots and the top-down events. */
+void fake_x86_pmu(struct fake *fake, const char *pmu, bool metrics);
+/* Arm's cores in place of Intel's, with a PMU for each CPU if they differ. */
+struct fake *fake_arm(const char *midr_0, const char *midr_1);
+struct fake *fake_alder_lake(void);
 
 /* For `refuse`: denies kernel mode and whole CPUs. */
 int refuse_kernel_mode(struct fake *fake, const struct fake_event *event);

@@ -13,6 +13,7 @@ from typing import Any, NoReturn
 SOURCE = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ.get("P4PMU_BUILD", SOURCE / "build"))
 COMMAND = os.environ.get("P4PMU", str(BUILD / "p4pmu"))
+TRACEFS = "/sys/kernel/tracing"
 
 
 def p4pmu(*arguments: str, stdin: bytes = b"") -> subprocess.CompletedProcess[str]:
@@ -40,6 +41,16 @@ def missing(what: str) -> NoReturn:
     if os.environ.get("CI"):
         raise AssertionError(f"missing prerequisite: {what}")
     raise unittest.SkipTest(f"missing prerequisite: {what}")
+
+
+def tracefs_prefix(tracepoint: str) -> list[str]:
+    """What to put before a command so that it sees tracefs, without mounting it for others."""
+    private = ["unshare", "--mount", "sh", "-c", f'mount -t tracefs nodev {TRACEFS} && "$@"', "sh"]
+    for prefix in ([], private):
+        probe = [*prefix, "env", "perf", "stat", "-a", "-e", tracepoint, "true"]
+        if not subprocess.run(probe, capture_output=True).returncode:
+            return prefix
+    missing(f"perf, and the right to count {tracepoint} on whole CPUs")
 
 
 def main() -> NoReturn:

@@ -66,6 +66,8 @@ static inline uint64_t random_next(uint64_t *seed)
 
 static inline unsigned random_below(uint64_t *seed, size_t limit)
 {
+	if (!limit)
+		FAIL_TEST("there is nothing to draw from");
 	return (unsigned)(random_next(seed) % limit);
 }
 

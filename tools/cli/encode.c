@@ -1,9 +1,9 @@
 /* encode and decode take the same spellings and give the same facts; decode also draws them. */
+#include <glob.h>
 #include <inttypes.h>
 #include <linux/perf_event.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 #include <p4pmu/netburst.h>
 #include <p4pmu/verdict.h>
@@ -22,6 +22,16 @@ struct facts {
 	bool has_config, has_values;
 };
 
+/* It is called `cpu`, or has a file `cpus` as on hybrids and Arm. */
+static bool host_shows_core_pmu(void)
+{
+	glob_t found;
+	int status = glob("/sys/bus/event_source/devices/{cpu,*/cpus}", GLOB_BRACE, NULL, &found);
+
+	globfree(&found);
+	return status == 0;
+}
+
 /* Without --pmu the verdict is about this host, whose counters may not be as any tables say. */
 static const char *doubt_about_host(const struct request *request, const struct facts *facts)
 {
@@ -31,8 +41,8 @@ static const char *doubt_about_host(const struct request *request, const struct 
 	if (request->machine.pmu == p4pmu_generic())
 		return "there are no tables for this host, which may have no counters at all; "
 		       "`p4pmu stat` tries the event";
-	if (access("/sys/bus/event_source/devices/cpu", F_OK) != 0)
-		return "Linux shows no PMU called 'cpu' on this host; `p4pmu doctor` says why";
+	if (!host_shows_core_pmu())
+		return "Linux shows no PMU for this host's cores; `p4pmu doctor` says why";
 	return NULL;
 }
 
@@ -53,6 +63,26 @@ static struct facts gather(const struct request *request, const struct p4pmu_eve
 		snprintf(facts.reason.message, sizeof facts.reason.message, "%s", doubt);
 	}
 	return facts;
+}
+
+/* The names of the attr's bits that only some events set. NULL after the last. */
+struct switches {
+	const char *names[6];
+};
+
+static struct switches switches_of(const struct perf_event_attr *attr)
+{
+	const char *const all[] = { attr->exclude_idle ? "exclude_idle" : NULL,
+				    attr->exclusive ? "exclusive" : NULL,
+				    attr->pinned ? "pinned" : NULL,
+				    attr->exclude_guest ? "exclude_guest" : NULL,
+				    attr->exclude_host ? "exclude_host" : NULL };
+	struct switches set = { 0 };
+
+	for (size_t i = 0, count = 0; i < LENGTH(all); i++)
+		if (all[i])
+			set.names[count++] = all[i];
+	return set;
 }
 
 static void put_verdict(struct json *json, int verdict, const struct p4pmu_error *reason)
@@ -78,6 +108,7 @@ static void put_event(struct json *json, const struct request *request,
 		      const struct p4pmu_event *event)
 {
 	struct facts facts = gather(request, event);
+	const struct switches switches = switches_of(&facts.attr);
 
 	json_open(json, NULL, '{');
 	json_string(json, "event", name_of(event).text);
@@ -95,10 +126,10 @@ static void put_event(struct json *json, const struct request *request,
 	json_bool(json, "exclude_user", facts.config.flags & P4PMU_EXCLUDE_USER);
 	json_bool(json, "exclude_kernel", facts.config.flags & P4PMU_EXCLUDE_KERNEL);
 	json_bool(json, "exclude_hv", facts.config.flags & P4PMU_EXCLUDE_HV);
-	if (facts.attr.exclude_idle)
-		json_bool(json, "exclude_idle", true);
-	if (facts.attr.exclusive)
-		json_bool(json, "exclusive", true);
+	for (const char *const *name = switches.names; *name; name++)
+		json_bool(json, *name, true);
+	if (facts.attr.bp_type)
+		json_number(json, "bp_type", facts.attr.bp_type);
 	json_number(json, "precise", facts.config.precise);
 	put_verdict(json, facts.verdict, &facts.reason);
 	if (facts.has_values) {
@@ -175,6 +206,7 @@ static void print_event(const struct request *request, const struct p4pmu_event 
 {
 	struct p4pmu_event_info info = { .size = sizeof info };
 	struct facts facts = gather(request, event);
+	const struct switches switches = switches_of(&facts.attr);
 	const struct p4pmu_config *config = &facts.config;
 
 	p4pmu_event_describe(event, &info);
@@ -188,10 +220,13 @@ static void print_event(const struct request *request, const struct p4pmu_event 
 			printf(", config1 0x%" PRIx64, config->config1);
 		if (config->config2)
 			printf(", config2 0x%" PRIx64, config->config2);
-		printf("%s%s%s%s\n", config->flags & P4PMU_EXCLUDE_USER ? ", exclude_user" : "",
-		       config->flags & P4PMU_EXCLUDE_KERNEL ? ", exclude_kernel" : "",
-		       facts.attr.exclude_idle ? ", exclude_idle" : "",
-		       facts.attr.exclusive ? ", exclusive" : "");
+		if (facts.attr.bp_type)
+			printf(", bp_type %" PRIu32, facts.attr.bp_type);
+		printf("%s%s", config->flags & P4PMU_EXCLUDE_USER ? ", exclude_user" : "",
+		       config->flags & P4PMU_EXCLUDE_KERNEL ? ", exclude_kernel" : "");
+		for (const char *const *name = switches.names; *name; name++)
+			printf(", %s", *name);
+		putchar('\n');
 	}
 	if (facts.has_values)
 		printf("  thread 0 ESCR 0x%08" PRIx64 ", CCCR 0x%08" PRIx64 "\n", facts.values.escr,

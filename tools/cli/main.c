@@ -5,8 +5,9 @@
 #include "common/cli.h"
 
 static const struct subcommand *const subcommands[] = {
-	&list_subcommand, &encode_subcommand, &decode_subcommand, &plan_subcommand,
-	&stat_subcommand, &record_subcommand, &doctor_subcommand, &reset_subcommand,
+	&list_subcommand,   &encode_subcommand, &decode_subcommand,
+	&plan_subcommand,   &stat_subcommand,	&record_subcommand,
+	&doctor_subcommand, &reset_subcommand,	&selftest_subcommand,
 };
 
 const struct subcommand *subcommand;
@@ -39,6 +40,7 @@ static int run_subcommand(int argc, char **argv)
 	free_inputs(&request.inputs);
 	free_inputs(&request.registers);
 	free(request.events);
+	free(request.filters);
 	return status;
 }
 

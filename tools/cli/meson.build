@@ -2,3 +2,4 @@ cli_sources = files('doctor.c', 'encode.c', 'list.c', 'main.c', 'plan.c', 'reset
 subdir('common')
 subdir('stat')
 subdir('record')
+subdir('selftest')

@@ -19,10 +19,8 @@ static const char *describe(const struct listing *listing, const char *name)
 	const struct os *os = listing->os;
 	char terms[P4PMU_MAX_EVENT_TEXT];
 
-	/* perf opens a tracepoint by its id, which some of ftrace's own lack. */
 	if (listing->tracefs)
-		return p4pmu_read_number(os, -1, "%s/%s/%s/id", listing->tracefs, listing->parent,
-					 name) < 0
+		return p4pmu_tracepoint_id(os, listing->tracefs, listing->parent, name) < 0
 			       ? NULL
 			       : "Tracepoint";
 	if (p4pmu_sysfs_is_detail(name) ||

@@ -4,17 +4,14 @@
 
 #include <p4pmu/host.h>
 
-#include "backend/linux/cpus.h"
-
-#define SYSFS_PMUS "/sys/bus/event_source/devices"
+#include "backend/host/kinds.h"
 
 /* The host as the backends plan for it, with `paranoid` at most 1. A verdict does not know the
  * scope, so only its strongest cure, level 0, is sure to be enough. The lesser denials are left to
  * the kernel, and explained when they come. */
 void p4pmu_host_detect(const struct os *os, struct p4pmu_machine *machine);
-void p4pmu_host_machine_on(const struct os *os, struct p4pmu_machine *machine);
 
-/* The host, for a backend that runs on it. `wanted` may be NULL; another PMU is refused. */
+/* Likewise, for the kind of core that `wanted` is. That may be NULL; another PMU is refused. */
 int p4pmu_host_require(const struct os *os, const struct p4pmu_machine *wanted,
 		       struct p4pmu_machine *machine, struct p4pmu_error *why);
 
@@ -45,25 +42,18 @@ int p4pmu_host_refusal(const struct os *os);
 /* Whether a task runs as another user than the caller. */
 bool p4pmu_host_is_other_user(const struct os *os, int pid);
 
-/* One kind of core of a hybrid host. */
-struct core_kind {
-	char name[64]; /* of its PMU */
-	struct cpus cpus;
-};
-
-/* Whether `attr` is a generic event for one kind of core, on a kernel that does not understand the
- * PMU's type in bits 63-32 of its config. If so, `kind` is filled. */
-bool p4pmu_host_lacks_extended_type(const struct os *os, const struct perf_event_attr *attr,
-				    struct core_kind *kind);
-
 /* Whether a seccomp filter screens the caller's system calls. */
 bool p4pmu_host_filtered(const struct os *os);
 
 /* The events folder of tracefs, or NULL after filling `why`. */
 const char *p4pmu_host_tracefs(const struct os *os, struct p4pmu_error *why);
 
+bool p4pmu_host_kind_on(const struct os *os, size_t index, struct p4pmu_machine *machine);
 int p4pmu_host_parse_on(const struct os *os, const struct p4pmu_machine *machine, const char *text,
 			struct p4pmu_event *events, size_t capacity, struct p4pmu_error *why);
+/* Make `own` what an event is on one kind of core of a hybrid. False if that kind lacks it. */
+bool p4pmu_host_event_on_kind(const struct core_kind *kind, const struct p4pmu_event *event,
+			      struct p4pmu_event *own);
 int p4pmu_host_list_on(const struct os *os,
 		       int (*visit)(void *context, const struct p4pmu_entry *entry), void *context);
 int p4pmu_host_diagnose_on(const struct os *os,

@@ -21,7 +21,7 @@ bool p4pmu_host_watchdog(const struct os *os)
 
 /* The first number of a field in a task's status file, or 0. A long list of groups can precede it.
  */
-static uint64_t status_field(const struct os *os, const char *task, const char *label, int base)
+static uint64_t status_field(const struct os *os, const char *task, const char *label)
 {
 	char status[16384];
 
@@ -31,7 +31,7 @@ static uint64_t status_field(const struct os *os, const char *task, const char *
 	    !task)
 		p4pmu_read_file(os, status, sizeof status, "/proc/self/status");
 	const char *line = strstr(status, label);
-	return line ? strtoull(line + strlen(label), NULL, base) : 0;
+	return line ? strtoull(line + strlen(label), NULL, 10) : 0;
 }
 
 bool p4pmu_host_is_other_user(const struct os *os, int pid)
@@ -39,7 +39,7 @@ bool p4pmu_host_is_other_user(const struct os *os, int pid)
 	char task[16];
 
 	snprintf(task, sizeof task, "%d", pid);
-	return status_field(os, task, "\nUid:", 10) != status_field(os, NULL, "\nUid:", 10);
+	return status_field(os, task, "\nUid:") != status_field(os, NULL, "\nUid:");
 }
 
 int p4pmu_host_refusal(const struct os *os)
@@ -58,7 +58,7 @@ struct rights p4pmu_host_rights(const struct os *os)
 	/* Only the first user namespace maps every user. */
 	bool namespaced = p4pmu_read_file(os, map, sizeof map, "/proc/self/uid_map") != -ENOENT &&
 			  !strstr(map, " 4294967295");
-	uint64_t held = namespaced ? 0 : status_field(os, NULL, "\nCapEff:", 16);
+	uint64_t held = namespaced ? 0 : os->capabilities(os);
 
 	return (struct rights){
 		.paranoid = level,
@@ -79,14 +79,14 @@ const char *p4pmu_host_capability(const struct os *os)
 
 bool p4pmu_host_filtered(const struct os *os)
 {
-	return status_field(os, NULL, "\nSeccomp:", 10) != 0;
+	return status_field(os, NULL, "\nSeccomp:") != 0;
 }
 
 /* Only root may read a plain mount of tracefs, so anyone else needs one for their group. */
 static void explain_tracefs(const struct os *os, bool mounted, struct p4pmu_error *why)
 {
 	const struct rights rights = p4pmu_host_rights(os);
-	bool root = !rights.namespaced && !status_field(os, NULL, "\nUid:", 10);
+	bool root = !rights.namespaced && !status_field(os, NULL, "\nUid:");
 
 	p4pmu_error_append(why, "; run mount %s", mounted ? "-o remount," : "-t tracefs ");
 	if (mounted || !root) {
@@ -94,8 +94,7 @@ static void explain_tracefs(const struct os *os, bool mounted, struct p4pmu_erro
 		if (rights.namespaced)
 			p4pmu_error_append(why, "GROUP ");
 		else
-			p4pmu_error_append(why, "%u ",
-					   (unsigned)status_field(os, NULL, "\nGid:", 10));
+			p4pmu_error_append(why, "%u ", (unsigned)status_field(os, NULL, "\nGid:"));
 	}
 	p4pmu_error_append(
 		why, "%s/sys/kernel/tracing%s%s", mounted ? "" : "nodev ", root ? "" : " as root",

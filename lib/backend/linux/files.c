@@ -2,7 +2,6 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
-#include <stdio.h>
 
 #include "backend/linux/cpus.h"
 #include "core/base/error.h"
@@ -11,11 +10,12 @@ static int PRINTF_LIKE(4, 0) read_file(const struct os *os, char *text, size_t s
 				       const char *path_format, va_list arguments)
 {
 	char path[PATH_MAX];
+	struct text name = p4pmu_text(path, sizeof path);
 	size_t length = 0;
 	ssize_t got = 1;
 
 	text[0] = '\0';
-	vsnprintf(path, sizeof path, path_format, arguments);
+	p4pmu_vprint(&name, path_format, arguments);
 	int fd = os->open(os, path, O_RDONLY);
 	if (fd < 0)
 		return fd;

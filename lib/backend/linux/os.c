@@ -3,6 +3,7 @@
 
 #include <dirent.h>
 #include <fcntl.h>
+#include <linux/capability.h>
 #include <linux/perf_event.h>
 #include <sched.h>
 #include <stdlib.h>
@@ -36,12 +37,15 @@ static int real_open(const struct os *os UNUSED, const char *path, int flags)
 static int real_perf_open(const struct os *os UNUSED, const struct perf_event_attr *attr, int pid,
 			  int cpu, int group)
 {
+	unsigned long flags = pid < -1 ? PERF_FLAG_PID_CGROUP : 0;
+
+	pid = flags ? CGROUP_PID(pid) : pid;
 	long fd = TEMP_FAILURE_RETRY(
-		syscall(SYS_perf_event_open, attr, pid, cpu, group, PERF_FLAG_FD_CLOEXEC));
+		syscall(SYS_perf_event_open, attr, pid, cpu, group, flags | PERF_FLAG_FD_CLOEXEC));
 
 	/* Linux 3.14 added the flag. */
 	if (fd < 0 && errno == EINVAL) {
-		fd = TEMP_FAILURE_RETRY(syscall(SYS_perf_event_open, attr, pid, cpu, group, 0UL));
+		fd = TEMP_FAILURE_RETRY(syscall(SYS_perf_event_open, attr, pid, cpu, group, flags));
 		if (fd >= 0)
 			fcntl((int)fd, F_SETFD, FD_CLOEXEC);
 	}
@@ -74,6 +78,15 @@ static int real_ioctl(const struct os *os UNUSED, int fd, unsigned long request,
 		      unsigned long argument)
 {
 	return (int)or_errno(ioctl(fd, request, argument));
+}
+
+static int real_signal_thread(const struct os *os UNUSED, int fd, int tid, int signal)
+{
+	const struct f_owner_ex owner = { F_OWNER_TID, tid ? tid : (pid_t)syscall(SYS_gettid) };
+
+	if (fcntl(fd, F_SETOWN_EX, &owner) < 0 || fcntl(fd, F_SETSIG, signal) < 0)
+		return -errno;
+	return (int)or_errno(fcntl(fd, F_SETFL, O_ASYNC));
 }
 
 static int real_lock(const struct os *os UNUSED, int fd, enum lock_action action, uint64_t start,
@@ -158,6 +171,15 @@ static int real_process_id(const struct os *os UNUSED)
 	return getpid();
 }
 
+static uint64_t real_capabilities(const struct os *os UNUSED)
+{
+	struct __user_cap_header_struct self = { .version = _LINUX_CAPABILITY_VERSION_3 };
+	struct __user_cap_data_struct halves[_LINUX_CAPABILITY_U32S_3] = { { 0 } };
+
+	syscall(SYS_capget, &self, halves);
+	return (uint64_t)halves[1].effective << 32 | halves[0].effective;
+}
+
 static int real_get_affinity(const struct os *os UNUSED, struct cpus *cpus)
 {
 	return (int)or_errno(sched_getaffinity(0, sizeof *cpus, (cpu_set_t *)cpus));
@@ -185,7 +207,10 @@ static void real_cpuid(const struct os *os UNUSED, uint32_t leaf UNUSED, uint32_
 {
 	memset(registers, 0, 4 * sizeof *registers);
 #if ON_X86
-	__get_cpuid_count(leaf, 0, &registers[0], &registers[1], &registers[2], &registers[3]);
+	/* In a virtual machine each CPUID traps, so do not ask whether the first two leaves exist.
+	 */
+	if (leaf <= 1 || leaf <= (uint32_t)__get_cpuid_max(leaf & 0x80000000, NULL))
+		__cpuid_count(leaf, 0, registers[0], registers[1], registers[2], registers[3]);
 #endif
 }
 
@@ -218,6 +243,7 @@ const struct os *p4pmu_os(void)
 		.pread = real_pread,
 		.pwrite = real_pwrite,
 		.ioctl = real_ioctl,
+		.signal_thread = real_signal_thread,
 		.lock = real_lock,
 		.map = real_map,
 		.map_wiped_on_fork = real_map_wiped_on_fork,
@@ -227,6 +253,7 @@ const struct os *p4pmu_os(void)
 		.poll_ready = real_poll_ready,
 		.list = real_list,
 		.process_id = real_process_id,
+		.capabilities = real_capabilities,
 		.get_affinity = real_get_affinity,
 		.set_affinity = real_set_affinity,
 		.clock = real_clock,

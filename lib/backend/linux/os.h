@@ -18,6 +18,10 @@ enum lock_action {
 	LOCK_RELEASE, /* closing the file does so too */
 };
 
+/* In place of perf_open()'s pid: the tasks of the cgroup whose folder is open as `fd`. It is its
+ * own inverse. */
+#define CGROUP_PID(fd) (-2 - (fd))
+
 struct os {
 	/* Both give close-on-exec descriptors. O_CREAT makes a file of mode 0600. */
 	int (*open)(const struct os *os, const char *path, int flags);
@@ -31,6 +35,8 @@ struct os {
 	ssize_t (*pwrite)(const struct os *os, int fd, const void *buffer, size_t size,
 			  uint64_t offset);
 	int (*ioctl)(const struct os *os, int fd, unsigned long request, unsigned long argument);
+	/* Send a thread a signal whenever the descriptor has news. Thread 0 is the caller. */
+	int (*signal_thread)(const struct os *os, int fd, int tid, int signal);
 	/* An exclusive lock on a byte range, owned by the open file and not by the process. */
 	int (*lock)(const struct os *os, int fd, enum lock_action action, uint64_t start,
 		    uint64_t length);
@@ -49,6 +55,7 @@ struct os {
 		    int (*visit)(void *context, const char *name), void *context);
 	int (*process_id)(const struct os *os);
 	/* Of the calling thread. */
+	uint64_t (*capabilities)(const struct os *os); /* the effective ones, a bit each */
 	int (*get_affinity)(const struct os *os, struct cpus *cpus);
 	int (*set_affinity)(const struct os *os, const struct cpus *cpus);
 	/* Monotonic nanoseconds. */

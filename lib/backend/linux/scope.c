@@ -1,5 +1,8 @@
 #include "backend/linux/scope.h"
 
+#include <fcntl.h>
+#include <limits.h>
+#include <stdio.h>
 #include <stdlib.h>
 
 #include "backend/linux/threads.h"
@@ -36,16 +39,57 @@ int p4pmu_scope_import(const struct os *os, struct scope *ours, const struct p4p
 		return FAIL(why, P4PMU_E_ARGUMENT,
 			    "the scope has an unknown kind or flag, or a negative pid; see "
 			    "<p4pmu/scope.h>");
-	if (given.kind == P4PMU_SCOPE_CPUS ? given.pid || given.flags : given.cpus != NULL)
+	if (given.kind == P4PMU_SCOPE_CPUS ? given.pid || given.flags : given.cpus || given.cgroup)
 		return FAIL(why, P4PMU_E_ARGUMENT,
-			    "the scope mixes tasks and CPUs; give cpus only with P4PMU_SCOPE_CPUS, "
-			    "and pid and flags only without it");
+			    "the scope mixes tasks and CPUs; give cpus and cgroup only with "
+			    "P4PMU_SCOPE_CPUS, and pid and flags only without it");
 	*ours = (struct scope){ .kind = given.kind,
 				.flags = given.flags,
 				.pid = given.pid,
-				.names_cpus = given.cpus != NULL };
+				.names_cpus = given.cpus != NULL,
+				.cgroup = given.cgroup };
 	p4pmu_cpus_online(os, &ours->cpus);
 	return given.cpus ? import_cpus(given.cpus, &ours->cpus, why) : 0;
+}
+
+#define CGROUPS "/sys/fs/cgroup"
+
+static int open_folder(const struct os *os, const char *root, const char *name)
+{
+	char path[PATH_MAX];
+
+	if ((size_t)snprintf(path, sizeof path, "%s/%s", root, name) >= sizeof path)
+		return -ENAMETOOLONG;
+	return os->open(os, path, O_RDONLY | O_DIRECTORY);
+}
+
+/* Where version 1 has perf's controller, version 2 does not. */
+static const char *find_cgroup_root(const struct os *os)
+{
+	static const char *const older[] = { CGROUPS "/perf_event", CGROUPS "/unified" };
+	char any[8];
+
+	if (p4pmu_read_file(os, any, sizeof any, CGROUPS "/cgroup.procs") != -ENOENT)
+		return CGROUPS;
+	for (size_t i = 0; i < ARRAY_SIZE(older); i++)
+		if (p4pmu_read_file(os, any, sizeof any, "%s/cgroup.procs", older[i]) != -ENOENT)
+			return older[i];
+	return CGROUPS;
+}
+
+int p4pmu_scope_open_cgroup(const struct os *os, const struct scope *scope, struct p4pmu_error *why)
+{
+	const char *root = find_cgroup_root(os);
+	int fd = open_folder(os, root, scope->cgroup);
+
+	if (fd == -ENOENT && scope->cgroup[0] == '/')
+		fd = open_folder(os, "", scope->cgroup);
+	if (fd == -ENOENT || fd == -ENOTDIR || fd == -ENAMETOOLONG)
+		return FAIL(
+			why, P4PMU_E_NO_DEVICE,
+			"there is no cgroup '%.*s'; name a folder below %s, or give its whole path",
+			200, scope->cgroup, root);
+	return fd < 0 ? p4pmu_fail_errno(why, -fd, "open the cgroup") : fd;
 }
 
 struct target_list {

@@ -10,7 +10,8 @@ struct scope {
 	uint32_t kind, flags;
 	int pid;
 	bool names_cpus;
-	struct cpus cpus; /* those asked for; for a thread or process, all that are online */
+	struct cpus cpus;   /* those asked for; for a thread or process, all that are online */
+	const char *cgroup; /* the caller's text, so only for the open; or NULL */
 };
 
 /* Copy a caller's scope in, which may be NULL, and check it. */
@@ -18,7 +19,7 @@ int p4pmu_scope_import(const struct os *os, struct scope *ours, const struct p4p
 		       struct p4pmu_error *why);
 
 struct target {
-	int pid, cpu; /* -1 is any */
+	int pid, cpu; /* -1 is any; `pid` may be a CGROUP_PID() */
 };
 
 #define THIS_THREAD ((struct target){ 0, -1 })
@@ -27,6 +28,10 @@ struct target {
  * inherited ring buffer needs. Returns how many, at least 1. */
 int p4pmu_scope_targets(const struct os *os, const struct scope *scope, bool per_cpu,
 			struct target **targets, struct p4pmu_error *why);
+
+/* Open the folder of the scope's cgroup. Returns a descriptor or a failure. */
+int p4pmu_scope_open_cgroup(const struct os *os, const struct scope *scope,
+			    struct p4pmu_error *why);
 
 /* Whether tasks that start later get copies of the events. */
 static inline bool scope_inherits(const struct scope *scope)

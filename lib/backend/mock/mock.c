@@ -11,7 +11,7 @@ int p4pmu_mock_open(struct p4pmu_counters *counters, struct p4pmu_error *why)
 
 	if (status)
 		return status;
-	void *memory = p4pmu_drivers_add_device(counters, p4pmu_sim_size());
+	void *memory = p4pmu_drivers_add_device(counters, -1, p4pmu_sim_size());
 	if (!memory)
 		return p4pmu_fail_memory(why);
 	if ((status = p4pmu_model_simulate(&counters->sim, memory, &counters->machine, why)))

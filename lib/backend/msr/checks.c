@@ -49,8 +49,13 @@ static int report_busy_counters(const struct doctor *doctor, int cpu)
 int p4pmu_check_msr_device(const struct doctor *doctor)
 {
 	int cpu = first_cpu(doctor->os);
-	int fd = p4pmu_msr_open_device(doctor->os, &doctor->machine, cpu, doctor->found);
+	const struct core_kind *kind;
+	struct core_kinds kinds;
 
+	p4pmu_host_find_kinds(doctor->os, &kinds);
+	if (p4pmu_msr_find_kind(doctor->os, &kinds, cpu, &kind, doctor->found))
+		return P4PMU_HEALTH_UNAVAILABLE;
+	int fd = p4pmu_msr_open_device(doctor->os, cpu, doctor->found);
 	if (fd < 0)
 		return P4PMU_HEALTH_UNAVAILABLE;
 	doctor->os->close(doctor->os, fd);

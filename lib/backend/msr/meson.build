@@ -1,1 +1,1 @@
-os_sources += files('checks.c', 'msr.c')
+os_sources += files('checks.c', 'msr.c', 'processor.c')

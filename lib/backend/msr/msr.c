@@ -9,8 +9,6 @@
 #include <stdio.h>
 
 #include "backend/drivers.h"
-#include "backend/host/host.h"
-#include "backend/quirks/quirks.h"
 #include "core/driver/driver.h"
 
 enum { PLANNING_BYTE = 0, FIRST_REGISTER_BYTE = 1, REGISTER_BYTES = 192 };
@@ -22,7 +20,7 @@ struct device {
 	const struct os *os;
 	int cpu, fd, lock_fd;
 	int last_errno;
-	bool has_abandoned_counters;
+	bool has_abandoned_counters, avoids_unsafe_counter;
 };
 
 static int port_result(struct device *device, ssize_t done)
@@ -76,6 +74,9 @@ static void explain(const void *context, int status, struct p4pmu_error *why)
 		p4pmu_error_append(why,
 				   " (an msr user that was killed left counters running, which "
 				   "p4pmu_host_reset() clears)");
+	else if (status == P4PMU_E_CONFLICT && device->avoids_unsafe_counter)
+		p4pmu_error_append(why, " (TSX can corrupt counter 3 here, and perf, the NMI "
+					"watchdog and other msr users hold registers)");
 	else if (status == P4PMU_E_CONFLICT)
 		p4pmu_error_append(why,
 				   " (perf, the NMI watchdog and other msr users hold registers)");
@@ -106,16 +107,11 @@ static void close_device(void *context, bool in_child)
 		device->os->close(device->os, device->fd);
 }
 
-int p4pmu_msr_open_device(const struct os *os, const struct p4pmu_machine *machine, int cpu,
-			  struct p4pmu_error *why)
+int p4pmu_msr_open_device(const struct os *os, int cpu, struct p4pmu_error *why)
 {
 	char path[32];
 	int status;
 
-	if (!p4pmu_quirks(machine)->has_msr_device)
-		return FAIL(why, P4PMU_E_UNSUPPORTED,
-			    "the msr backend writes only to x86 processors that it has tables for; "
-			    "use the perf or the mock backend");
 	snprintf(path, sizeof path, MSR_DEVICE, cpu);
 	int fd = os->open(os, path, O_RDWR);
 	if (fd >= 0)
@@ -225,16 +221,14 @@ static struct p4pmu_port port_of(struct device *device, const struct site *site)
 }
 
 /* The device must be closed after a failure too. */
-static int open_site(const struct os *os, const struct p4pmu_machine *machine,
-		     const struct site *site, bool to_write, struct device *device,
-		     struct p4pmu_error *why)
+static int open_site(const struct os *os, const struct site *site, bool to_write,
+		     struct device *device, struct p4pmu_error *why)
 {
 	int status;
 
 	*device = (struct device){ .os = os, .cpu = site->cpu, .lock_fd = -1 };
-	if ((status = device->fd = p4pmu_msr_open_device(os, machine, site->cpu, why)) < 0 ||
-	    (status = device->lock_fd = p4pmu_msr_open_device(os, machine, site->first_cpu, why)) <
-		    0)
+	if ((status = device->fd = p4pmu_msr_open_device(os, site->cpu, why)) < 0 ||
+	    (status = device->lock_fd = p4pmu_msr_open_device(os, site->first_cpu, why)) < 0)
 		return status;
 	return to_write ? lock_planning(device, why) : 0;
 }
@@ -262,7 +256,8 @@ static int find_users(const struct p4pmu_machine *machine, const struct p4pmu_po
 		explain(port->context, status, why);
 		return status;
 	}
-	users->locked = ((struct register_set *)&locked)->counters & machine->pmu->counters;
+	users->locked = ((struct register_set *)&locked)->counters &
+			(machine->pmu->counters | machine->counters);
 	users->abandoned = busy->counters & ~users->locked & ~users->interrupting;
 	merge_registers(busy, (struct register_set *)&locked);
 	return 0;
@@ -271,7 +266,7 @@ static int find_users(const struct p4pmu_machine *machine, const struct p4pmu_po
 static int open_driver(struct p4pmu_counters *counters, const struct site *site,
 		       struct p4pmu_error *why)
 {
-	struct device *device = p4pmu_drivers_add_device(counters, sizeof *device);
+	struct device *device = p4pmu_drivers_add_device(counters, site->cpu, sizeof *device);
 	struct p4pmu_port port = port_of(device, site);
 	struct p4pmu_registers used;
 	struct users users = { 0 };
@@ -279,9 +274,12 @@ static int open_driver(struct p4pmu_counters *counters, const struct site *site,
 
 	if (!device)
 		return p4pmu_fail_memory(why);
-	if ((status = open_site(counters->os, &counters->machine, site, true, device, why)) ||
+	if ((status = open_site(counters->os, site, true, device, why)) ||
 	    (status = find_users(&counters->machine, &port, &users, why)))
 		return status;
+	uint64_t unsafe = p4pmu_msr_unsafe_counters(counters->os, counters->machine.pmu);
+	((struct register_set *)&counters->plan_options.reserved)->counters |= unsafe;
+	device->avoids_unsafe_counter = unsafe;
 	device->has_abandoned_counters = users.abandoned;
 	if ((status = p4pmu_drivers_open(counters, &port, site->threads, &users.busy, &used, why)))
 		return status;
@@ -291,14 +289,15 @@ static int open_driver(struct p4pmu_counters *counters, const struct site *site,
 
 int p4pmu_msr_open(struct p4pmu_counters *counters, struct p4pmu_error *why)
 {
-	static const struct device_kind msr = { .is_hardware = true,
-						.explain = explain,
+	static const struct device_kind msr = { .explain = explain,
 						.has_abandoned_counters = has_abandoned_counters,
 						.close = close_device };
 	const struct cpus *cpus = &counters->scope.cpus;
 	struct site site;
-	int status = p4pmu_drivers_create(counters, &msr, p4pmu_cpus_count(cpus), why);
+	int status = p4pmu_msr_check_request(counters, why);
 
+	if (!status)
+		status = p4pmu_drivers_create(counters, &msr, p4pmu_cpus_count(cpus), why);
 	FOR_EACH_CPU(cpu, cpus)
 		if (!status && find_site(counters->os, &counters->machine, cpus, cpu, &site))
 			status = open_driver(counters, &site, why);
@@ -339,7 +338,8 @@ int p4pmu_msr_sweep(const struct os *os, const char *cpus, const struct sweep *s
 		    struct p4pmu_error *why)
 {
 	struct p4pmu_scope asked = { .size = sizeof asked, .kind = P4PMU_SCOPE_CPUS, .cpus = cpus };
-	struct p4pmu_machine machine;
+	const struct core_kind *kind;
+	struct core_kinds kinds;
 	struct device device;
 	struct scope scope;
 	struct site site;
@@ -347,15 +347,15 @@ int p4pmu_msr_sweep(const struct os *os, const char *cpus, const struct sweep *s
 
 	if (status)
 		return status;
-	p4pmu_host_detect(os, &machine);
+	p4pmu_host_find_kinds(os, &kinds);
 	FOR_EACH_CPU(cpu, &scope.cpus) {
-		if (status || !find_site(os, &machine, &scope.cpus, cpu, &site))
+		if (status || (status = p4pmu_msr_find_kind(os, &kinds, cpu, &kind, why)) ||
+		    !find_site(os, &kind->machine, &scope.cpus, cpu, &site))
 			continue;
 		struct p4pmu_port port = port_of(&device, &site);
-		status =
-			open_site(os, &machine, &site, sweep->clear != CLEAR_NOTHING, &device, why);
+		status = open_site(os, &site, sweep->clear != CLEAR_NOTHING, &device, why);
 		if (!status)
-			status = sweep_site(&machine, &port, sweep, why);
+			status = sweep_site(&kind->machine, &port, sweep, why);
 		close_device(&device, false);
 	}
 	return status;

@@ -4,13 +4,23 @@
 #include <p4pmu/machine.h>
 #include <p4pmu/reset.h>
 
-#include "backend/linux/os.h"
+#include "backend/counters.h"
+#include "backend/host/kinds.h"
 
 #define MSR_DEVICE "/dev/cpu/%d/msr"
 
-/* Returns a descriptor, or a failure. It refuses a processor whose registers are not known. */
-int p4pmu_msr_open_device(const struct os *os, const struct p4pmu_machine *machine, int cpu,
-			  struct p4pmu_error *why);
+/* Returns a descriptor, or a failure. */
+int p4pmu_msr_open_device(const struct os *os, int cpu, struct p4pmu_error *why);
+
+/* Find a CPU's kind of core, and refuse one whose registers are not known. */
+int p4pmu_msr_find_kind(const struct os *os, const struct core_kinds *kinds, int cpu,
+			const struct core_kind **kind, struct p4pmu_error *why);
+
+/* Refuse a handle unless all its CPUs and events are of its machine's kind. */
+int p4pmu_msr_check_request(const struct p4pmu_counters *counters, struct p4pmu_error *why);
+
+/* The counters that this host's microcode may corrupt. */
+uint64_t p4pmu_msr_unsafe_counters(const struct os *os, const struct p4pmu_pmu *pmu);
 
 /* A walk over the counters that are in use. */
 struct sweep {

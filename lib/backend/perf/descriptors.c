@@ -3,7 +3,6 @@
 
 #include "backend/host/host.h"
 #include "backend/linux/threads.h"
-#include "backend/notes.h"
 #include "backend/quirks/quirks.h"
 #include "core/base/error.h"
 
@@ -52,11 +51,36 @@ static const struct perf_member *neediest(const struct perf *perf, const struct 
 	return denied;
 }
 
+/* Linux gives ENOENT both for that and for an event that it lacks. */
+static bool cgroup_lacks_controller(const struct os *os, struct target target)
+{
+	const struct perf_event_attr dummy = { .type = PERF_TYPE_SOFTWARE,
+					       .size = sizeof dummy,
+					       .config = PERF_COUNT_SW_DUMMY,
+					       .disabled = 1 };
+	int fd = os->perf_open(os, &dummy, target.pid, target.cpu, -1);
+
+	if (fd >= 0)
+		os->close(os, fd);
+	return fd == -ENOENT;
+}
+
 static int explain(const struct perf *perf, const struct perf_member *member, struct target target,
 		   int error, struct p4pmu_error *why)
 {
 	if (error == EACCES)
 		member = neediest(perf, member);
+	if (error == EBADF && perf->scope->cgroup)
+		return FAIL(why, P4PMU_E_NO_DEVICE,
+			    "'%.*s' is no cgroup that perf can count; name one of version 2, or "
+			    "one of the perf_event controller",
+			    200, perf->scope->cgroup);
+	if (error == ENOENT && perf->scope->cgroup && cgroup_lacks_controller(perf->os, target))
+		return FAIL(why, P4PMU_E_NO_DEVICE,
+			    "the cgroup '%.*s' lacks the perf_event controller; name one below "
+			    "that controller's own mount, or if it has none, write +pids to the "
+			    "top cgroup.subtree_control",
+			    200, perf->scope->cgroup);
 	return p4pmu_perf_blame(
 		member, p4pmu_perf_explain(perf->os, &member->attr, target, error, why), why);
 }
@@ -75,6 +99,9 @@ static int open_group(struct perf *perf, const struct perf_group *group, size_t 
 			member->attr.read_format = group->members->attr.read_format;
 		int fd = open_member(perf, group, member, target, leader);
 
+		/* Then the PMU has fewer counters than it seemed to, and they are all taken. */
+		if (member->is_padding && (fd == -EINVAL || fd == -ENOSPC))
+			break;
 		/* If it opens alone, the fault was the size of the group. */
 		if (leader && group->may_split &&
 		    (fd == -EINVAL || fd == -ENOSPC || fd == -E2BIG)) {
@@ -115,7 +142,8 @@ static void close_targets(struct perf *perf)
 	perf->targets = NULL;
 }
 
-static int open_targets(struct perf *perf, bool per_cpu, struct p4pmu_error *why)
+/* `cgroup` is a descriptor, or -1. */
+static int open_targets(struct perf *perf, bool per_cpu, int cgroup, struct p4pmu_error *why)
 {
 	int count = p4pmu_scope_targets(perf->os, perf->scope, per_cpu, &perf->targets, why);
 	bool any_open = false;
@@ -131,6 +159,8 @@ static int open_targets(struct perf *perf, bool per_cpu, struct p4pmu_error *why
 	for (size_t t = 0; t < perf->target_count; t++) {
 		int status = 0;
 
+		if (cgroup >= 0)
+			perf->targets[t].pid = CGROUP_PID(cgroup);
 		for (size_t g = 0; !status && g < perf->group_count; g++)
 			if (group_covers(&perf->groups[g], perf->targets[t].cpu))
 				status = open_group(perf, &perf->groups[g], t, why);
@@ -169,19 +199,26 @@ static bool has_every_thread(const struct perf *perf, bool per_cpu)
 
 int p4pmu_perf_open(struct perf *perf, bool per_cpu, struct p4pmu_error *why)
 {
-	int status = p4pmu_perf_check_groups(perf, why);
+	int status, cgroup = -1;
 
+	if ((status = p4pmu_perf_amend(perf, why)) || (status = p4pmu_perf_check_groups(perf, why)))
+		return status;
+	if (perf->scope->cgroup &&
+	    (cgroup = p4pmu_scope_open_cgroup(perf->os, perf->scope, why)) < 0)
+		return cgroup;
 	/* A thread that starts meanwhile may or may not inherit the events, so begin again. */
 	for (int tries = 0; !status && tries < OPEN_TRIES && (!tries || perf->doubts); tries++) {
 		close_targets(perf);
-		status = open_targets(perf, per_cpu, why);
+		status = open_targets(perf, per_cpu, cgroup, why);
 		bool complete = status || perf->scope->kind != P4PMU_SCOPE_PROCESS ||
 				has_every_thread(perf, per_cpu);
 
 		perf->doubts = complete ? 0 : P4PMU_DOUBT_THREADS;
 	}
+	if (cgroup >= 0)
+		perf->os->close(perf->os, cgroup);
 	perf->running = perf->scope->flags & P4PMU_SCOPE_AT_EXEC;
-	return status;
+	return status ? status : p4pmu_perf_set_filters(perf, why);
 }
 
 void p4pmu_perf_close(struct perf *perf)
@@ -285,40 +322,4 @@ int p4pmu_perf_retry_read(const struct os *os, int fd, uint64_t *words, size_t s
 		-got);
 	p4pmu_error_errno(why, -got);
 	return P4PMU_E_SYSTEM;
-}
-
-static void note_kind_of_core(const struct perf *perf, const struct perf_group *group,
-			      const struct perf_member *member, struct text *text)
-{
-	const struct event *event = const_event_of(&member->event);
-
-	if (group->is_copy && event->type == TYPE_RAW && !group[-1].is_copy)
-		p4pmu_print(text,
-			    "%s: one code can mean a different event on each kind of core, and "
-			    "this adds them up; name one PMU, as in cpu_core/config=N/\n",
-			    p4pmu_short_name(event).text);
-	if (group->has_one_kind_of_core && member->attr.type != PERF_TYPE_SOFTWARE &&
-	    perf->scope->kind != P4PMU_SCOPE_CPUS)
-		p4pmu_print(text,
-			    "%s: it belongs to one kind of core, and counts nothing while the task "
-			    "runs on another\n",
-			    p4pmu_short_name(event).text);
-}
-
-void p4pmu_perf_notes(const struct perf *perf, struct text *text)
-{
-	p4pmu_note_plan(perf->plan, perf->was_split, text);
-	if (perf->mixes_pmus)
-		p4pmu_print(text, "a group has events of several PMUs, which cannot run as one, "
-				  "and was split\n");
-	FOR_EACH_MEMBER(perf, group, member)
-		note_kind_of_core(perf, group, member, text);
-	for (size_t m = 0; m < perf->member_count; m++) {
-		if (perf->members[m].attr.exclude_guest) {
-			p4pmu_print(text,
-				    "this PMU's driver does not count while a virtual machine "
-				    "runs on this host\n");
-			break;
-		}
-	}
 }

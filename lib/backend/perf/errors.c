@@ -52,6 +52,8 @@ struct need {
 
 static struct need need_of(const struct perf_event_attr *attr, struct target target)
 {
+	if (attr->type == PERF_TYPE_TRACEPOINT && attr->sample_type & PERF_SAMPLE_RAW)
+		return (struct need){ -1, "reading a tracepoint's raw data" };
 	if (target.pid < 0)
 		return (struct need){ 0, "measuring whole CPUs" };
 	if (!attr->exclude_kernel)
@@ -82,10 +84,7 @@ static bool is_out_of_reach(const struct os *os, struct target target)
 /* In user mode these count nothing, so :u is no cure for them. */
 static bool occurs_only_in_kernel(const struct perf_event_attr *attr)
 {
-	return attr->type == PERF_TYPE_TRACEPOINT ||
-	       (attr->type == PERF_TYPE_SOFTWARE &&
-		(attr->config == PERF_COUNT_SW_CONTEXT_SWITCHES ||
-		 attr->config == PERF_COUNT_SW_CPU_MIGRATIONS));
+	return attr->type == PERF_TYPE_TRACEPOINT || happens_in_scheduler(attr->type, attr->config);
 }
 
 static int probe_user_mode(const struct os *os, struct perf_event_attr attr, struct target target)
@@ -192,6 +191,10 @@ static const char *missing_feature(const struct os *os, const struct perf_event_
 {
 	if (attr->use_clockid && LACKS(os, .use_clockid = 1, .clockid = attr->clockid))
 		return "sampling needs Linux 4.1; count the event instead";
+	if (attr->context_switch && LACKS(os, .context_switch = 1))
+		return "records of context switches need Linux 4.3; sample without them";
+	if (attr->build_id && LACKS(os, .build_id = 1))
+		return "build IDs in mappings need Linux 5.12; read them from the files";
 	if (attr->inherit && attr->sample_type & PERF_SAMPLE_READ &&
 	    LACKS(os, .inherit = 1, .sample_type = PERF_SAMPLE_READ | PERF_SAMPLE_TID))
 		return "values need Linux 6.12 for a process or children; sample one thread or "
@@ -212,6 +215,13 @@ static int explain_refusal(const struct os *os, const struct perf_event_attr *at
 		return FAIL(why, P4PMU_E_UNSUPPORTED, "%s, or boot a newer kernel", missing);
 	if (attr->freq && attr->sample_freq > p4pmu_host_max_sample_rate(os))
 		return explain_rate(os, attr->sample_freq, why);
+	if (attr->sample_type & PERF_SAMPLE_REGS_USER &&
+	    LACKS(os, .sample_type = PERF_SAMPLE_REGS_USER,
+		  .sample_regs_user = attr->sample_regs_user))
+		return FAIL(why, P4PMU_E_UNSUPPORTED,
+			    "the kernel cannot sample the registers 0x%llx; choose others from "
+			    "<asm/perf_regs.h>",
+			    (unsigned long long)attr->sample_regs_user);
 	p4pmu_error_set(why, P4PMU_E_UNSUPPORTED,
 			"the kernel refuses the event as it is set up; check its code");
 	if (attr->precise_ip)
@@ -230,12 +240,21 @@ static int explain(const struct os *os, const struct perf_event_attr *attr, stru
 {
 	struct core_kind kind = { 0 };
 
-	if ((error == ENOENT || error == EINVAL) && p4pmu_host_lacks_extended_type(os, attr, &kind))
+	if ((error == ENOENT || error == EINVAL) && p4pmu_perf_lacks_extended_type(os, attr, &kind))
 		return FAIL(why, P4PMU_E_UNSUPPORTED,
 			    "this kernel cannot give a generic event to one kind of core, which on "
 			    "Arm needs Linux 6.6; measure whole CPUs, or name each kind's own "
 			    "event, such as one of the PMU %s",
 			    kind.name);
+	if (attr->type == PERF_TYPE_BREAKPOINT && (error == EINVAL || error == EOPNOTSUPP))
+		return FAIL(
+			why, P4PMU_E_UNSUPPORTED,
+			"the processor has no such breakpoint; give it a length of 1, 2, 4 or 8 "
+			"and an address that is a multiple of it, and on x86 write rw for r");
+	if (attr->type == PERF_TYPE_BREAKPOINT && error == ENOSPC)
+		return FAIL(why, P4PMU_E_BUSY,
+			    "the processor's few breakpoint registers are all taken; watch fewer "
+			    "addresses at once, or stop the debugger");
 	switch (error) {
 	case EPERM:
 		if (p4pmu_host_filtered(os) && p4pmu_host_refusal(os) == EPERM)
@@ -257,6 +276,13 @@ static int explain(const struct os *os, const struct perf_event_attr *attr, stru
 	case EOPNOTSUPP:
 	case E2BIG:
 		return explain_refusal(os, attr, why);
+	case EOVERFLOW:
+		return FAIL(
+			why, P4PMU_E_LIMIT,
+			"the kernel takes call chains of at most %lld frames; ask for fewer, or "
+			"raise kernel.perf_event_max_stack",
+			(long long)p4pmu_read_number(os, PERF_MAX_STACK_DEPTH,
+						     "/proc/sys/kernel/perf_event_max_stack"));
 	case ESRCH:
 		return FAIL(why, P4PMU_E_NO_DEVICE,
 			    "there is no task %d, or it has ended; check the number", target.pid);

@@ -1,5 +1,4 @@
 /* Opening one event, in the form that this kernel takes. */
-#include "backend/host/host.h"
 #include "backend/perf/perf.h"
 
 /* Some drivers, such as Apple's, cannot count while a virtual machine runs, and want that said.
@@ -17,6 +16,31 @@ static int open_on_host(const struct os *os, struct perf_event_attr *attr, struc
 	return fd;
 }
 
+bool p4pmu_perf_lacks_extended_type(const struct os *os, const struct perf_event_attr *attr,
+				    struct core_kind *kind)
+{
+	/* Every core counts cycles, so only the type can be at fault. */
+	struct perf_event_attr cycles = { .type = PERF_TYPE_HARDWARE,
+					  .config = attr->config & BITS(63, 32),
+					  .exclude_kernel = 1 };
+	struct core_kinds kinds;
+
+	if ((attr->type != PERF_TYPE_HARDWARE && attr->type != PERF_TYPE_HW_CACHE) ||
+	    !cycles.config)
+		return false;
+	int error = p4pmu_perf_probe(os, &cycles, THIS_THREAD);
+
+	if (error != ENOENT && error != EINVAL)
+		return false;
+	p4pmu_host_find_kinds(os, &kinds);
+	const struct core_kind *found = p4pmu_kind_of_type(&kinds, (uint32_t)(attr->config >> 32));
+
+	if (!found || !found->lists_cpus)
+		return false;
+	*kind = *found;
+	return true;
+}
+
 int p4pmu_perf_open_event(const struct os *os, struct perf_event_attr *attr, struct target target,
 			  int leader_fd)
 {
@@ -24,13 +48,13 @@ int p4pmu_perf_open_event(const struct os *os, struct perf_event_attr *attr, str
 
 	/* Before Linux 5.13, a cache event's type is ignored, and any kind of core may count it. */
 	if (target.cpu < 0 && attr->type == PERF_TYPE_HW_CACHE &&
-	    p4pmu_host_lacks_extended_type(os, attr, &kind))
+	    p4pmu_perf_lacks_extended_type(os, attr, &kind))
 		return -ENOENT;
 	int fd = open_on_host(os, attr, target, leader_fd);
 
 	/* On one CPU, Linux finds the same PMU without being told. */
 	if ((fd == -ENOENT || fd == -EINVAL) && target.cpu >= 0 &&
-	    p4pmu_host_lacks_extended_type(os, attr, &kind) && cpus_has(&kind.cpus, target.cpu)) {
+	    p4pmu_perf_lacks_extended_type(os, attr, &kind) && cpus_has(&kind.cpus, target.cpu)) {
 		attr->config &= UINT32_MAX;
 		fd = open_on_host(os, attr, target, leader_fd);
 	}

@@ -6,8 +6,10 @@
 #include <linux/perf_event.h>
 
 #include <p4pmu/count.h>
+#include <p4pmu/perf.h>
 #include <p4pmu/plan.h>
 
+#include "backend/host/kinds.h"
 #include "backend/linux/scope.h"
 #include "core/base/perf_attr.h"
 #include "core/event/event.h"
@@ -21,6 +23,14 @@ struct perf_member {
 	struct p4pmu_event event; /* as the plan resolved it */
 	uint32_t index;		  /* of the event asked for, or NO_EVENT */
 	uint32_t flags;		  /* enum p4pmu_slot_flag */
+	bool is_guard;		  /* a helper that reads zero unless Linux has miscounted */
+	bool is_padding;	  /* a helper that only keeps other groups off a counter */
+	bool signals;		  /* it counts, and sends a signal at each overflow */
+	/* On a hybrid host, an event has a member for each kind of core that has it. A sum of
+	 * boxes has one for each box. */
+	uint8_t copy;	      /* how many of them come before this one */
+	uint8_t missed_kinds; /* mask of the kinds that have none */
+	uint32_t first;	      /* the first of them, by its place in `members` */
 };
 
 #define NO_EVENT UINT32_MAX
@@ -34,10 +44,11 @@ struct perf_group {
 	bool needs_cpu;		 /* its PMU cannot follow a task */
 	bool software;		 /* it needs no counter, so it always runs */
 	bool may_split;		 /* if it proves too large to open; starts false */
-	/* On a hybrid host, the core PMU's groups are repeated for each further kind of core. */
+	/* On a hybrid host, a group is repeated for each kind of core that has one of its events.
+	 */
+	const struct core_kind *kind; /* NULL on other hosts, and for other PMUs */
 	bool is_copy;
-	bool has_one_kind_of_core; /* of a hybrid host's several */
-	/* It is a software event whose running time is how long a task is on one CPU. */
+	/* It is a software event whose running time is how long a task is on one CPU of `kind`. */
 	bool clocks_cpu;
 	int clocked_cpu;
 };
@@ -48,20 +59,24 @@ struct descriptor {
 	uint32_t group_size;
 };
 
-/* Start from the first three, which must stay in place. */
+/* Start from the first five. What they point to must stay in place. */
 struct perf {
 	const struct os *os;
 	const struct p4pmu_machine *machine;
 	const struct scope *scope;
+	bool only_counts; /* so helpers may be added freely, and any event may lead */
+	struct p4pmu_perf_options options; /* the caller's, which p4pmu_perf_open() applies */
 
 	/* Set by p4pmu_perf_make_groups(). The first groups are the passes of the plan. */
 	const struct quirks *quirks;
 	struct perf_group *groups;
 	struct perf_member *members; /* of all groups, in their order */
 	size_t group_count, planned_count, member_count;
-	struct p4pmu_plan *plan; /* of the native events alone, or NULL */
-	struct host_pmu *pmus;
-	bool mixes_pmus; /* braces held hardware events of several PMUs */
+	struct p4pmu_plan *plan;  /* of the native events alone, or NULL; on a hybrid, of some */
+	struct core_kinds *kinds; /* NULL if all events are software's */
+	struct outer_pmu *outer_pmus;
+	bool mixes_pmus;    /* braces held hardware events of several PMUs */
+	bool splits_braces; /* they held more than a pass takes */
 
 	/* Set by p4pmu_perf_open(). */
 	struct target *targets;
@@ -92,12 +107,23 @@ void p4pmu_perf_free_groups(struct perf *perf);
  * host. */
 struct perf_group *p4pmu_perf_add_group(struct perf *perf, const struct perf_member *member);
 
-/* Refuse the groups that would miscount in this scope. p4pmu_perf_open() calls it. */
+/* Refuse what Linux would open, and then give a wrong count for. p4pmu_perf_make_groups() calls
+ * the first, and p4pmu_perf_open() the second. */
+int p4pmu_perf_check_topdown(const struct os *os, const struct p4pmu_event *events, size_t count,
+			     struct p4pmu_error *why);
 int p4pmu_perf_check_groups(const struct perf *perf, struct p4pmu_error *why);
 
 /* Open every group on every target, disabled. See p4pmu_scope_targets() for `per_cpu`. */
 int p4pmu_perf_open(struct perf *perf, bool per_cpu, struct p4pmu_error *why);
 void p4pmu_perf_close(struct perf *perf);
+
+/* The caller's options, which p4pmu_perf_open() applies before and after it opens the groups. */
+int p4pmu_perf_amend(const struct perf *perf, struct p4pmu_error *why);
+int p4pmu_perf_set_filters(const struct perf *perf, struct p4pmu_error *why);
+
+/* Returns 1, 0 past the last, or P4PMU_E_ARGUMENT. `descriptor` is the caller's. */
+int p4pmu_perf_descriptor(const struct perf *perf, size_t index,
+			  struct p4pmu_descriptor *descriptor);
 
 /* Make the dry run that Linux needs on this machine, if any. */
 int p4pmu_perf_dry_run(const struct perf *perf, struct p4pmu_error *why);
@@ -127,6 +153,11 @@ void p4pmu_perf_notes(const struct perf *perf, struct text *text);
 int p4pmu_perf_open_event(const struct os *os, struct perf_event_attr *attr, struct target target,
 			  int leader_fd);
 
+/* Whether `attr` is a generic event for one kind of core, on a kernel that does not understand the
+ * PMU's type in bits 63-32 of its config. If so, `kind` is filled. */
+bool p4pmu_perf_lacks_extended_type(const struct os *os, const struct perf_event_attr *attr,
+				    struct core_kind *kind);
+
 /* See whether an event opens, after setting its size. Returns 0 or a positive errno. */
 int p4pmu_perf_probe(const struct os *os, struct perf_event_attr *attr, struct target target);
 
@@ -150,6 +181,20 @@ static inline bool group_covers(const struct perf_group *group, int cpu)
 	return cpu < 0 || !group->cpus || cpus_has(group->cpus, cpu);
 }
 
+/* The kind of core that a group of the core's events is for. */
+static inline const struct core_kind *kind_of(const struct perf *perf,
+					      const struct perf_group *group)
+{
+	return group->kind ? group->kind : perf->kinds->kind;
+}
+
+/* Whether a member's event is counted on no core of this kind. */
+static inline bool member_misses(const struct perf *perf, const struct perf_member *member,
+				 const struct core_kind *kind)
+{
+	return member->missed_kinds >> (kind - perf->kinds->kind) & 1;
+}
+
 static inline bool pass_is_selected(const struct perf *perf, uint32_t pass)
 {
 	return pass == EVERY_PASS || pass == perf->pass;
@@ -164,6 +209,11 @@ static inline struct descriptor *descriptor_of(const struct perf *perf, size_t t
 static inline size_t descriptor_count(const struct perf *perf)
 {
 	return perf->target_count * perf->member_count;
+}
+
+static inline bool member_is_asked_for(const struct perf_member *member)
+{
+	return member->index != NO_EVENT && !(member->flags & P4PMU_SLOT_HELPER);
 }
 
 static inline bool member_is_native(const struct perf_member *member)

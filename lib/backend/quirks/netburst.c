@@ -2,7 +2,8 @@
  *
  * The stale reload: Linux writes each counter twice, and the second write repeats the value of the
  * counter's previous load on that CPU, which is zero after boot. So every load must be the same,
- * and a dry run makes the previous load equal to the next.
+ * and a dry run makes the previous load equal to the next. Another perf user's load differs again.
+ * So a guard, an event that counts nothing, takes the counter that anyone gets first, and shows it.
  *
  * Multiplexing: Linux puts a group back on its old counters without looking whether another group
  * has taken them, so two of our groups must never be enabled at once. */
@@ -39,6 +40,54 @@ static int amend_sampling(struct perf_event_attr *attr, struct p4pmu_error *why)
 	if (!attr->sample_period)
 		attr->sample_period = DEFAULT_PERIOD;
 	return 0;
+}
+
+/* Any user may open these, and they fill a thread's counters in the FLAME, MS and IQ blocks. */
+static const enum key idle_keys[] = { MEMORY_CANCEL,	   MEMORY_COMPLETE, TC_MS_XFER,
+				      RETIRED_BRANCH_TYPE, RESOURCE_STALL,  INSTR_RETIRED,
+				      BRANCH_RETIRED };
+
+static bool fits_on_each_thread(const struct p4pmu_machine *machine,
+				const struct p4pmu_config *configs, size_t count)
+{
+	return !p4pmu_linux_group(machine, configs, count, 0, NULL, NULL) &&
+	       !p4pmu_linux_group(machine, configs, count, has_ht(machine), NULL, NULL);
+}
+
+/* One guard for each block that the pass uses and does not fill. A thread has only one counter of
+ * the BPU block, so the IQ block, which most users need, is guarded in any case. */
+static unsigned find_guards(const struct p4pmu_machine *machine, const struct perf_group *pass,
+			    uint64_t guards[MAX_GUARDS])
+{
+	struct p4pmu_config configs[MAX_GUARDS + COUNTERS], *first = configs + MAX_GUARDS;
+	uint32_t unguarded = p4pmu_netburst_linux_counters(INSTR_RETIRED, 0);
+	unsigned count = 0;
+
+	for (uint32_t i = 0; i < pass->count; i++) {
+		const struct perf_member *member = &pass->members[i];
+		const struct event *event = const_event_of(&member->event);
+
+		/* A guard would move it off the counter that it asks for. */
+		if (event->pin)
+			return 0;
+		first[i] = (struct p4pmu_config){ .type = member->attr.type,
+						  .config = member->attr.config,
+						  .flags = P4PMU_EXCLUDE_KERNEL };
+		unguarded |= p4pmu_netburst_linux_counters(key_of(event->config), 0);
+	}
+	for (size_t i = 0; i < ARRAY_SIZE(idle_keys) && count < MAX_GUARDS; i++) {
+		uint32_t counters = p4pmu_netburst_linux_counters(idle_keys[i], 0);
+
+		first[-1] = (struct p4pmu_config){ .type = PERF_TYPE_RAW,
+						   .config = PACK(idle_keys[i], 0),
+						   .flags = P4PMU_EXCLUDE_KERNEL };
+		if (counters & unguarded &&
+		    fits_on_each_thread(machine, first - 1, pass->count + count + 1)) {
+			guards[count++] = (--first)->config;
+			unguarded &= ~counters;
+		}
+	}
+	return count;
 }
 
 /* A group that is enabled once, and counts nothing. */
@@ -109,15 +158,11 @@ static int run_everywhere(const struct perf *perf, const struct dry_group *group
 /* Beside someone else's events a group lands on other counters than alone, so load them all. */
 static int load_all_counters(const struct perf *perf, struct p4pmu_error *why)
 {
-	/* Any user may open these, and they fill a thread's counters in the FLAME, MS and IQ
-	 * blocks. The BPU block has a run of its own, as the watchdog may hold it. */
-	static const enum key keys[] = { MEMORY_CANCEL,	      MEMORY_COMPLETE, TC_MS_XFER,
-					 RETIRED_BRANCH_TYPE, RESOURCE_STALL,  INSTR_RETIRED,
-					 BRANCH_RETIRED };
+	/* The BPU block has a run of its own, as the watchdog may hold it. */
 	struct dry_group others = { 0 }, bpu = { 0 };
 
-	for (size_t i = 0; i < ARRAY_SIZE(keys); i++)
-		add_event(&others, PERF_TYPE_RAW, PACK(keys[i], 0), COUNTING_PERIOD);
+	for (size_t i = 0; i < ARRAY_SIZE(idle_keys); i++)
+		add_event(&others, PERF_TYPE_RAW, PACK(idle_keys[i], 0), COUNTING_PERIOD);
 	add_event(&bpu, PERF_TYPE_RAW, PACK(ITLB_REFERENCE, 0), COUNTING_PERIOD);
 	int status = run_everywhere(perf, &others, why);
 	return status ? status : run_everywhere(perf, &bpu, why);
@@ -208,6 +253,7 @@ const struct quirks p4pmu_netburst_quirks = {
 	.faults = { FAULTS, FAULTS ". With Hyper-Threading Linux also refuses most floating-point "
 				   "events, and miscounts retired_mispred_branch_type and "
 				   "BSQ_allocation on thread 1" },
+	.find_guards = find_guards,
 	.amend_counting = amend_counting,
 	.amend_sampling = amend_sampling,
 	.dry_run = dry_run,

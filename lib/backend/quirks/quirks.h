@@ -12,6 +12,16 @@ struct sample_totals {
 	bool follows_tasks, default_period;
 };
 
+enum { MAX_GUARDS = 3, MAX_PADDING = 20 };
+
+/* What a plan does for an event on a PMU whose tables only advise. */
+enum plan_need {
+	PLAN_IMPOSSIBLE,
+	PLAN_OPTIONAL, /* Linux counts it correctly as it was written */
+	PLAN_NEEDED,
+	PLAN_PADDED, /* and other groups must leave it room */
+};
+
 struct quirks {
 	const struct family *family;
 	bool has_msr_device;
@@ -27,6 +37,19 @@ struct quirks {
 
 	/* These get only native events. */
 
+	/* Find the raw configs of the guards that are to lead a pass. Returns how many. */
+	unsigned (*find_guards)(const struct p4pmu_machine *machine, const struct perf_group *pass,
+				uint64_t guards[MAX_GUARDS]);
+	enum plan_need (*plan_need)(const struct p4pmu_machine *machine, const struct event *event);
+	/* Find the raw config of the helpers that are to end a pass. Returns how many. */
+	unsigned (*find_padding)(const struct p4pmu_machine *machine, const struct perf_group *pass,
+				 const struct p4pmu_registers *reserved, uint64_t *config);
+	/* Refuse an event that this kernel would open, and count something else for. */
+	int (*check_event)(const struct os *os, const struct core_kind *kind,
+			   const struct event *event, struct p4pmu_error *why);
+	/* Notes on an event of a group that has no padding. */
+	void (*note_unpadded)(const struct p4pmu_machine *machine, const struct event *event,
+			      const char *name, struct text *text);
 	/* Change the attr of an event that takes no samples. `leads_pass` is true for the leader of
 	 * a group that the counting API opens. */
 	void (*amend_counting)(struct perf_event_attr *attr, bool leads_pass);
@@ -43,7 +66,8 @@ struct quirks {
 	uint64_t largest_true_gain; /* beside which that mark still shows */
 };
 
-extern const struct quirks p4pmu_netburst_quirks, p4pmu_evtsel_quirks, p4pmu_power8_quirks;
+extern const struct quirks p4pmu_netburst_quirks, p4pmu_intel_quirks, p4pmu_amd_quirks,
+	p4pmu_arm_quirks, p4pmu_power8_quirks;
 
 /* Never NULL. */
 const struct quirks *p4pmu_quirks(const struct p4pmu_machine *machine);

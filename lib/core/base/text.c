@@ -36,9 +36,15 @@ void p4pmu_put(struct text *text, const char *string)
 
 static void put_number(struct text *text, unsigned long long value, unsigned base)
 {
-	if (value >= base)
-		put_number(text, value / base, base);
-	put(text, "0123456789abcdef"[value % base]);
+	char digits[20], *first = digits + sizeof digits;
+
+	do {
+		uint64_t rest = quotient_of(value, base);
+
+		*--first = "0123456789abcdef"[value - rest * base];
+		value = rest;
+	} while (value);
+	put_bytes(text, first, (size_t)(digits + sizeof digits - first));
 }
 
 void p4pmu_vprint(struct text *text, const char *format, va_list arguments)
@@ -99,6 +105,23 @@ void p4pmu_print(struct text *text, const char *format, ...)
 	va_end(arguments);
 }
 
+struct token p4pmu_token_trim(struct token token)
+{
+	while (token.length && is_space(token.at[0]))
+		token.at++, token.length--;
+	while (token.length && is_space(token.at[token.length - 1]))
+		token.length--;
+	return token;
+}
+
+bool p4pmu_token_is(struct token token, const char *name)
+{
+	for (size_t i = 0; i < token.length; i++)
+		if (token.at[i] != name[i] && fold_case(token.at[i]) != fold_case(name[i]))
+			return false;
+	return name[token.length] == '\0';
+}
+
 bool p4pmu_tokens_match(struct token a, struct token b)
 {
 	size_t same = 0;
@@ -106,6 +129,14 @@ bool p4pmu_tokens_match(struct token a, struct token b)
 	while (same < MIN(a.length, b.length) && fold_case(a.at[same]) == fold_case(b.at[same]))
 		same++;
 	return same == a.length && same == b.length;
+}
+
+int p4pmu_word_place(struct token words, struct token word)
+{
+	for (int place = 0; words.at; place++)
+		if (p4pmu_tokens_match(p4pmu_token_cut(&words, ' '), word))
+			return place;
+	return -1;
 }
 
 struct token p4pmu_token(const char *string, size_t limit)
@@ -235,7 +266,7 @@ void p4pmu_nearest_offer(struct nearest *nearest, const char *name)
 	enum { MOST_SLIPS = 2 };
 	struct token offer = p4pmu_token(name, sizeof nearest->name);
 
-	if (!nearest->typo.length || offer.length >= sizeof nearest->name)
+	if (!WITH_SPELLINGS || !nearest->typo.length || offer.length >= sizeof nearest->name)
 		return;
 	size_t slips = count_slips(nearest->typo, offer);
 

@@ -48,7 +48,7 @@ static inline struct token token_from(struct token token, const char *start)
 
 static inline bool is_space(char c)
 {
-	return c == ' ' || (c >= '\t' && c <= '\r');
+	return (unsigned char)c <= ' ' && (c == ' ' || (c >= '\t' && c <= '\r'));
 }
 
 static inline bool is_digit(char c)
@@ -61,25 +61,69 @@ static inline char fold_case(char c)
 	return c >= 'A' && c <= 'Z' ? (char)(c + ('a' - 'A')) : c;
 }
 
-static inline struct token token_trim(struct token token)
+static inline bool is_hex_digit(char c)
 {
-	while (token.length && is_space(token.at[0]))
-		token.at++, token.length--;
-	while (token.length && is_space(token.at[token.length - 1]))
-		token.length--;
+	return is_digit(c) || (fold_case(c) >= 'a' && fold_case(c) <= 'f');
+}
+
+static inline bool is_letter(char c)
+{
+	return fold_case(c) >= 'a' && fold_case(c) <= 'z';
+}
+
+static inline bool is_letter_of(char letter, const char *letters)
+{
+	while (*letters && *letters != letter)
+		letters++;
+	return *letters;
+}
+
+struct token p4pmu_token_trim(struct token token) __attribute__((__pure__));
+
+/* Most tokens have nothing to trim, and are spared the call. */
+static HOT_INLINE struct token token_trim(struct token token)
+{
+	if (token.length && (unsigned char)token.at[0] > ' ' &&
+	    (unsigned char)token.at[token.length - 1] > ' ')
+		return token;
+	return p4pmu_token_trim(token);
+}
+
+/* Without the single quotes around it, if it has them. */
+static inline struct token token_unquote(struct token token)
+{
+	if (token.length >= 2 && token.at[0] == '\'' && token.at[token.length - 1] == '\'')
+		return (struct token){ token.at + 1, token.length - 2 };
 	return token;
 }
 
-/* Compare with a name, in any letter case. */
+bool p4pmu_token_is(struct token token, const char *name);
+
+/* Compare with a name, in any letter case. The cases of a letter differ in one bit, so the first
+ * letter rules most names out without a call. */
 static inline bool token_is(struct token token, const char *name)
 {
-	for (size_t i = 0; i < token.length; i++)
-		if (token.at[i] != name[i] && fold_case(token.at[i]) != fold_case(name[i]))
-			return false;
-	return name[token.length] == '\0';
+	return !(token.length && (token.at[0] ^ name[0]) & ~('a' ^ 'A')) &&
+	       p4pmu_token_is(token, name);
+}
+
+/* The same for a name of known length. Most are written as listed, and memcmp() is the faster test.
+ */
+static inline bool token_spells(struct token token, const char *name, size_t length)
+{
+	return token.length == length && !((token.at[0] ^ name[0]) & ~('a' ^ 'A')) &&
+	       (!memcmp(token.at, name, length) || p4pmu_token_is(token, name));
 }
 
 bool p4pmu_tokens_match(struct token a, struct token b);
+
+/* The place of a word in a list with spaces between, or -1. */
+int p4pmu_word_place(struct token words, struct token word);
+
+static inline bool has_word(struct token words, struct token word)
+{
+	return p4pmu_word_place(words, word) >= 0;
+}
 
 /* A C string as a token, of at most limit + 1 bytes: a longer result means "too long". */
 struct token p4pmu_token(const char *string, size_t limit);

@@ -8,16 +8,43 @@ const char *p4pmu_version(void)
 	return P4PMU_VERSION;
 }
 
+unsigned p4pmu_bit_count(uint64_t bits)
+{
+	/* Sum neighbours into fields of 2, 4 and 8 bits; the product then adds up the bytes. */
+	bits -= bits >> 1 & UINT64_C(0x5555555555555555);
+	bits = (bits & UINT64_C(0x3333333333333333)) + (bits >> 2 & UINT64_C(0x3333333333333333));
+	bits = (bits + (bits >> 4)) & UINT64_C(0x0f0f0f0f0f0f0f0f);
+	return (unsigned)(bits * UINT64_C(0x0101010101010101) >> 56);
+}
+
+uint64_t p4pmu_long_divide(uint64_t value, uint64_t over)
+{
+	uint64_t quotient = 0;
+
+	if (!((value | over) >> 32))
+		return (uint32_t)value / (uint32_t)over;
+	if (value < over)
+		return 0;
+	/* Line the divisor up under the value's highest bit, and take it off wherever it fits. */
+	int shift = __builtin_clzll(over) - __builtin_clzll(value);
+
+	for (over <<= shift; shift >= 0; shift--, over >>= 1) {
+		quotient = quotient * 2 + (value >= over);
+		value -= value >= over ? over : 0;
+	}
+	return quotient;
+}
+
 uint64_t p4pmu_mul_div(uint64_t value, uint64_t times, uint64_t over)
 {
 	uint64_t product, quotient = 0, remainder = 0;
 
 	if (!__builtin_mul_overflow(value, times, &product))
-		return product / over;
+		return quotient_of(product, over);
 
 	/* i386 has no 128-bit type. So multiply value % over by `times` bit by bit, keeping the
 	 * product as a quotient and a remainder below `over`. */
-	uint64_t part = value % over;
+	uint64_t part = remainder_of(value, over);
 	for (int bit = 63; bit >= 0; bit--) {
 		bool carry = remainder >= over - remainder;
 
@@ -29,7 +56,7 @@ uint64_t p4pmu_mul_div(uint64_t value, uint64_t times, uint64_t over)
 			remainder += part - (carry ? over : 0);
 		}
 	}
-	if (__builtin_mul_overflow(value / over, times, &product) ||
+	if (__builtin_mul_overflow(quotient_of(value, over), times, &product) ||
 	    __builtin_add_overflow(product, quotient, &product))
 		return UINT64_MAX;
 	return product;

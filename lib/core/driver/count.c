@@ -15,7 +15,7 @@ static void judge(struct p4pmu_count *count, bool never_ran)
 		count->count = 0;
 		never_ran = true;
 	}
-	if (never_ran)
+	if (never_ran || count->flags & P4PMU_COUNT_IS_ABSENT)
 		count->state = P4PMU_COUNT_NEVER_RAN;
 	if (count->flags & P4PMU_DOUBT_ANY)
 		count->state = P4PMU_COUNT_UNRELIABLE;

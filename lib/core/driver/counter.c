@@ -8,7 +8,7 @@ static uint64_t width_mask(const struct p4pmu_pmu *pmu)
 
 uint64_t p4pmu_driver_safe_ns(const struct p4pmu_driver *driver)
 {
-	return driver ? width_mask(driver->pmu) / driver->pmu->max_rate : 0;
+	return driver ? quotient_of(width_mask(driver->pmu), driver->pmu->max_rate) : 0;
 }
 
 int p4pmu_write_counter(const struct p4pmu_driver *driver, uint32_t address, uint64_t value)
@@ -64,6 +64,9 @@ int p4pmu_counter_load(struct p4pmu_driver *driver, unsigned index, uint64_t dis
 	if (driver->lost_counters >> index & 1)
 		return 0;
 	int status = p4pmu_write_counter(driver, location->load_address, value);
+	if (!status && location->partner.address && !(driver->lost_partners >> index & 1))
+		status = p4pmu_write_counter(driver, location->partner.address,
+					     UINT64_MAX >> driver->pmu->width);
 	if (status) { /* it may be half written */
 		next.counts[index].flags |= P4PMU_DOUBT_REGISTERS;
 		next.unloaded |= 1U << index;
@@ -109,7 +112,7 @@ uint64_t p4pmu_counter_distance(const struct p4pmu_driver *driver, unsigned inde
 	if (!period)
 		return 0;
 	if (past <= width_mask(driver->pmu) / 2)
-		return period - past % period;
+		return period - remainder_of(past, period);
 	return MIN(period, -past & width_mask(driver->pmu));
 }
 

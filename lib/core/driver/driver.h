@@ -1,5 +1,6 @@
-/* The private contents of struct p4pmu_driver. driver.c orders the writes, counter.c reads, and
- * owner.c knows which registers are still ours. */
+/* The private contents of struct p4pmu_driver. open.c makes one, driver.c changes its state,
+ * program.c orders the writes, counter.c reads, and owner.c knows which registers are still ours.
+ */
 #ifndef P4PMU_CORE_DRIVER_H
 #define P4PMU_CORE_DRIVER_H
 
@@ -47,7 +48,7 @@ struct p4pmu_driver {
 
 	/* What someone else has taken since the pass was programmed. */
 	uint64_t lost_bits[P4PMU_MAX_WRITES]; /* of each write */
-	uint32_t lost_counters;
+	uint32_t lost_counters, lost_partners;
 	bool disturbed;
 
 	struct tally tallies[2];
@@ -93,6 +94,28 @@ int p4pmu_port_find_interrupting(const struct p4pmu_machine *machine,
 int p4pmu_port_clear_counter(const struct p4pmu_machine *machine, const struct checked_port *port,
 			     unsigned counter);
 
+/* Work out the writes and counters of a pass, and claim them. */
+int p4pmu_pass_choose(struct p4pmu_driver *driver, unsigned number);
+
+/* Forget what others had taken of the pass. */
+void p4pmu_pass_claim(struct p4pmu_driver *driver);
+
+/* Save and write the registers of the pass, stopped. A failure is rolled back. */
+int p4pmu_pass_program(struct p4pmu_driver *driver);
+
+/* Make the ENABLE writes, or their opposite. */
+int p4pmu_pass_switch(struct p4pmu_driver *driver, bool on);
+
+/* Restore what is still ours, going on past a failure. */
+int p4pmu_pass_restore(struct p4pmu_driver *driver);
+
+/* The same after a failure, whose `status` and explanation it keeps. */
+int p4pmu_pass_roll_back(struct p4pmu_driver *driver, int status);
+
+/* Move the counts of the pass from the tally to the driver's, and back. */
+void p4pmu_put_counts_away(struct p4pmu_driver *driver);
+void p4pmu_take_counts_out(struct p4pmu_driver *driver);
+
 /* Write a counter, with the errata in mind. */
 int p4pmu_write_counter(const struct p4pmu_driver *driver, uint32_t address, uint64_t value);
 
@@ -124,6 +147,9 @@ int p4pmu_driver_add_counts(struct p4pmu_driver *driver, enum read_mode mode,
 /* See whether anyone else has written the registers of the pass: 1, 0 or a failure. With
  * `remember`, the driver gives up what they took. */
 int p4pmu_find_intruder(struct p4pmu_driver *driver, bool remember);
+
+/* Give up what anyone else has taken: 0 or a failure. */
+int p4pmu_check_owner(struct p4pmu_driver *driver);
 
 /* With our counters off, give up the registers of the pass that count for someone else. Those
  * may hold the very values that we wrote. Counters are included `with_counters`. */

@@ -14,10 +14,31 @@ static uint64_t gate_bit(const struct counter *counter, uint32_t address)
 	return address == counter->location.gate_address ? BIT(counter->slot->counter) : 0;
 }
 
-static void lose_counter(struct p4pmu_driver *driver, unsigned index)
+static void lose_partner(struct p4pmu_driver *driver, unsigned index)
 {
 	const struct counter *counter = &driver->counters[index];
 
+	if (!counter->location.partner.address)
+		return;
+	driver->lost_partners |= 1U << index;
+	for (unsigned i = 0; i < driver->write_count; i++) {
+		uint32_t address = driver->writes[i].address;
+
+		driver->lost_bits[i] |= address == counter->location.partner.control_address
+						? UINT64_MAX
+						: gate_bit(counter, address) << 1;
+	}
+}
+
+/* `changed` is how the new user's control differs from ours. One who counts the same event has
+ * taken the partner too, which does not show in the partner's own control. */
+static void lose_counter(struct p4pmu_driver *driver, unsigned index, uint64_t changed)
+{
+	const struct counter *counter = &driver->counters[index];
+
+	if (!(driver->lost_counters >> index & 1) &&
+	    !(changed & counter->location.partner.needed_by))
+		lose_partner(driver, index);
 	driver->disturbed = true;
 	driver->lost_counters |= 1U << index;
 	for (unsigned i = 0; i < driver->write_count; i++)
@@ -33,11 +54,14 @@ static void lose_bits(struct p4pmu_driver *driver, unsigned number, uint64_t cha
 	driver->disturbed = true;
 	driver->lost_bits[number] |= changed;
 	for (unsigned i = 0; i < driver->pass.count; i++) {
-		uint64_t control = control_bits(&driver->counters[i], write->address);
+		const struct counter *counter = &driver->counters[i];
+		uint64_t control = control_bits(counter, write->address);
 
 		if (driver->lost_bits[number] & control)
-			lose_counter(driver, i);
-		changed &= ~(control | gate_bit(&driver->counters[i], write->address));
+			lose_counter(driver, i, changed);
+		if (write->address == counter->location.partner.control_address)
+			lose_partner(driver, i);
+		changed &= ~(control | gate_bit(counter, write->address));
 	}
 	if (changed)
 		driver->lost_bits[number] |= write->mask;
@@ -82,7 +106,7 @@ static int find_moved_counters(struct p4pmu_driver *driver)
 		if (status)
 			return status;
 		if ((value ^ tally->last[i]) & (BIT(driver->pmu->width) - 1))
-			lose_counter(driver, i);
+			lose_counter(driver, i, 0);
 	}
 	return 0;
 }
@@ -112,6 +136,13 @@ int p4pmu_find_intruder(struct p4pmu_driver *driver, bool remember)
 	return driver->disturbed;
 }
 
+int p4pmu_check_owner(struct p4pmu_driver *driver)
+{
+	int found = p4pmu_find_intruder(driver, true);
+
+	return MIN(found, 0);
+}
+
 /* A family knows its registers by their addresses too, as users may reserve them so. */
 static bool COLD is_among(const struct p4pmu_driver *driver, uint32_t address,
 			  const struct register_set *set)
@@ -138,8 +169,9 @@ int p4pmu_yield_busy_registers(struct p4pmu_driver *driver, bool with_counters)
 	if (status)
 		return status;
 	for (unsigned i = 0; with_counters && i < driver->pass.count; i++)
-		if (busy.counters >> driver->pass.slots[i]->counter & 1)
-			lose_counter(driver, i);
+		if (busy.counters >> driver->pass.slots[i]->counter &
+		    (driver->counters[i].location.partner.address ? BITS(1, 0) : 1))
+			lose_counter(driver, i, 0);
 	p4pmu_plan_describe(driver->plan, &info);
 	busy.counters = 0;
 	for (size_t i = 0; i < ARRAY_SIZE(busy.resources); i++)
@@ -157,12 +189,14 @@ uint64_t p4pmu_owned_bits(const struct p4pmu_driver *driver, const struct p4pmu_
 	for (unsigned i = 0; driver->disturbed && i < driver->write_count; i++)
 		if (driver->writes[i].address == write->address)
 			bits &= ~driver->lost_bits[i];
-	for (uint32_t lost = driver->lost_counters; lost; lost &= lost - 1) {
-		const struct counter_location *location =
-			&driver->counters[lowest_bit(lost)].location;
+	for (unsigned i = 0; driver->disturbed && i < driver->pass.count; i++) {
+		const struct counter_location *location = &driver->counters[i].location;
 
-		if (write->address == location->load_address ||
-		    (write->address == location->ack_address && write->value == location->flag))
+		if (driver->lost_partners >> i & 1 && write->address == location->partner.address)
+			return 0;
+		if (driver->lost_counters >> i & 1 &&
+		    (write->address == location->load_address ||
+		     (write->address == location->ack_address && write->value == location->flag)))
 			return 0;
 	}
 	return bits;

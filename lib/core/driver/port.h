@@ -18,6 +18,19 @@ int p4pmu_write_register(const struct checked_port *port, uint32_t address, uint
 int p4pmu_modify_register(const struct checked_port *port, uint32_t address, uint64_t mask,
 			  uint64_t value);
 
+/* For a register that a hypervisor may hide. One failed read is not enough to tell: to ignore a
+ * register that is there can keep the counters at 0. */
+static inline bool register_is_absent(const struct checked_port *port, uint32_t address)
+{
+	const struct checked_port quiet = { port->raw, NULL };
+	uint64_t value;
+
+	for (int tries = 0; tries < 2; tries++)
+		if (p4pmu_read_register(&quiet, address, &value) != P4PMU_E_REGISTER)
+			return false;
+	return true;
+}
+
 /* The slots of one pass, with their counters, and how they are driven. */
 struct pass {
 	const struct request *request;
@@ -25,6 +38,7 @@ struct pass {
 	unsigned count;
 	unsigned thread; /* the port's */
 	bool interrupts;
+	bool verifies;	   /* it expects other users */
 	uint32_t features; /* what the family's survey() learnt; 0 without a port */
 	uint64_t ds_area;
 };
@@ -44,8 +58,10 @@ static inline void add_write(struct writes *writes, enum p4pmu_write_kind kind, 
 	writes->count++;
 }
 
-/* Where one counter, its controls and its overflow flag are. */
+/* Where one counter, its controls and its overflow flag are. A slot whose event has no PMU stands
+ * for the counter alone, whoever uses it. */
 struct counter_location {
+	const char *refusal; /* why the driver would miscount the slot's event, with the cure */
 	/* The bits that program this counter alone. Without any, whoever uses one counter has the
 	 * whole PMU. */
 	uint64_t control_bits;
@@ -58,9 +74,16 @@ struct counter_location {
 	uint32_t flag_address; /* the register that holds them */
 	uint32_t ack_address;  /* writing the bit here clears it; 0: clear it in place */
 	uint32_t read_address, load_address;
-	bool flags_every_count; /* so the flag says nothing about wraps */
-	bool cannot_interrupt;	/* by an erratum */
-	bool reloads_itself;	/* for precise samples, so its value does not tell the count */
+	/* The next counter, if it serves this one. It holds the bits above this one's width, so the
+	 * pair overflows only once those are all set. */
+	struct {
+		uint32_t address, control_address;
+		uint64_t needed_by; /* the bits of this counter's control that call for it */
+	} partner;
+	uint64_t control_as_partner; /* the control with which this one serves the one before */
+	bool flags_every_count;	     /* or misses wraps: either way the flag says nothing of them */
+	bool cannot_interrupt;	     /* by an erratum */
+	bool reloads_itself;	     /* for precise samples, so its value does not tell the count */
 };
 
 #endif

@@ -1,5 +1,4 @@
 /* What a parsed event can tell: its name, its config and its facts. */
-#include "core/base/perf_attr.h"
 #include "core/event/generic.h"
 #include "core/family.h"
 
@@ -9,42 +8,12 @@ static const struct event *valid(const struct p4pmu_event *event)
 	return event && const_event_of(event)->pmu ? const_event_of(event) : NULL;
 }
 
-/* Where the text of name= goes: all of the label that the event's own name and config3 leave. */
-static struct token name_room(const struct host_event *host)
+static void format_numbers(const struct event *event, struct text *text)
 {
-	size_t size = host_event_has(&host->event, HOST_CONFIG3) ? sizeof host->shorter_label
-								 : sizeof host->label;
-	size_t used = host->event.flags & EVENT_LABELLED
-			      ? p4pmu_token(host->label, size - 1).length + 1
-			      : 0;
-
-	return (struct token){ host->label + used, size - used };
-}
-
-struct token p4pmu_given_name(const struct host_event *host)
-{
-	struct token room = name_room(host);
-
-	return room.length ? p4pmu_token(room.at, room.length - 1) : room;
-}
-
-int p4pmu_give_name(struct host_event *host, struct token name, struct p4pmu_error *why)
-{
-	struct token room = name_room(host);
-
-	if (name.length >= 2 && name.at[0] == '\'' && name.at[name.length - 1] == '\'')
-		name = (struct token){ name.at + 1, name.length - 2 };
-	if (!name.length)
-		return 0;
-	if (name.length >= room.length)
-		return FAIL(why, P4PMU_E_LIMIT,
-			    "this event has room for a name= of %zu bytes; shorten it",
-			    MAX(room.length, 1) - 1);
-	char *to = host->label + (room.at - host->label);
-
-	memset(to, 0, room.length);
-	memcpy(to, name.at, name.length);
-	return 0;
+	p4pmu_print(text, "%u:%#llx", (unsigned)event->type, (unsigned long long)event->config);
+	if (event->config1 || event->config2)
+		p4pmu_print(text, "/config1=%#llx,config2=%#llx/",
+			    (unsigned long long)event->config1, (unsigned long long)event->config2);
 }
 
 static void format_name(const struct event *event, struct text *text)
@@ -53,8 +22,10 @@ static void format_name(const struct event *event, struct text *text)
 		p4pmu_put(text, ((const struct host_event *)event)->label);
 	else if (event->generic)
 		p4pmu_put(text, p4pmu_generic_name(event->generic).text);
-	else if (family_of(event))
+	else if (family_of(event) && !(event->flags & EVENT_VERBATIM))
 		family_of(event)->names->format(event, text);
+	else if (WITH_SPELLINGS && event->type != TYPE_RAW)
+		format_numbers(event, text);
 	else if (event->config1 || event->config2)
 		p4pmu_print(text, "cpu/config=%#llx,config1=%#llx,config2=%#llx/",
 			    (unsigned long long)event->config, (unsigned long long)event->config1,
@@ -105,17 +76,12 @@ int p4pmu_event_format(const struct p4pmu_event *event, char *buffer, size_t siz
 
 	if (!valid(event))
 		return P4PMU_E_ARGUMENT;
+	const struct settings settings = settings_of(event);
+
 	p4pmu_format(valid(event), &text);
+	if (!settings_are_empty(&settings))
+		p4pmu_format_settings(&settings, &text);
 	return (int)text.length;
-}
-
-static bool happens_in_scheduler(const struct event *event)
-{
-	enum { CONTEXT_SWITCHES = 3, MIGRATIONS = 4, CGROUP_SWITCHES = 11 };
-
-	return event->type == TYPE_SOFTWARE &&
-	       (event->config == CONTEXT_SWITCHES || event->config == MIGRATIONS ||
-		event->config == CGROUP_SWITCHES);
 }
 
 int p4pmu_event_warnings(const struct p4pmu_machine *machine, const struct p4pmu_event *given,
@@ -129,7 +95,8 @@ int p4pmu_event_warnings(const struct p4pmu_machine *machine, const struct p4pmu
 		return P4PMU_E_ARGUMENT;
 	if ((event->flags & EVENT_EXCLUDES) == EVENT_EXCLUDES)
 		p4pmu_print(&text, "it can count nothing: every privilege level is excluded\n");
-	else if (happens_in_scheduler(event) && event->flags & P4PMU_EXCLUDE_KERNEL)
+	else if (happens_in_scheduler(event->type, event->config) &&
+		 event->flags & P4PMU_EXCLUDE_KERNEL)
 		p4pmu_print(&text,
 			    "it can count nothing: it happens in kernel mode only; drop :u\n");
 	if (event->flags & EVENT_TYPED_E)
@@ -138,8 +105,12 @@ int p4pmu_event_warnings(const struct p4pmu_machine *machine, const struct p4pmu
 	if (event->flags & EVENT_TYPED_I)
 		p4pmu_put(&text, ":I means inv here, but not idle to perf; write :inv or "
 				 ":exclude_idle\n");
-	if (family_of(event))
-		family_of(event)->configs->warn(&ours, event, &text);
+	const struct event view = family_view(event);
+	const struct settings settings = settings_of(given);
+
+	p4pmu_warn_of_settings(&settings, &text);
+	if (family_of(&view))
+		manual_of(family_of(&view))->warn(&ours, &view, &text);
 	return (int)text.length;
 }
 
@@ -151,8 +122,17 @@ int p4pmu_encode(const struct event *event, struct p4pmu_config *config, struct 
 		.precise = event->precise,
 		.branch_filter = event->flags & EVENT_LOGS ? P4PMU_BRANCH_COUNTERS : 0,
 	};
+	if (host_event_has(event, HOST_UNKNOWN))
+		return FAIL(why, P4PMU_E_UNSUPPORTED,
+			    "its text could not be read; parse it alone for the reason");
+	if (host_event_has(event, HOST_BOXES))
+		return FAIL(why, P4PMU_E_UNSUPPORTED,
+			    "it is the sum of several PMUs, each with a type of its own; name one "
+			    "of them in full");
 	if (event->generic) {
 		p4pmu_generic_config(event->generic, &config->type, &config->config);
+		if (host_event_has(event, HOST_ONE_KIND))
+			config->config |= (uint64_t)event->type << 32;
 	} else {
 		config->config = event->config;
 		config->config1 = event->config1;
@@ -175,51 +155,6 @@ int p4pmu_event_encode(const struct p4pmu_event *event, struct p4pmu_config *con
 		return FAIL(why, P4PMU_E_UNSUPPORTED,
 			    "a config has no room for this event's config3; use a whole attr");
 	return status;
-}
-
-int p4pmu_event_to_attr(const struct p4pmu_event *event, void *attr, size_t size,
-			struct p4pmu_error *why)
-{
-	enum { LEAST = sizeof(struct perf_attr), MOST = 4096 };
-	struct p4pmu_config config;
-
-	if (!attr || size < LEAST || size > MOST)
-		return FAIL(why, P4PMU_E_SPACE,
-			    "a perf_event_attr has %d to %d bytes; pass its address and its sizeof",
-			    LEAST, MOST);
-	if (!valid(event))
-		return FAIL(why, P4PMU_E_ARGUMENT, "give an event that was parsed");
-	const struct host_event *host = (const struct host_event *)event;
-	bool has_config3 = host_event_has(&host->event, HOST_CONFIG3);
-
-	if (has_config3 && size < ATTR_CONFIG3_OFFSET + sizeof host->config3)
-		return FAIL(why, P4PMU_E_SPACE,
-			    "this event needs config3, which a perf_event_attr of %zu bytes lacks; "
-			    "build with the headers of Linux 6.3 or later",
-			    size);
-	int status = p4pmu_encode(&host->event, &config, why);
-	if (status)
-		return status;
-	struct perf_attr ours = {
-		.type = config.type,
-		.size = (uint32_t)size,
-		.config = config.config,
-		.sample_period = valid(event)->period,
-		.flags = (config.flags & P4PMU_EXCLUDE_USER ? ATTR_EXCLUDE_USER : 0) |
-			 (config.flags & P4PMU_EXCLUDE_KERNEL ? ATTR_EXCLUDE_KERNEL : 0) |
-			 (config.flags & P4PMU_EXCLUDE_HV ? ATTR_EXCLUDE_HV : 0) |
-			 (host->event.flags & EVENT_NOT_IDLE ? ATTR_EXCLUDE_IDLE : 0) |
-			 (host->event.flags & EVENT_EXCLUSIVE ? ATTR_EXCLUSIVE : 0) |
-			 field_set(0, ATTR_PRECISE_IP, config.precise),
-		.config1 = config.config1,
-		.config2 = config.config2,
-		.branch_sample_type = config.branch_filter,
-	};
-	memset(attr, 0, size);
-	memcpy(attr, &ours, sizeof ours);
-	if (has_config3)
-		memcpy((char *)attr + ATTR_CONFIG3_OFFSET, &host->config3, sizeof host->config3);
-	return 0;
 }
 
 unsigned p4pmu_helpers(const struct event *event, struct event helpers[P4PMU_MAX_HELPERS])
@@ -253,6 +188,7 @@ int p4pmu_event_describe(const struct p4pmu_event *given, struct p4pmu_event_inf
 	struct p4pmu_event_info ours = {
 		.flags = (event->flags & EVENT_NATIVE ? P4PMU_EVENT_NATIVE : 0) |
 			 (event->flags & EVENT_GROUPED ? P4PMU_EVENT_GROUPED : 0) |
+			 (is_thread_shared(event) ? P4PMU_EVENT_THREAD_SHARED : 0) |
 			 (host_event_has(event, HOST_SNAPSHOT) ? P4PMU_EVENT_SNAPSHOT : 0),
 		.period = event->period,
 		.scale = 1,
@@ -264,13 +200,13 @@ int p4pmu_event_describe(const struct p4pmu_event *given, struct p4pmu_event_inf
 	memcpy(&scale, &host->scale, sizeof scale);
 	if (scale)
 		memcpy(&ours.scale, &scale, sizeof scale);
-	memcpy(ours.unit, host->unit, sizeof ours.unit - 1);
+	memcpy(ours.unit, host->unit, sizeof host->unit);
 	struct token label = p4pmu_given_name(host);
 	memcpy(ours.label, label.at, label.length);
 	if (event_is_clock(event))
 		memcpy(ours.unit, "ns", sizeof "ns");
 	if (family_of(event))
-		family_of(event)->names->describe(event, &ours);
+		ours.description = manual_of(family_of(event))->describe(event);
 	if (event->generic)
 		ours.description = p4pmu_generic_description(event->generic);
 	return p4pmu_copy_out(info, &ours, sizeof ours);
@@ -295,5 +231,5 @@ int p4pmu_event_field(const struct p4pmu_event *given, size_t index, struct p4pm
 
 	if (!event || !field)
 		return P4PMU_E_ARGUMENT;
-	return family_of(event) && family_of(event)->configs->field(event, index, field);
+	return family_of(event) && manual_of(family_of(event))->field(event, index, field);
 }

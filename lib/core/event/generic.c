@@ -95,6 +95,47 @@ unsigned p4pmu_generic_by_name(struct token name)
 	return cache_id((unsigned)cache, (unsigned)MAX(operation, 0), (unsigned)MAX(result, 0));
 }
 
+static int place_in(const char *list, struct token word)
+{
+	return p4pmu_word_place(p4pmu_token(list, LONGEST_STRING), word);
+}
+
+/* As in libpfm4, a cache without masks means its read misses. */
+static unsigned take_cache_masks(unsigned cache, struct token *rest)
+{
+	int operation = -1, result = -1;
+
+	for (struct token after = *rest; after.at; *rest = after) {
+		struct token mask = p4pmu_token_cut(&after, ':');
+
+		if (operation < 0 && (operation = place_in("READ WRITE PREFETCH", mask)) >= 0)
+			continue;
+		if (result >= 0 || (result = place_in("ACCESS MISS", mask)) < 0)
+			break;
+	}
+	return cache_id(cache, (unsigned)MAX(operation, 0), result != 0);
+}
+
+unsigned p4pmu_generic_by_constant(struct token name, struct token *rest)
+{
+	static const char constants[] = /* in the order of `named` */
+		"HW_CPU_CYCLES HW_INSTRUCTIONS HW_CACHE_REFERENCES HW_CACHE_MISSES "
+		"HW_BRANCH_INSTRUCTIONS HW_BRANCH_MISSES HW_BUS_CYCLES HW_STALLED_CYCLES_FRONTEND "
+		"HW_STALLED_CYCLES_BACKEND HW_REF_CPU_CYCLES SW_CPU_CLOCK SW_TASK_CLOCK "
+		"SW_PAGE_FAULTS SW_CONTEXT_SWITCHES SW_CPU_MIGRATIONS SW_PAGE_FAULTS_MIN "
+		"SW_PAGE_FAULTS_MAJ SW_ALIGNMENT_FAULTS SW_EMULATION_FAULTS SW_DUMMY SW_BPF_OUTPUT "
+		"SW_CGROUP_SWITCHES";
+
+	if (!p4pmu_token_skip(&name, "PERF_COUNT_"))
+		return 0;
+	int place = place_in(constants, name);
+
+	if (place >= 0 || !p4pmu_token_skip(&name, "HW_CACHE_"))
+		return (unsigned)(place + 1);
+	place = place_in("L1D L1I LL DTLB ITLB BPU NODE", name);
+	return place < 0 ? 0 : take_cache_masks((unsigned)place, rest);
+}
+
 unsigned p4pmu_generic_by_config(uint32_t type, uint64_t config)
 {
 	if (type == TYPE_HARDWARE && config < HARDWARE_EVENTS)

@@ -7,6 +7,8 @@
 enum { GENERIC_CYCLES = 1, GENERIC_LAST = 64 };
 
 unsigned p4pmu_generic_by_name(struct token name);
+/* By its PERF_COUNT_ constant, as libpfm4 names it. A cache takes its masks off `rest`. */
+unsigned p4pmu_generic_by_constant(struct token name, struct token *rest) COLD;
 unsigned p4pmu_generic_by_config(uint32_t type, uint64_t config);
 void p4pmu_generic_config(unsigned id, uint32_t *type, uint64_t *config);
 struct short_name p4pmu_generic_name(unsigned id);

@@ -22,20 +22,13 @@ int p4pmu_contradiction(const struct parser *parser, const struct modifier *modi
 			  SHOW(modifier->whole));
 }
 
-static bool is_one_of(char letter, const char *letters)
-{
-	while (*letters && *letters != letter)
-		letters++;
-	return *letters;
-}
-
 /* Whether perf would take the modifier as a run of its letters. Only p may repeat. */
 static bool is_perf_run(const struct modifier *modifier)
 {
 	const char *letters = modifier->key.at;
 
 	for (size_t i = 0; i < modifier->key.length; i++)
-		if (!is_one_of(letters[i], "ukhpPIeGHSDWb") ||
+		if (!is_letter_of(letters[i], "ukhpPIeGHSDWbR") ||
 		    (letters[i] != 'p' && memchr(letters, letters[i], i)))
 			return false;
 	return !modifier->value.at;
@@ -45,9 +38,11 @@ static bool is_perf_run(const struct modifier *modifier)
 static int COLD apply_perf_letter(struct parser *parser, const struct modifier *modifier,
 				  char letter)
 {
-	if (!is_one_of(letter, "PIe"))
-		return PARSE_FAIL(parser, modifier->key, P4PMU_E_NAME,
-				  "perf's modifier '%c' is not implemented here; drop it", letter);
+	/* Behind a dot stands a mask, such as the S of a cache line's state. */
+	if (!is_letter_of(letter, "PIe") && modifier->key.at[-1] == '.')
+		return p4pmu_unknown_modifier(parser, modifier->key);
+	if (!is_letter_of(letter, "PIe"))
+		return p4pmu_apply_setting_letter(parser, modifier, letter);
 	parser->event->flags |= letter == 'P'	? EVENT_MOST_PRECISE
 				: letter == 'I' ? EVENT_NOT_IDLE
 						: EVENT_EXCLUSIVE;
@@ -74,11 +69,21 @@ static int set_precision(struct parser *parser, struct token text, unsigned prec
 	return 0;
 }
 
+static int name_levels(struct parser *parser, const struct modifier *modifier, unsigned levels)
+{
+	uint64_t on = 1;
+
+	if (modifier->value.at && p4pmu_modifier_value(parser, modifier, 1, &on))
+		return P4PMU_E_INVALID;
+	*(on ? &parser->levels_on : &parser->levels_off) |= (uint8_t)levels;
+	return parser->levels_on & parser->levels_off ? p4pmu_contradiction(parser, modifier) : 0;
+}
+
 /* perf's run of letters, such as "upp", and libpfm4's "u=0". */
 static int apply_letters(struct parser *parser, const struct modifier *modifier)
 {
 	unsigned levels = 0, precise = 0;
-	uint64_t on = 1;
+	int status;
 
 	for (size_t i = 0; i < modifier->key.length; i++) {
 		char typed = modifier->key.at[i], letter = fold_case(typed);
@@ -92,17 +97,13 @@ static int apply_letters(struct parser *parser, const struct modifier *modifier)
 		else if (letter == 'p' && !modifier->value.at &&
 			 (typed == 'p' || !is_perf_capital_p(parser, modifier->key)))
 			precise++;
-		else if (!is_perf_run(modifier))
+		else if (!WITH_SPELLINGS || !is_perf_run(modifier))
 			return 0;
-		else if (apply_perf_letter(parser, modifier, typed))
-			return P4PMU_E_NAME;
+		else if ((status = apply_perf_letter(parser, modifier, typed)) < 0)
+			return status;
 	}
-	if (modifier->value.at && p4pmu_modifier_value(parser, modifier, 1, &on))
+	if (name_levels(parser, modifier, levels))
 		return P4PMU_E_INVALID;
-	parser->levels_on |= on ? levels : 0;
-	parser->levels_off |= on ? 0 : levels;
-	if (parser->levels_on & parser->levels_off)
-		return p4pmu_contradiction(parser, modifier);
 	return precise && set_precision(parser, modifier->whole, precise) ? P4PMU_E_INVALID : 1;
 }
 
@@ -153,7 +154,18 @@ static int COLD apply_period(struct parser *parser, const struct modifier *modif
 	return 1;
 }
 
-static int apply_common(struct parser *parser, const struct modifier *modifier)
+/* libpfm4's precise=N. Its hw_smpl sets the same field. */
+static int COLD apply_precision(struct parser *parser, const struct modifier *modifier)
+{
+	uint64_t precise = 1;
+
+	if ((modifier->value.at && p4pmu_modifier_value(parser, modifier, MAX_PRECISE, &precise)) ||
+	    set_precision(parser, modifier->whole, (unsigned)precise))
+		return P4PMU_E_INVALID;
+	return 1;
+}
+
+static int NOINLINE apply_common(struct parser *parser, const struct modifier *modifier)
 {
 	int status = apply_letters(parser, modifier);
 
@@ -164,15 +176,40 @@ static int apply_common(struct parser *parser, const struct modifier *modifier)
 			return apply_flag(parser, modifier, flag_modifiers[i].flag);
 	if (token_is(modifier->key, "counter"))
 		return apply_pin(parser, modifier);
-	if (!token_is(modifier->key, "period"))
-		return p4pmu_unknown_modifier(parser, modifier->key);
-	return apply_period(parser, modifier);
+	if (token_is(modifier->key, "period"))
+		return apply_period(parser, modifier);
+	if (token_is(modifier->key, "excl"))
+		return apply_flag(parser, modifier, EVENT_EXCLUSIVE);
+	if (token_is(modifier->key, "precise") || token_is(modifier->key, "hw_smpl"))
+		return apply_precision(parser, modifier);
+	status = WITH_SPELLINGS ? p4pmu_apply_setting(parser, modifier) : 0;
+	return status ? status : p4pmu_unknown_modifier(parser, modifier->key);
+}
+
+/* Step towards the first ':', '.' or '=', eight bytes at a time. It may stop short of it. */
+static HOT_INLINE const char *skip_letters(const char *at, const char *end)
+{
+	uint64_t eight;
+
+	if (!BUILT_FOR_SPEED || end - at < 8)
+		return at;
+	for (const char *last = end - 8;; at = MIN(at + 8, last)) {
+		memcpy(&eight, at, sizeof eight);
+		/* Those three have bit 3 set and bit 6 clear, as no letter and few digits have. */
+		uint64_t hits = eight & ~eight >> 3 & 0x0808080808080808;
+
+		if (hits)
+			return BIG_ENDIAN_MACHINE ? at : at + lowest_bit(hits) / 8;
+		if (at == last)
+			return end;
+	}
 }
 
 /* A modifier ends at ':', or at a '.' that is not in its value. */
-static struct modifier next_modifier(struct token *rest)
+static HOT_INLINE struct modifier next_modifier(struct token *rest)
 {
-	const char *at = rest->at, *end = at + rest->length, *equals = NULL, *stop = at;
+	const char *at = rest->at, *end = at + rest->length, *equals = NULL;
+	const char *stop = skip_letters(at, end);
 
 	for (; stop < end && *stop != ':' && (*stop != '.' || equals); stop++)
 		if (*stop == '=' && !equals)
@@ -185,12 +222,18 @@ static struct modifier next_modifier(struct token *rest)
 				  token_trim(token_between(equals + 1, stop)) };
 }
 
+static struct modifier next_later_modifier(struct token *rest)
+{
+	return next_modifier(rest);
+}
+
 /* Which of two values would win is a guess, so neither does. */
-static int refuse_second_value(const struct parser *parser, const struct modifier *modifier,
-			       struct token rest)
+static int NOINLINE search_for_second_value(const struct parser *parser,
+					    const struct modifier *modifier, struct token rest,
+					    struct modifier (*next)(struct token *rest))
 {
 	while (rest.at) {
-		struct modifier later = next_modifier(&rest);
+		struct modifier later = next(&rest);
 
 		if (later.value.at && p4pmu_tokens_match(later.key, modifier->key) &&
 		    !p4pmu_tokens_match(later.value, modifier->value))
@@ -201,15 +244,34 @@ static int refuse_second_value(const struct parser *parser, const struct modifie
 	return 0;
 }
 
+static int find_second_value(const struct parser *parser, const struct modifier *modifier,
+			     struct token rest, struct modifier (*next)(struct token *rest))
+{
+	return rest.at ? search_for_second_value(parser, modifier, rest, next) : 0;
+}
+
+int p4pmu_refuse_second_value(const struct parser *parser, const struct modifier *modifier,
+			      struct token rest)
+{
+	if (modifier->value.at &&
+	    (find_second_value(parser, modifier, rest, next_later_modifier) ||
+	     (WITH_SPELLINGS &&
+	      find_second_value(parser, modifier, parser->terms, p4pmu_next_term)) ||
+	     find_second_value(parser, modifier, parser->behind, next_later_modifier) ||
+	     find_second_value(parser, modifier, parser->shared, next_later_modifier)))
+		return P4PMU_E_INVALID;
+	return 0;
+}
+
 /* As the family's modify(), behind a name that perf reads too. Its letters come before the family's
- * where only perf has such a name. A lone e stays edge. */
-static int modify_perf_name(struct parser *parser, const struct modifier *modifier)
+ * where only perf has such a name. A lone e stays edge, unless the tables only advise. */
+static int NOINLINE modify_perf_name(struct parser *parser, const struct modifier *modifier)
 {
 	struct event *event = parser->event;
 	bool is_run = is_perf_run(modifier);
 	bool lone = is_run && modifier->key.length == 1, edge = lone && modifier->key.at[0] == 'e';
 
-	if (is_run && !edge && parser->style == STYLE_PERF)
+	if (is_run && (!edge || is_advisory(event->pmu)) && parser->style == STYLE_PERF)
 		return 0;
 	int status = event->pmu->family->names->modify(parser, modifier);
 
@@ -220,30 +282,45 @@ static int modify_perf_name(struct parser *parser, const struct modifier *modifi
 	return status;
 }
 
-int p4pmu_parse_modifiers(struct parser *parser, struct token modifiers)
+static HOT_INLINE int apply_modifier(struct parser *parser, const struct modifier *modifier)
 {
 	struct event *event = parser->event;
+	char letter = modifier->key.length == 1 ? fold_case(modifier->key.at[0]) : 0;
+	int status = 0;
 
+	if (letter == 'u' || letter == 'k')
+		return name_levels(parser, modifier,
+				   letter == 'u' ? P4PMU_EXCLUDE_USER : P4PMU_EXCLUDE_KERNEL);
+	if ((event->flags & (EVENT_NATIVE | EVENT_LABELLED)) == EVENT_NATIVE)
+		status = parser->style == STYLE_FAMILY
+				 ? event->pmu->family->names->modify(parser, modifier)
+				 : modify_perf_name(parser, modifier);
+	if (status > 0) {
+		event->generic = 0;
+		event->flags &= (uint16_t)~EVENT_VERBATIM;
+	} else if (!status) {
+		status = apply_common(parser, modifier);
+	}
+	return MIN(status, 0);
+}
+
+int p4pmu_apply_modifier(struct parser *parser, const struct modifier *modifier)
+{
+	return apply_modifier(parser, modifier);
+}
+
+int p4pmu_parse_modifiers(struct parser *parser, struct token modifiers)
+{
 	while (modifiers.at) {
 		struct modifier modifier = next_modifier(&modifiers);
-		int status = 0;
+		int status;
 
 		if (!modifier.key.length)
 			return PARSE_FAIL(parser, modifier.whole, P4PMU_E_SYNTAX,
 					  "a mask or modifier is missing here; drop the extra ':'");
-		if (modifier.value.at)
-			status = refuse_second_value(parser, &modifier, modifiers);
-		if (!status && modifier.value.at)
-			status = refuse_second_value(parser, &modifier, parser->shared);
-		if (!status && event->flags & EVENT_NATIVE)
-			status = parser->style == STYLE_FAMILY
-					 ? event->pmu->family->names->modify(parser, &modifier)
-					 : modify_perf_name(parser, &modifier);
-		if (status > 0)
-			event->generic = 0;
-		else if (!status)
-			status = apply_common(parser, &modifier);
-		if (status < 0)
+		if ((modifier.value.at &&
+		     (status = p4pmu_refuse_second_value(parser, &modifier, modifiers))) ||
+		    (status = apply_modifier(parser, &modifier)))
 			return status;
 	}
 	return 0;
@@ -262,6 +339,32 @@ int p4pmu_parse_shared(struct parser *parser)
 	return status ? status : set_precision(parser, shared, own + parser->event->precise);
 }
 
+/* Whether Linux can count or sample it at one privilege level and not at another. */
+static bool has_levels(const struct event *event)
+{
+	if (event->type == TYPE_SOFTWARE)
+		return !happens_in_scheduler(event->type, event->config);
+	if (event->type > TYPE_BREAKPOINT)
+		return host_event_has(event, HOST_CORE | HOST_HAS_LEVELS);
+	return event->type != TYPE_TRACEPOINT;
+}
+
+void p4pmu_default_levels(struct parser *parser)
+{
+	uint32_t flags = parser->machine->flags;
+
+	if (!has_levels(parser->event))
+		return;
+	if (!parser->levels_on && !parser->levels_off && !(parser->event->flags & EVENT_EXCLUDES))
+		parser->levels_on =
+			(flags & P4PMU_MACHINE_USER_BY_DEFAULT ? P4PMU_EXCLUDE_USER : 0) |
+			(flags & P4PMU_MACHINE_KERNEL_BY_DEFAULT ? P4PMU_EXCLUDE_KERNEL : 0);
+	p4pmu_apply_levels(parser);
+	/* Without this, its canonical text would name no level, and read back as the default. */
+	if (!(parser->event->flags & EVENT_EXCLUDES))
+		parser->settings.flags |= SET_EVERY_LEVEL;
+}
+
 void p4pmu_apply_levels(struct parser *parser)
 {
 	enum { USER_AND_KERNEL = P4PMU_EXCLUDE_USER | P4PMU_EXCLUDE_KERNEL };
@@ -272,7 +375,7 @@ void p4pmu_apply_levels(struct parser *parser)
 	/* Where it is no level of its own, the hypervisor follows :u and :k. Only tables can tell
 	 * that, so any other event keeps the bits that perf gives its letters. */
 	if (!(event->pmu->traits & PMU_HYPERVISOR_LEVEL)) {
-		if (event->flags & EVENT_NATIVE)
+		if (event->flags & EVENT_NATIVE && !is_advisory(event->pmu))
 			excludes = excludes & USER_AND_KERNEL ? excludes | P4PMU_EXCLUDE_HV : 0;
 		else if (!parser->levels_on && excludes)
 			excludes |= P4PMU_EXCLUDE_HV;

@@ -34,7 +34,10 @@ const char *p4pmu_pmu_description(const struct p4pmu_pmu *pmu)
 int p4pmu_machine_import(struct p4pmu_machine *ours, const struct p4pmu_machine *theirs,
 			 struct p4pmu_error *why)
 {
-	enum { FLAGS = P4PMU_MACHINE_HT | P4PMU_MACHINE_UNPRIVILEGED | P4PMU_MACHINE_LBR_KNOWN };
+	enum {
+		FLAGS = P4PMU_MACHINE_HT | P4PMU_MACHINE_UNPRIVILEGED | P4PMU_MACHINE_LBR_KNOWN |
+			P4PMU_MACHINE_NO_PRECISE | PARSING_FLAGS
+	};
 
 	if (theirs && theirs->size == sizeof *ours)
 		*ours = *theirs;
@@ -76,21 +79,20 @@ int p4pmu_pmu_entry(const struct p4pmu_pmu *pmu, size_t index, struct p4pmu_entr
 	if (!pmu)
 		return P4PMU_E_ARGUMENT;
 	if (!generic_entry(pmu, &index, &ours) &&
-	    !(pmu->family && pmu->family->names->entry(pmu, index, &ours)))
+	    !(pmu->family && manual_of(pmu->family)->entry(pmu, index, &ours)))
 		return 0;
 	if (!ours.description)
 		ours.description = "";
 	return p4pmu_copy_out(entry, &ours, sizeof ours) ? P4PMU_E_ARGUMENT : 1;
 }
 
+bool p4pmu_pmu_has_alias(const struct p4pmu_pmu *pmu, struct token name)
+{
+	return pmu->aliases && has_word(p4pmu_token(pmu->aliases, LONGEST_STRING), name);
+}
+
 bool p4pmu_pmu_is_called(const struct p4pmu_pmu *pmu, struct token name)
 {
-	if (token_is(name, pmu->name))
-		return true;
-	if (!pmu->aliases)
-		return false;
-	for (struct token rest = p4pmu_token(pmu->aliases, LONGEST_STRING); rest.at;)
-		if (p4pmu_tokens_match(p4pmu_token_cut(&rest, ' '), name))
-			return true;
-	return false;
+	return token_is(name, pmu->name) || p4pmu_pmu_has_alias(pmu, name) ||
+	       (pmu->family && pmu->family->prefix && token_is(name, pmu->family->prefix));
 }

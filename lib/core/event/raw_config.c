@@ -13,13 +13,12 @@ static const struct term common_terms[] = {
 static bool all_hex(struct token digits)
 {
 	for (size_t i = 0; i < digits.length; i++)
-		if (!is_digit(digits.at[i]) &&
-		    (fold_case(digits.at[i]) < 'a' || fold_case(digits.at[i]) > 'f'))
+		if (!is_hex_digit(digits.at[i]))
 			return false;
 	return digits.length != 0;
 }
 
-static int read_raw(const struct parser *parser, struct token word, uint64_t *config)
+int p4pmu_read_raw_code(const struct parser *parser, struct token word, uint64_t *config)
 {
 	struct token digits = word;
 	bool marked = p4pmu_token_skip(&digits, "r");
@@ -65,39 +64,51 @@ static int find_term(const struct parser *parser, struct token name, const struc
 	return P4PMU_E_NAME;
 }
 
-static int read_terms(const struct parser *parser, struct token terms, uint64_t words[WORDS])
+static int set_field(const struct parser *parser, const struct modifier *modifier,
+		     const struct term *term, uint64_t words[WORDS])
+{
+	uint64_t most = UINT64_MAX >> (64 - bit_count(term->mask)), value;
+
+	/* As in perf, a term without a value is 1. */
+	if (p4pmu_modifier_value(parser, modifier, modifier->value.at ? most : 1, &value))
+		return P4PMU_E_INVALID;
+	uint64_t before = words[term->word] & term->mask, bits = spread_bits(value, term->mask);
+
+	if (before && before != bits)
+		return PARSE_FAIL(parser, modifier->whole, P4PMU_E_INVALID,
+				  "'%.*s' contradicts an earlier term; drop one of them",
+				  SHOW(modifier->whole));
+	words[term->word] |= bits;
+	return 0;
+}
+
+static int read_term(struct parser *parser, const struct modifier *modifier, uint64_t words[WORDS])
+{
+	const struct term *term;
+	uint64_t code = 0;
+	int status;
+
+	if (token_is(modifier->key, "name"))
+		return p4pmu_give_name((struct host_event *)parser->event, modifier->value,
+				       parser->why);
+	if (!modifier->value.at && (status = p4pmu_read_raw_code(parser, modifier->key, &code))) {
+		words[WORD_CONFIG] |= code;
+		return status;
+	}
+	if (p4pmu_is_setting(modifier->key))
+		return p4pmu_apply_setting(parser, modifier);
+	status = find_term(parser, modifier->key, &term);
+	return status ? status : set_field(parser, modifier, term, words);
+}
+
+static int read_terms(struct parser *parser, struct token terms, uint64_t words[WORDS])
 {
 	while (terms.at) {
-		struct modifier modifier = { .whole = p4pmu_token_cut(&terms, ',') };
-		const struct term *term;
-		uint64_t value;
-		int status;
+		const struct modifier modifier = p4pmu_next_term(&terms);
+		int status = read_term(parser, &modifier, words);
 
-		modifier.value = modifier.whole;
-		modifier.key = p4pmu_token_cut(&modifier.value, '=');
-		modifier.value = token_trim(modifier.value);
-		if (token_is(modifier.key, "name")) {
-			if (p4pmu_give_name((struct host_event *)parser->event, modifier.value,
-					    parser->why))
-				return P4PMU_E_LIMIT;
-			continue;
-		}
-		if (!modifier.value.at && (status = read_raw(parser, modifier.key, &value))) {
-			if (status < 0)
-				return status;
-			words[WORD_CONFIG] |= value;
-			continue;
-		}
-		if ((status = find_term(parser, modifier.key, &term)) ||
-		    (status = p4pmu_modifier_value(parser, &modifier,
-						   field_get(term->mask, term->mask), &value)))
+		if (status < 0)
 			return status;
-		uint64_t before = field_get(words[term->word], term->mask);
-		if (before && before != value)
-			return PARSE_FAIL(parser, modifier.whole, P4PMU_E_INVALID,
-					  "'%.*s' contradicts an earlier term; drop one of them",
-					  SHOW(modifier.whole));
-		words[term->word] = field_set(words[term->word], term->mask, value);
 	}
 	return 1;
 }
@@ -120,7 +131,7 @@ int p4pmu_parse_numbers(struct parser *parser, struct token *text, struct p4pmu_
 		struct token word = p4pmu_token_cut(&rest, ':');
 
 		rest = token_from(*text, word.at + word.length);
-		status = read_raw(parser, word, &words[WORD_CONFIG]);
+		status = p4pmu_read_raw_code(parser, word, &words[WORD_CONFIG]);
 	}
 	if (status <= 0)
 		return status;

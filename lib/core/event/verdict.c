@@ -10,13 +10,6 @@ const char *p4pmu_verdict_name(int verdict)
 	return (unsigned)verdict < ARRAY_SIZE(names) ? names[verdict] : "unknown";
 }
 
-int p4pmu_verdict_code(int verdict)
-{
-	if (verdict == P4PMU_LINUX_MISCOUNTS)
-		return P4PMU_E_MISCOUNT;
-	return verdict == P4PMU_LINUX_EACCES ? P4PMU_E_PERMISSION : P4PMU_E_UNSUPPORTED;
-}
-
 static bool opens(int verdict)
 {
 	return verdict == P4PMU_LINUX_OK || verdict == P4PMU_LINUX_MISCOUNTS;
@@ -131,9 +124,13 @@ int p4pmu_judge_event(const struct p4pmu_machine *machine, const struct event *e
 	unsigned count = 1 + p4pmu_helpers(event, helpers);
 	bool threads = machine->flags & P4PMU_MACHINE_HT;
 
+	bool helper_leads = count > 1 && event->pmu->family->placement->helper_leads;
+
 	for (unsigned i = 0; i < count; i++)
-		if (p4pmu_encode(i ? &helpers[i - 1] : event, &configs[i], why))
+		if (p4pmu_encode(i ? &helpers[i - 1] : event, &configs[i ^ helper_leads], why))
 			return P4PMU_LINUX_INEXPRESSIBLE;
+	if (host_event_has(event, HOST_ONE_KIND))
+		configs[0].config &= UINT32_MAX;
 	if (event->flags & EVENT_CASCADE ||
 	    (threads && event->flags & (EVENT_THREAD0 | EVENT_THREAD1)))
 		return VERDICT(why, P4PMU_LINUX_INEXPRESSIBLE,
@@ -146,7 +143,7 @@ int p4pmu_judge_event(const struct p4pmu_machine *machine, const struct event *e
 	}
 
 	/* The event's own refusal is the one that the user would meet first. */
-	int verdict = open_alone(machine, &configs[0], 0, why);
+	int verdict = open_alone(machine, &configs[helper_leads], 0, why);
 	if (!opens(verdict))
 		return verdict;
 	const struct family_linux *model = linux_model_of(machine->pmu);
@@ -166,13 +163,21 @@ int p4pmu_linux_verdict(const struct p4pmu_machine *machine, const struct p4pmu_
 
 	if (p4pmu_machine_import(&ours, machine, why))
 		return P4PMU_E_ARGUMENT;
-	if (!event || const_event_of(event)->pmu != ours.pmu)
+	const struct event *judged = const_event_of(event);
+
+	/* On a hybrid, it may be for another kind of core. */
+	if (judged && judged->pmu && judged->pmu != ours.pmu && is_advisory(judged->pmu) &&
+	    is_advisory(ours.pmu) && judged->pmu->family == ours.pmu->family) {
+		ours.pmu = judged->pmu;
+		ours.counters = 0;
+	}
+	if (!judged || !judged->pmu || judged->pmu != ours.pmu)
 		return FAIL(why, P4PMU_E_ARGUMENT,
 			    "give an event that was parsed for this machine");
-	const struct event *judged = const_event_of(event);
 	int verdict = p4pmu_judge_event(&ours, judged, why);
 
-	if (!verdict && judged->flags & EVENT_LABELLED && judged->type != TYPE_TRACEPOINT)
+	if (!verdict && (judged->flags & EVENT_LABELLED || judged->type > TYPE_RAW) &&
+	    judged->type != TYPE_TRACEPOINT)
 		return VERDICT(
 			why, P4PMU_LINUX_UNKNOWN,
 			"the driver of this PMU has rules of its own; open the event to find "

@@ -5,6 +5,7 @@
 struct subset {
 	struct plan_event *events[SOLVER_SLOTS];
 	unsigned count;
+	bool parts_fit;		  /* all smaller subsets are known to fit */
 	struct obstacle obstacle; /* NO_OBSTACLE if it is yet to be found */
 };
 
@@ -44,15 +45,36 @@ static void read_clash(const struct p4pmu_plan *plan, struct subset *clash)
 	SORT(plan_event, clash->events, clash->count, ASKED_BEFORE)
 }
 
+static bool has_rival(const struct subset *subset, const struct plan_event *event)
+{
+	for (unsigned i = 0; i < subset->count; i++)
+		if (subset->events[i] != event &&
+		    registers_overlap(&subset->events[i]->reach, &event->reach))
+			return true;
+	return false;
+}
+
+/* If all its parts fit, so does a subset in which one event is in nobody's way. */
+static bool surely_fits(const struct subset *subset)
+{
+	for (unsigned i = 0; BUILT_FOR_SPEED && subset->parts_fit && i < subset->count; i++)
+		if (!has_rival(subset, subset->events[i]))
+			return true;
+	return false;
+}
+
 /* Try every way to fill `trial` up to `size` from the candidates. Stops at the first failure. */
 static int try_subsets(struct solver *solver, struct subset *trial, unsigned size,
 		       struct plan_event *const *candidates, unsigned count)
 {
 	if (trial->count == size)
-		return solve_events(solver, trial->events, size);
+		return surely_fits(trial) ? 0 : solve_events(solver, trial->events, size);
 	for (unsigned i = 0; i + size <= count + trial->count; i++) {
 		/* One with the same placements as the last would give the same answers. */
 		if (i && candidates[i]->signature == candidates[i - 1]->signature)
+			continue;
+		/* It can join any smaller subset, and those are known to fit. */
+		if (candidates[i]->room >= size)
 			continue;
 		trial->events[trial->count++] = candidates[i];
 		int status = try_subsets(solver, trial, size, candidates + i + 1, count - i - 1);
@@ -84,10 +106,13 @@ static int shrink_within(struct p4pmu_plan *plan, struct plan_event **events, un
 		if (trial.count < best->count)
 			*best = trial;
 	}
+	if (BUILT_FOR_SPEED && from_below && best->count > 3)
+		p4pmu_find_room(&plan->solver, events, count);
 	while (fitting + 1 < best->count) {
 		unsigned size = from_below ? fitting + 1 : best->count - 1;
 
 		trial.count = 0;
+		trial.parts_fit = fitting && size == fitting + 1;
 		int status = try_subsets(&plan->solver, &trial, size, events, count);
 		if (status == P4PMU_E_GAVE_UP)
 			return status;
@@ -124,7 +149,7 @@ static uint64_t COLD better_pins(struct p4pmu_plan *plan, const struct subset *c
 static void COLD put_cure(struct p4pmu_plan *plan, const struct subset *clash, struct text *text)
 {
 	/* For perf, it is Linux that chooses the counters. */
-	for (unsigned i = clash->count; i-- && plan->request.target != P4PMU_TARGET_PERF;) {
+	for (unsigned i = clash->count; i-- && !is_for_perf(&plan->request);) {
 		struct event *event = &clash->events[i]->slots->event;
 		uint64_t better = event->pin ? better_pins(plan, clash, clash->events[i]) : 0;
 

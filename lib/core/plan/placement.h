@@ -14,7 +14,7 @@ enum {
 	MAX_CLAIMS = 12, /* the most that any model makes; tests/core/test_family.c checks it */
 	MAX_CHOICES = 64,
 	MAX_CASCADES = 8,
-	MAX_PASS_SLOTS = 18, /* no PMU has more counters */
+	MAX_PASS_SLOTS = 22, /* no PMU has more counters */
 };
 
 /* The private contents of struct p4pmu_registers. Counters go by their public numbers. */
@@ -46,6 +46,9 @@ static inline void merge_registers(struct register_set *into, const struct regis
 	into->resources[1] |= from->resources[1];
 }
 
+/* A plan flag of the perf backend's: the running kernel will judge, so Linux's model must not. */
+enum { PLAN_UNJUDGED = 1 << 30 };
+
 /* What holds for a whole plan. */
 struct request {
 	struct p4pmu_machine machine;
@@ -56,6 +59,11 @@ struct request {
 	uint32_t flags;		 /* enum p4pmu_plan_flag */
 	unsigned sent, received; /* the links on which any event sends, and receives */
 };
+
+static ALWAYS_INLINE bool is_for_perf(const struct request *request)
+{
+	return WITH_LINUX_MODEL && request->target == P4PMU_TARGET_PERF;
+}
 
 /* An event or a helper in a plan. With P4PMU_BRANCH_COUNTERS, EVENT_LOGS is already set. */
 struct slot {
@@ -79,6 +87,7 @@ struct slot {
 
 struct placement {
 	uint64_t counters; /* any one will do; the solver applies reservations and counter= */
+	uint64_t partner;  /* a further counter that goes with it, and that its claims keep free */
 	unsigned claims;
 	uint8_t resource[MAX_CLAIMS]; /* the earlier of two clashing claims is the one reported */
 	uint64_t value[MAX_CLAIMS];

@@ -22,7 +22,10 @@ static int read_request(struct p4pmu_plan *plan, const struct p4pmu_machine *mac
 			const struct p4pmu_plan_options *given, unsigned *threads,
 			struct p4pmu_error *why)
 {
-	enum { FLAGS = P4PMU_PLAN_SPLIT | P4PMU_PLAN_ALLOW_COUNTER1 | P4PMU_PLAN_NO_ALIAS };
+	enum {
+		FLAGS = P4PMU_PLAN_SPLIT | P4PMU_PLAN_ALLOW_COUNTER1 | P4PMU_PLAN_NO_ALIAS |
+			PLAN_UNJUDGED
+	};
 	struct request *request = &plan->request;
 	struct p4pmu_plan_options options;
 
@@ -33,6 +36,11 @@ static int read_request(struct p4pmu_plan *plan, const struct p4pmu_machine *mac
 		return FAIL(why, P4PMU_E_ARGUMENT,
 			    "the plan's target or flags are unknown to libp4pmu %s; upgrade it",
 			    P4PMU_VERSION);
+	if (!WITH_LINUX_MODEL && options.target == P4PMU_TARGET_PERF)
+		return FAIL(
+			why, P4PMU_E_UNSUPPORTED,
+			"this libp4pmu was built without its model of Linux; build it with that "
+			"part, or use another target");
 	if (!request->machine.pmu->family)
 		return FAIL(why, P4PMU_E_UNSUPPORTED,
 			    "there are no tables to plan with for this processor; choose a PMU "
@@ -107,7 +115,7 @@ static bool listed_before(const struct slot *a, const struct slot *b)
 static void order_slots(struct p4pmu_plan *plan)
 {
 	const struct request *request = &plan->request;
-	bool ranked = request->target == P4PMU_TARGET_PERF && request->placer->open_rank;
+	bool ranked = is_for_perf(request) && request->placer->open_rank;
 
 	for (unsigned i = 0; i < plan->slot_count; i++) {
 		struct slot *slot = plan->order[i] = &plan->slots[i];
@@ -129,66 +137,6 @@ void p4pmu_resolve(const struct request *request, const struct slot *slot,
 					 .counter_name = family->counter_name(slot->counter) };
 	event_export(&resolved->event, &slot->event);
 	family->resolve(request, slot, resolved);
-}
-
-/* Have a pass judged as one group on every thread. `outcomes` are left as on thread 0. */
-static int judge_pass(const struct request *request, struct slot *const *slots, unsigned count,
-		      struct p4pmu_outcome *outcomes, struct p4pmu_error *why)
-{
-	struct p4pmu_config configs[MAX_PASS_SLOTS];
-	struct p4pmu_slot resolved;
-	bool logs = false;
-	int status;
-
-	for (unsigned i = 0; i < count; i++) {
-		p4pmu_resolve(request, slots[i], &resolved);
-		if ((status = p4pmu_encode(event_of(&resolved.event), &configs[i], why)))
-			return status;
-		logs |= configs[i].branch_filter != 0;
-	}
-	/* The leader samples the branch stack, for the whole group. */
-	if (count && (request->branch_filter || logs)) {
-		configs[0].branch_filter |=
-			request->branch_filter ? request->branch_filter & ~P4PMU_BRANCH_COUNTERS
-					       : P4PMU_BRANCH_ANY;
-		configs[0].flags |= P4PMU_CONFIG_SAMPLES;
-	}
-	for (int thread = !!(request->machine.flags & P4PMU_MACHINE_HT); thread >= 0; thread--)
-		if ((status = p4pmu_linux_group(&request->machine, configs, count, (unsigned)thread,
-						outcomes, why)))
-			return p4pmu_verdict_code(status);
-	return 0;
-}
-
-/* Linux picks the counters itself, so a plan for it shows those that the model of Linux picks. */
-static int use_linux_counters(const struct p4pmu_plan *plan, struct p4pmu_error *why)
-{
-	const struct request *request = &plan->request;
-	struct slot **end = plan->order + plan->slot_count;
-	struct p4pmu_outcome outcomes[MAX_PASS_SLOTS];
-	unsigned count;
-
-	for (struct slot **slots = plan->order; slots < end; slots += count) {
-		for (count = 1; slots + count < end && slots[count]->pass == slots[0]->pass;)
-			count++;
-		int status = judge_pass(request, slots, count, outcomes, why);
-		if (status)
-			return status;
-		/* The model knows no reserved counters, so then the solver's are nearer. */
-		if (request->reserved.counters || !linux_model_of(request->machine.pmu))
-			continue;
-		for (unsigned i = 0; i < count; i++) {
-			if (slots[i]->event.pin && slots[i]->counter != outcomes[i].counter)
-				return FAIL(
-					why, P4PMU_E_UNSUPPORTED,
-					"%s: Linux picks the counter itself, and would give it %d; "
-					"drop the pin, or use the msr backend",
-					p4pmu_short_name(&slots[i]->event).text,
-					(int)outcomes[i].counter);
-			slots[i]->counter = (uint8_t)outcomes[i].counter;
-		}
-	}
-	return 0;
 }
 
 int p4pmu_plan_build(struct p4pmu_plan **result, void *memory, size_t size,
@@ -215,7 +163,8 @@ int p4pmu_plan_build(struct p4pmu_plan **result, void *memory, size_t size,
 	if ((status = p4pmu_add_events(plan, events, threads, why)) || (status = assign(plan, why)))
 		return status;
 	order_slots(plan);
-	if (plan->request.target == P4PMU_TARGET_PERF && (status = use_linux_counters(plan, why)))
+	if (WITH_LINUX_MODEL && is_judged(&plan->request) &&
+	    (status = p4pmu_use_linux_counters(plan, why)))
 		return status;
 	*result = plan;
 	return 0;

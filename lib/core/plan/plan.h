@@ -8,9 +8,12 @@
 struct plan_event {
 	struct slot *slots; /* its own, then its helpers' */
 	uint8_t slot_count;
+	uint8_t room; /* it fits beside any fewer events than this; see p4pmu_find_room() */
 	struct plan_event *provider; /* an event asked for that does its helper's job, or NULL */
+	struct settings settings;
 	/* Set by p4pmu_find_reach(). */
 	struct register_set reach; /* every register that any of its placements wants */
+	uint64_t helper_counters;  /* those of its reach that a helper wants */
 	uint64_t signature;	   /* equal for events with the same placements */
 	/* For passes.c. A bundle is a list of events, and the first stands for all of them. */
 	struct plan_event *bundle, *next_in_bundle;
@@ -30,6 +33,11 @@ struct p4pmu_plan {
 	struct plan_event **queue;	   /* scratch: events in some order */
 	struct plan_event **first_in_pass; /* scratch: each pass's list of bundles */
 };
+
+static inline bool is_judged(const struct request *request)
+{
+	return is_for_perf(request) && !(request->flags & PLAN_UNJUDGED);
+}
 
 /* Give the next search its own work limit. */
 static inline void renew_budget(struct p4pmu_plan *plan)
@@ -74,11 +82,17 @@ void p4pmu_find_reach(const struct request *request, struct plan_event *event);
  * they come with the narrowest choice of counters first, and equal signatures together. */
 unsigned p4pmu_gather_component(struct plan_event **events, unsigned count);
 
+/* Set the room of each event of a component. */
+void p4pmu_find_room(struct solver *solver, struct plan_event *const *events, unsigned count);
+
 /* The solver has just failed on the first `count` events of the queue: say why. */
 int p4pmu_explain_conflict(struct p4pmu_plan *plan, unsigned count, struct p4pmu_error *why);
 
 /* Give every slot a pass and a counter, in as few passes as can be found. */
 int p4pmu_split(struct p4pmu_plan *plan, struct p4pmu_error *why) COLD;
+
+/* Linux picks the counters itself, so a plan for it shows those that the model of Linux picks. */
+int p4pmu_use_linux_counters(const struct p4pmu_plan *plan, struct p4pmu_error *why);
 
 /* Collect the slots of one pass and list its writes. Returns how many, or P4PMU_E_LIMIT. */
 int p4pmu_load_pass(const struct p4pmu_plan *plan, unsigned number, struct pass *pass,

@@ -10,7 +10,7 @@ int p4pmu_plan_describe(const struct p4pmu_plan *plan, struct p4pmu_plan_info *i
 		return P4PMU_E_ARGUMENT;
 	for (const struct slot *slot = plan->slots; slot < plan->slots + plan->slot_count; slot++) {
 		p4pmu_place(&plan->request, slot, slot->choice, &placement);
-		used.counters |= BIT(slot->counter);
+		used.counters |= BIT(slot->counter) | placement.partner;
 		for (unsigned i = 0; i < placement.claims; i++)
 			if (placement.value[i] && placement.resource[i] < FIRST_PRIVATE_RESOURCE)
 				add_resource(&used, placement.resource[i]);
@@ -31,7 +31,14 @@ int p4pmu_plan_slot(const struct p4pmu_plan *plan, size_t index, struct p4pmu_sl
 		return P4PMU_E_ARGUMENT;
 	if (index >= plan->slot_count)
 		return 0;
-	p4pmu_resolve(&plan->request, plan->order[index], &ours);
+	const struct slot *slot = plan->order[index];
+	struct settings settings = plan->events[slot->index].settings;
+
+	/* A helper runs where its event does, and takes no samples. */
+	if (slot->helper)
+		settings = (struct settings){ .flags = settings.flags & SET_GUEST_AND_HOST };
+	p4pmu_resolve(&plan->request, slot, &ours);
+	p4pmu_keep_settings((struct host_event *)&ours.event, &settings);
 	return p4pmu_copy_out(resolved, &ours, sizeof ours) ? P4PMU_E_ARGUMENT : 1;
 }
 
@@ -56,7 +63,7 @@ int p4pmu_load_pass(const struct p4pmu_plan *plan, unsigned number, struct pass 
 int p4pmu_plan_writes(const struct p4pmu_plan *plan, unsigned number,
 		      struct p4pmu_write list[P4PMU_MAX_WRITES])
 {
-	if (!plan || !list || number >= plan->passes || plan->request.target == P4PMU_TARGET_PERF)
+	if (!plan || !list || number >= plan->passes || is_for_perf(&plan->request))
 		return P4PMU_E_ARGUMENT;
 	if (!driver_of(plan->request.machine.pmu))
 		return P4PMU_E_UNSUPPORTED;

@@ -19,10 +19,42 @@ static struct plan_event *find_provider(const struct p4pmu_plan *plan,
 	return NULL;
 }
 
+static bool can_lead(const struct event *event, const struct event *helper)
+{
+	return event->config == helper->config &&
+	       !((event->flags ^ helper->flags) & EVENT_EXCLUDES);
+}
+
+/* Find the event that is, or has brought, the leader that event `index` needs. A leader serves each
+ * config once, so a repeat brings another. */
+static struct plan_event *COLD find_leader(const struct p4pmu_plan *plan,
+					   const struct p4pmu_event *events, unsigned index,
+					   const struct event *helper)
+{
+	struct plan_event *leader = NULL;
+
+	for (unsigned i = 0; i < plan->event_count && (i < index || !leader); i++) {
+		const struct event *event = const_event_of(&events[i]);
+		struct plan_event *other = &plan->events[i];
+
+		if (can_lead(i < index && other->slot_count > 1 ? &other->slots[1].event : event,
+			     helper))
+			leader = other;
+		if (i < index && event->config == const_event_of(&events[index])->config &&
+		    (other == leader || other->provider == leader))
+			leader = NULL;
+	}
+	for (unsigned i = 0; leader && i < index; i++)
+		if (plan->events[i].provider == leader &&
+		    const_event_of(&events[i])->config == const_event_of(&events[index])->config)
+			return NULL;
+	return leader;
+}
+
 static void add_slots(struct p4pmu_plan *plan, const struct p4pmu_event *events, unsigned index,
 		      unsigned threads)
 {
-	const struct event *event = const_event_of(&events[index]);
+	const struct event view = family_view(const_event_of(&events[index])), *event = &view;
 	struct event helpers[P4PMU_MAX_HELPERS];
 	struct plan_event *added = plan->queue[index] = &plan->events[index];
 	unsigned tied = (unsigned)field_get(event->flags, EVENT_THREAD0 | EVENT_THREAD1);
@@ -30,7 +62,11 @@ static void add_slots(struct p4pmu_plan *plan, const struct p4pmu_event *events,
 
 	if (plan->request.placer->links)
 		plan->request.placer->links(event, &plan->request.sent, &plan->request.received);
-	added->provider = helper_count == 1 ? find_provider(plan, events, helpers) : NULL;
+	added->provider = helper_count != 1 ? NULL
+			  : plan->request.placer->helper_leads
+				  ? find_leader(plan, events, index, helpers)
+				  : find_provider(plan, events, helpers);
+	added->settings = settings_of(&events[index]);
 	added->slots = &plan->slots[plan->slot_count];
 	added->slot_count = (uint8_t)(added->provider ? 1 : 1 + helper_count);
 	for (unsigned i = 0; i < added->slot_count; i++) {
@@ -96,16 +132,23 @@ static int admit(const struct request *request, const struct plan_event *event, 
 {
 	int status = 0;
 
-	if (request->target == P4PMU_TARGET_PERF) {
+	if (WITH_LINUX_MODEL && is_judged(request)) {
 		if ((status = p4pmu_judge_event(&request->machine, &event->slots->event, why)))
 			return p4pmu_verdict_code(status);
 		if (event->slots->event.pin && !linux_model_of(request->machine.pmu))
 			return FAIL(why, P4PMU_E_UNSUPPORTED,
 				    "Linux picks the counter itself; drop counter=");
-	} else if (request->target != P4PMU_TARGET_CORE && event->slots->threads != threads) {
+	} else if (request->target != P4PMU_TARGET_CORE && !is_for_perf(request) &&
+		   event->slots->threads != threads) {
 		return FAIL(why, P4PMU_E_INVALID,
 			    "it is tied to another thread than the target; use the target core");
 	}
+	if (WITH_SPELLINGS && !is_for_perf(request) &&
+	    (event->settings.flags & SET_NO_HOST || event->settings.frequency))
+		return FAIL(
+			why, P4PMU_E_UNSUPPORTED,
+			"only Linux can count guests alone, or keep to a frequency; drop :G and "
+			"freq=, or count it through perf");
 	for (unsigned i = 0; i < event->slot_count && !status; i++)
 		status = request->placer->admit(request, &event->slots[i], why);
 	return status;
@@ -127,7 +170,7 @@ int p4pmu_add_events(struct p4pmu_plan *plan, const struct p4pmu_event *events, 
 		if (event->pmu != plan->request.machine.pmu)
 			return FAIL(why, P4PMU_E_ARGUMENT,
 				    "event %u was not parsed for this machine; parse it again", i);
-		if (event->flags & EVENT_NATIVE) {
+		if (event->flags & EVENT_NATIVE || host_event_has(event, HOST_CORE)) {
 			add_slots(plan, events, i, threads);
 			if (all_log)
 				plan->events[i].slots->event.flags |=

@@ -22,7 +22,7 @@ static uint64_t pinned_counters(const struct slot *slot)
 static unsigned ask_family(const struct request *request, const struct slot *slot, unsigned choice,
 			   struct placement *placement)
 {
-	placement->counters = placement->claims = 0;
+	placement->counters = placement->partner = placement->claims = 0;
 	return request->placer->place(request, slot, choice, placement);
 }
 

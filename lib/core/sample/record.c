@@ -6,6 +6,12 @@
 #include "core/base/perf_attr.h"
 
 enum { SMALLEST_ATTR = 64, BRANCH_WORDS = 3, DEFAULT_LOG_WIDTH = 2 };
+/* Where an attr has sample_regs_user. */
+enum { REGISTER_MASK_OFFSET = 80 };
+/* The word before a sample's registers. */
+enum { NO_REGISTERS, REGISTERS_32, REGISTERS_64 };
+
+#define ATTR_BUILD_ID BIT_FIELD(34, 1)
 
 /* The last word of a struct perf_branch_entry. */
 #define ENTRY_MISPREDICTED BIT_FIELD(0, 1)
@@ -48,7 +54,12 @@ int p4pmu_record_layout_init(struct record_layout *layout, const struct p4pmu_ri
 		.has_top = attr.branch_sample_type & P4PMU_BRANCH_HW_INDEX,
 		.logged = (uint8_t)(source->logged ? source->logged : logs),
 		.log_width = (uint8_t)width,
+		.late_parts = attr.sample_type & LATE_PARTS,
+		.has_build_ids = attr.flags & ATTR_BUILD_ID,
 	};
+	if (source->attr_size >= REGISTER_MASK_OFFSET + sizeof layout->register_mask)
+		memcpy(&layout->register_mask, (const char *)source->attr + REGISTER_MASK_OFFSET,
+		       sizeof layout->register_mask);
 	return 0;
 }
 
@@ -66,7 +77,8 @@ struct list {
 /* The parts of a sample whose size varies. */
 struct variable_parts {
 	struct list values, chain, branches;
-	const record_word *times, *top;
+	const record_word *times, *top, *raw;
+	struct cursor rest; /* the LATE_PARTS */
 };
 
 static bool skip(struct cursor *cursor, size_t words)
@@ -111,12 +123,13 @@ static bool take_values(const struct record_layout *layout, struct cursor *curso
 	return skip(cursor, times + value_words(layout));
 }
 
-static bool skip_raw(struct cursor *cursor)
+static bool take_raw(struct cursor *cursor, struct variable_parts *found)
 {
 	uint32_t bytes;
 
 	if (!cursor->left)
 		return false;
+	found->raw = cursor->at;
 	memcpy(&bytes, cursor->at, sizeof bytes);
 	return skip(cursor, (size_t)(((uint64_t)bytes + sizeof bytes + 7) / 8));
 }
@@ -138,11 +151,14 @@ static ALWAYS_INLINE bool locate(const struct record_layout *layout, const recor
 	struct cursor cursor = { words, length / 8 };
 
 	*found = (struct variable_parts){ 0 };
-	return skip(&cursor, layout->fixed_words) &&
-	       (!(layout->parts & PART_VALUES) || take_values(layout, &cursor, found)) &&
-	       (!(layout->parts & PART_CHAIN) || take_list(&cursor, 0, 1, &found->chain)) &&
-	       (!(layout->parts & PART_RAW) || skip_raw(&cursor)) &&
-	       (!(layout->parts & PART_BRANCHES) || take_branches(layout, &cursor, found));
+	bool fits = skip(&cursor, layout->fixed_words) &&
+		    (!(layout->parts & PART_VALUES) || take_values(layout, &cursor, found)) &&
+		    (!(layout->parts & PART_CHAIN) || take_list(&cursor, 0, 1, &found->chain)) &&
+		    (!(layout->parts & PART_RAW) || take_raw(&cursor, found)) &&
+		    (!(layout->parts & PART_BRANCHES) || take_branches(layout, &cursor, found));
+
+	found->rest = cursor;
+	return fits;
 }
 
 /* The words that we read behind the header of a record that is not a sample. */
@@ -192,7 +208,7 @@ bool p4pmu_record_decode(const struct record_layout *layout, const record_word *
 
 static ALWAYS_INLINE bool locate_in(const struct p4pmu_record *record, struct variable_parts *found)
 {
-	return record && record->type == P4PMU_RECORD_SAMPLE && record->layout &&
+	return record_has_type(record, P4PMU_RECORD_SAMPLE) &&
 	       locate(record->layout, record->bytes, record->length, found);
 }
 
@@ -283,4 +299,77 @@ int p4pmu_record_branches(const struct p4pmu_record *record, struct p4pmu_branch
 			decode_log(layout, logs[i], &branches[i]);
 	}
 	return (int)count;
+}
+
+static bool take_word(struct cursor *cursor, uint64_t *word)
+{
+	if (cursor->left)
+		*word = *cursor->at;
+	return skip(cursor, 1);
+}
+
+static bool take_registers(struct cursor *cursor, uint64_t mask, struct p4pmu_sample *sample)
+{
+	uint64_t kind;
+
+	if (!take_word(cursor, &kind) || kind > REGISTERS_64)
+		return false;
+	if (kind == NO_REGISTERS)
+		return true;
+	sample->register_bits = kind == REGISTERS_32 ? 32 : 64;
+	sample->register_mask = mask;
+	sample->registers = cursor->at;
+	return skip(cursor, bit_count(mask));
+}
+
+/* The size of the room, and unless that is 0 the room and how much of it Linux could fill. */
+static bool take_stack(struct cursor *cursor, struct p4pmu_sample *sample)
+{
+	uint64_t room, filled;
+
+	if (!take_word(cursor, &room) || room % 8 || room / 8 > cursor->left)
+		return false;
+	if (!room)
+		return true;
+
+	const record_word *stack = cursor->at;
+
+	if (!skip(cursor, (size_t)(room / 8)) || !take_word(cursor, &filled) || filled > room)
+		return false;
+	sample->stack = filled ? stack : NULL;
+	sample->stack_size = (size_t)filled;
+	return true;
+}
+
+static bool take_late_parts(const struct record_layout *layout, struct cursor *cursor,
+			    struct p4pmu_sample *sample)
+{
+	const uint32_t parts = layout->late_parts;
+
+	if ((parts & PART_REGISTERS && !take_registers(cursor, layout->register_mask, sample)) ||
+	    (parts & PART_STACK && !take_stack(cursor, sample)) ||
+	    (parts & (PART_WEIGHT | PART_WEIGHTS) && !take_word(cursor, &sample->weight)))
+		return false;
+	if (parts & PART_WEIGHTS) {
+		sample->weight3 = (uint16_t)(sample->weight >> 48);
+		sample->weight2 = (uint16_t)(sample->weight >> 32);
+		sample->weight &= UINT32_MAX;
+	}
+	return !(parts & PART_DATA_SOURCE) || take_word(cursor, &sample->data_source);
+}
+
+int p4pmu_record_sample(const struct p4pmu_record *record, struct p4pmu_sample *sample)
+{
+	struct p4pmu_sample ours = { 0 };
+	struct variable_parts found;
+
+	if (!locate_in(record, &found))
+		return 0;
+	if (!take_late_parts(record->layout, &found.rest, &ours))
+		return P4PMU_E_CORRUPT;
+	if (found.raw) {
+		memcpy(&ours.raw_size, found.raw, sizeof ours.raw_size);
+		ours.raw = (const char *)found.raw + sizeof ours.raw_size;
+	}
+	return p4pmu_copy_out(sample, &ours, sizeof ours) < 0 ? P4PMU_E_ARGUMENT : 1;
 }

@@ -22,12 +22,19 @@ enum sample_part {
 	PART_STREAM = 1 << 9,
 	PART_RAW = 1 << 10,
 	PART_BRANCHES = 1 << 11,
+	PART_REGISTERS = 1 << 12,
+	PART_STACK = 1 << 13,
+	PART_WEIGHT = 1 << 14,
+	PART_DATA_SOURCE = 1 << 15,
 	PART_IDENTIFIER = 1 << 16,
+	PART_WEIGHTS = 1 << 24, /* three, in the word of PART_WEIGHT */
 
 	/* One word each. Other records end with the TRAILER_PARTS, if the event asks for it. */
 	TRAILER_PARTS = PART_TID | PART_TIME | PART_ID | PART_STREAM | PART_CPU | PART_IDENTIFIER,
 	FIXED_PARTS = TRAILER_PARTS | PART_IP | PART_ADDRESS | PART_PERIOD,
 	VARIABLE_PARTS = PART_VALUES | PART_CHAIN | PART_RAW | PART_BRANCHES,
+	/* They follow the branches, and are looked at only when the caller asks for them. */
+	LATE_PARTS = PART_REGISTERS | PART_STACK | PART_WEIGHT | PART_WEIGHTS | PART_DATA_SOURCE,
 };
 
 enum read_part {
@@ -46,7 +53,7 @@ struct record_header {
 
 struct MAY_ALIAS record_layout {
 	uint64_t period;      /* of a sample that states none */
-	uint32_t parts;	      /* enum sample_part; what follows the branches is not decoded */
+	uint32_t parts;	      /* enum sample_part, without the LATE_PARTS */
 	uint32_t trailer;     /* the parts at the end of other records */
 	uint32_t fixed_words; /* of a sample, with its header */
 	uint32_t read_parts;  /* enum read_part */
@@ -56,6 +63,9 @@ struct MAY_ALIAS record_layout {
 	/* Where Linux puts each of the `values` values that the caller asked for, or NULL. */
 	const uint16_t *value_places;
 	uint32_t values;
+	uint32_t late_parts;
+	uint64_t register_mask;
+	bool has_build_ids;
 };
 
 int p4pmu_record_layout_init(struct record_layout *layout, const struct p4pmu_ring_source *source,
@@ -64,6 +74,11 @@ int p4pmu_record_layout_init(struct record_layout *layout, const struct p4pmu_ri
 /* Decode any record, whose stated length is known to be there. False if its parts overrun it. */
 bool p4pmu_record_decode(const struct record_layout *layout, const record_word *words,
 			 struct p4pmu_record *record);
+
+static inline bool record_has_type(const struct p4pmu_record *record, enum p4pmu_record_type type)
+{
+	return record && record->type == type && record->layout;
+}
 
 static inline struct record_header header_of(const record_word *words)
 {

@@ -1,9 +1,7 @@
-/* What a packed config means. What the hardware does not define is an error; what is merely odd is
- * a warning. */
+/* What a packed config means. What the hardware does not define is an error. */
 #include "pmu/netburst/netburst.h"
 
-enum { LEAST_PERIOD = 2, LEAST_SAFE_PERIOD = 9 };
-enum { DRDY_BOTH = 0x06, DBSY_BOTH = 0x30 }; /* FSB_data_activity's OWN and OTHER masks */
+enum { LEAST_PERIOD = 2 };
 
 /* Linux 6.12's arch/x86/events/intel/p4.c. */
 static bool map_generic(uint32_t type, uint64_t config, struct event *event)
@@ -53,7 +51,7 @@ static const char *find_config_fault(const struct event *event)
 	return NULL;
 }
 
-static int decode(struct parser *parser)
+static int COLD decode(struct parser *parser)
 {
 	/* What libpfm4 and Linux put into a config of their own accord. */
 	const uint64_t usual = CONFIG_ALIASABLE | CCCR_ENABLE | CCCR_ESCR_SELECT | CCCR_PMI_T0 |
@@ -82,9 +80,9 @@ static int decode(struct parser *parser)
 
 static void append_masks(const struct row *row, unsigned bits, struct p4pmu_error *why)
 {
-	for (const struct mask *mask = row->masks; mask->name; mask++)
+	for (const struct mask *mask = masks_of(row); mask->name; mask++)
 		if (bits >> mask->bit & 1)
-			p4pmu_error_append(why, " %s (bit %d)", mask->name, mask->bit);
+			p4pmu_error_append(why, " %s (bit %d)", text_at(mask->name), mask->bit);
 }
 
 static int default_mask(struct parser *parser)
@@ -92,14 +90,15 @@ static int default_mask(struct parser *parser)
 	struct event *event = parser->event;
 	const struct row *row = row_of(event);
 
-	if (bit_count(row->defined) == 1)
+	if (!(row->defined & (row->defined - 1)))
 		event->config |= PACK(0, row->defined);
 	else if (event->row == REPLAY_EVENT && replay_of(event))
 		event->config |= PACK(0, 0x1);
 	if (mask_of(event) || row->flags & MASK_IS_CODE)
 		return 0;
 	(void)PARSE_FAIL(parser, parser->whole, P4PMU_E_INVALID,
-			 "%s counts nothing without a mask; add one or more of", row->name);
+			 "%s counts nothing without a mask; add one or more of",
+			 text_at(row->name));
 	append_masks(row, row->defined, parser->why);
 	return P4PMU_E_INVALID;
 }
@@ -114,11 +113,11 @@ static int COLD refuse_mask(const struct parser *parser, unsigned undefined)
 		p4pmu_error_append(parser->why,
 				   " of %s is only in an appendix of Intel's manual, not in the "
 				   "event's definition; add :unverified to count it all the same",
-				   row->name);
+				   text_at(row->name));
 		return P4PMU_E_INVALID;
 	}
 	(void)PARSE_FAIL(parser, parser->whole, P4PMU_E_INVALID, "%s does not define mask",
-			 row->name);
+			 text_at(row->name));
 	for (unsigned bits = undefined; bits; bits &= bits - 1)
 		p4pmu_error_append(parser->why, "%s bit %u", bits == undefined ? "" : ",",
 				   lowest_bit(bits));
@@ -174,81 +173,13 @@ static int finish(struct parser *parser)
 		return PARSE_FAIL(parser, parser->whole, P4PMU_E_INVALID,
 				  "no ESCR of %s is wired to counter %d; drop counter=, "
 				  "and let a plan choose",
-				  row->name, event->pin - 1);
+				  text_at(row->name), event->pin - 1);
 	return 0;
 }
 
-static void COLD warn(const struct p4pmu_machine *machine, const struct event *event,
-		      struct text *text)
+static bool counts_both_threads(const struct event *event)
 {
-	const struct row *row = row_of(event);
-	uint64_t filter = event->config & CCCR_FILTER;
-	unsigned key = event->row, mask = mask_of(event);
-	bool always = counts_every_cycle(filter), by_hand = !always && !event->subtype;
-	bool one_level = event->flags & EVENT_EXCLUDES;
-	bool entries = key == IOQ_ACTIVE_ENTRIES || key == BSQ_ACTIVE_ENTRIES;
-	const struct {
-		bool applies;
-		const char *finding;
-	} findings[] = {
-		{ event->extra & EXTRA_HALF_EMPTY,
-		  "the upper half of this config is empty; if it is a register's value, write "
-		  "CCCR/ESCR@counter" },
-		{ event->extra & EXTRA_IGNORED_LEVELS,
-		  "the config's own user and kernel bits are ignored, as in Linux; use :u or :k" },
-		{ event->extra & EXTRA_IGNORED_BITS,
-		  "the config has bits that do nothing here, and they were dropped" },
-		{ !mask && !always && !(row->flags & MASK_IS_CODE),
-		  "it can count nothing: the mask is empty" },
-		{ (filter & CCCR_ALWAYS) == (CCCR_COMPARE | CCCR_THRESHOLD),
-		  "it can count nothing: the input never exceeds a threshold of 15" },
-		{ always && filter & CCCR_EDGE,
-		  "it can count next to nothing: a condition that always holds has no edges" },
-		{ always && (one_level || event->flags & (EVENT_THREAD0 | EVENT_THREAD1)),
-		  "cmpl with thr=15 counts every cycle of the core, in user and kernel mode "
-		  "alike" },
-		{ filter && !(filter & CCCR_COMPARE),
-		  "edge, cmpl and thr do nothing while compare is off" },
-		{ key == UOP_TYPE && by_hand, "it can count nothing itself, and only tags; "
-					      "memory_loads and memory_stores count" },
-		{ key == FRONT_END_EVENT && by_hand,
-		  "it counts only what a uop_type event tags, and else nothing; memory_loads "
-		  "brings its own" },
-		{ key == EXECUTION_EVENT && by_hand,
-		  "it counts only what a TAGn event tags, and else nothing; recipes such as "
-		  "packed_SP_retired bring their own" },
-		{ key == REPLAY_EVENT && !always && !replay_of(event),
-		  "it can count nothing without a metric such as L1_LD_MISS; under Linux it "
-		  "inherits the last one used" },
-		{ key != REPLAY_EVENT && replay_of(event),
-		  "a replay metric does nothing for any event but replay_event" },
-		{ event->extra & EXTRA_ACTIVE_NONE,
-		  "it counts only while both threads are halted" },
-		{ row->flags & UNVERIFIED,
-		  "it is unverified: Intel's manual gives it an ESCR select that its ESCRs do not "
-		  "have, and some models may lack it" },
-		{ mask & row->unverified, "its mask is unverified" },
-		{ row->flags & THREAD_SHARED && has_ht(machine) &&
-			  event->flags & (EVENT_THREAD0 | EVENT_THREAD1),
-		  "it counts both threads, whichever it is tied to" },
-		{ one_level && (key == IOQ_ACTIVE_ENTRIES ||
-				(key == IOQ_ALLOCATION && has_early_bus_unit(machine))),
-		  "it ignores :u and :k, and counts both modes" },
-		{ entries && filter & CCCR_EDGE,
-		  "edge makes a count of active entries meaningless" },
-		{ key == FSB_DATA_ACTIVITY &&
-			  ((mask & DRDY_BOTH) == DRDY_BOTH || (mask & DBSY_BOTH) == DBSY_BOTH),
-		  "its OWN and OTHER masks exclude each other" },
-		{ key == MACHINE_CLEAR && bit_count(mask) > 1,
-		  "its masks count in different units; use one at a time" },
-		{ event->config & CCCR_FORCE_OVF ||
-			  (event->period && event->period < LEAST_SAFE_PERIOD),
-		  "overflows this frequent can interrupt one instruction without end" },
-	};
-
-	for (size_t i = 0; i < ARRAY_SIZE(findings); i++)
-		if (findings[i].applies)
-			p4pmu_print(text, "%s\n", findings[i].finding);
+	return row_of(event)->flags & THREAD_SHARED || counts_every_cycle(event->config);
 }
 
 /* Linux's sysfs format files. */
@@ -263,7 +194,6 @@ const struct family_configs p4pmu_netburst_configs = {
 	.generic = map_generic,
 	.decode = decode,
 	.finish = finish,
-	.warn = warn,
-	.field = p4pmu_netburst_field,
 	.terms = terms,
+	.counts_both_threads = counts_both_threads,
 };

@@ -1,4 +1,4 @@
-/* The family's parts, its models and its metrics. */
+/* The family's parts and its models. */
 #include "pmu/netburst/netburst.h"
 
 const struct family p4pmu_netburst_family = {
@@ -6,39 +6,19 @@ const struct family p4pmu_netburst_family = {
 	.configs = &p4pmu_netburst_configs,
 	.placement = &p4pmu_netburst_placement,
 	.linux_model = &p4pmu_netburst_linux,
-	.driver = &p4pmu_netburst_driver,
+	.is_detached = true,
 };
 
-/* On NetBurst, perf's cache-references and iTLB-loads count hits only. */
-static const struct p4pmu_metric metrics[] = {
-	{ "ipc", "[instr_retired:NBOGUSNTAG:NBOGUSTAG] / [cycles]", "",
-	  "Instructions retired per cycle, mispredicted paths left out" },
-	{ "branch_miss_rate", "100 * [branch-misses] / [branch_retired:MMNP:MMNM:MMTP:MMTM]", "%",
-	  "Share of branches that were mispredicted" },
-	{ "cache_miss_rate", "100 * [cache-misses] / ([cache-references] + [cache-misses])", "%",
-	  "Share of L2 and L3 accesses that missed" },
-	{ "l1d_miss_rate", "100 * [L1-dcache-load-misses] / [memory_loads]", "%",
-	  "Share of loads that missed L1" },
-	{ "dtlb_miss_rate", "100 * [dTLB-load-misses] / [memory_loads]", "%",
-	  "Share of loads that missed the data TLB" },
-	{ "itlb_miss_rate", "100 * [iTLB-load-misses] / ([iTLB-loads] + [iTLB-load-misses])", "%",
-	  "Share of look-ups that missed the instruction TLB" },
-	{ "flops",
-	  "([X87_FP_retired] + [scalar_SP_retired] + [scalar_DP_retired] + "
-	  "4 * [packed_SP_retired] + 2 * [packed_DP_retired]) / seconds",
-	  "FLOP/s", "Floating-point operations retired in a second" },
-	{ "bus_utilization", "100 * [FSB_data_activity:DRDY_DRV:DRDY_OWN] / [cycles]", "%",
-	  "Share of cycles in which this processor's data was on the bus" },
-	{ NULL, NULL, NULL, NULL },
-};
+/* Nothing reads this. It takes the detached parts' files out of an archive. */
+const void *const p4pmu_netburst_parts[] = { &p4pmu_netburst_driver, &p4pmu_netburst_manual };
 
 /* 15 counts a cycle at 3.8 GHz is the most that any model can do. */
 #define MODEL(number, name_, description_)                                                         \
 	{                                                                                          \
 		.name = (name_), .description = (description_), .aliases = "netburst netburst_p",  \
-		.family = &p4pmu_netburst_family, .metrics = metrics,                              \
-		.counters = BIT(COUNTERS) - 1, .overflow_at = BIT(40), .max_period = BIT(39) - 1,  \
-		.model = (number), .width = 40, .max_rate = 57,                                    \
+		.family = &p4pmu_netburst_family, .counters = BIT(COUNTERS) - 1,                   \
+		.overflow_at = BIT(40), .max_period = BIT(39) - 1, .model = (number), .width = 40, \
+		.max_rate = 57,                                                                    \
 		.traits = PMU_SHARED_COUNTERS | PMU_WRITE_TWICE | PMU_STOP_LOSES_CARRY,            \
 	}
 

@@ -70,20 +70,20 @@ static int refuse_raw(const struct p4pmu_machine *machine, uint64_t config, stru
 	bool shared = has_ht(machine) && row->flags & LINUX_SHARED;
 
 	if (!model_has(machine->pmu, row))
-		return VERDICT(why, P4PMU_LINUX_EINVAL, "this model lacks %s", row->name);
+		return VERDICT(why, P4PMU_LINUX_EINVAL, "this model lacks %s", text_at(row->name));
 	if (shared && paranoid_above(machine, 0))
 		return VERDICT(why, P4PMU_LINUX_EACCES,
 			       "%s also counts the sibling thread, which needs perf_event_paranoid "
 			       "0; run sysctl kernel.perf_event_paranoid=0 as root",
-			       row->name);
+			       text_at(row->name));
 	if (shared && mask & ~linux_mask(TC_DELIVER_MODE))
 		return VERDICT(why, P4PMU_LINUX_EINVAL,
 			       "with Hyper-Threading, Linux checks the mask of %s against another "
 			       "event's and refuses it, even to root" USE_MSR,
-			       row->name);
+			       text_at(row->name));
 	if (!shared && mask & ~linux_mask(key))
 		return VERDICT(why, P4PMU_LINUX_EINVAL, "Linux does not know mask %#x of %s%s",
-			       mask & ~linux_mask(key), row->name,
+			       mask & ~linux_mask(key), text_at(row->name),
 			       mask & ~(row->defined | row->unverified) ? "" : USE_MSR);
 	if (config & CONFIG_PEBS || (config & CONFIG_METRIC) > REPLAY_METRICS)
 		return VERDICT(why, P4PMU_LINUX_EINVAL,
@@ -96,7 +96,7 @@ static const char *find_miscount(const struct p4pmu_machine *machine, uint64_t c
 				 unsigned thread)
 {
 	unsigned key = key_of(config);
-	uint64_t active = field_get(config, CCCR_ACTIVE);
+	unsigned active = (unsigned)field_get(config, CCCR_ACTIVE);
 
 	if (thread && key == RETIRED_MISPRED_BRANCH_TYPE)
 		return "on thread 1, Linux writes retired_mispred_branch_type into thread 0's "
@@ -191,7 +191,7 @@ static int COLD judge_group(const struct p4pmu_machine *machine, const struct p4
 				"Linux gives a thread one ESCR of each pair, first come first "
 				"served, and has no room left for %s; reorder or split the "
 				"group, or use the msr backend",
-				p4pmu_netburst_rows[key_of(config)].name);
+				text_at(p4pmu_netburst_rows[key_of(config)].name));
 		if (alias == CYCLES_CONFIG)
 			miscount =
 				"Linux swaps the alias of cycles back, and loses its ESCR select";
@@ -221,7 +221,7 @@ static int COLD judge_event(const struct p4pmu_machine *machine, const struct ev
 	return VERDICT(
 		why, P4PMU_LINUX_MISCOUNTS,
 		"it needs %s in %s, where Linux cannot keep it on every thread" USE_MSR,
-		row_of(helpers)->name,
+		text_at(row_of(helpers)->name),
 		p4pmu_netburst_pairs[row_of(helpers)->pair].names[helpers->extra & NOT_EVEN]);
 }
 
@@ -230,7 +230,8 @@ static int encode(const struct event *event, struct p4pmu_config *config, struct
 	if (event->row == X87_SIMD_MOVES_UOP || event->extra & EXTRA_ACTIVE_NONE)
 		return FAIL(why, P4PMU_E_UNSUPPORTED,
 			    "Linux has no config for %s; use the msr backend",
-			    event->row == X87_SIMD_MOVES_UOP ? row_of(event)->name : "active=none");
+			    event->row == X87_SIMD_MOVES_UOP ? text_at(row_of(event)->name)
+							     : "active=none");
 	/* Linux could swap generic cycles for an alias that ignores privilege levels. */
 	if (event->generic == GENERIC_CYCLES && event->flags & EVENT_EXCLUDES) {
 		config->type = TYPE_RAW;

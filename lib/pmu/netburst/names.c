@@ -1,21 +1,17 @@
 /* Events by name, in libpfm4's and Linux's spelling, and back. */
+#include "pmu/facts.h"
 #include "pmu/netburst/netburst.h"
-
-static bool counts_recipe(const struct event *event)
-{
-	return event->subtype && !(event->extra & EXTRA_TAGGER);
-}
 
 static int find_key(struct token name)
 {
-	for (unsigned key = 0; key < KEYS; key++)
-		if (p4pmu_netburst_rows[key].name_length == name.length &&
-		    token_is(name, p4pmu_netburst_rows[key].name))
-			return (int)key;
+	unsigned number = find_name(&p4pmu_netburst_catalogue, name);
+
+	if (number)
+		return (int)number - 1;
 	return token_is(name, "uops_type") ? UOP_TYPE : -1;
 }
 
-static bool find_recipe(struct parser *parser, struct token name)
+static bool COLD find_recipe(struct parser *parser, struct token name)
 {
 	for (unsigned i = 0; i < REPLAY_METRICS; i++) {
 		if (token_is(name, p4pmu_netburst_replays[i].recipe)) {
@@ -45,24 +41,42 @@ static int lookup(struct parser *parser, struct token name)
 		p4pmu_token_skip(&masks, "P4_EVENT_");
 		key = find_key(p4pmu_token_cut(&masks, '.'));
 	}
+	if (key < 0 && find_recipe(parser, name))
+		return 1;
 	if (key < 0)
-		return find_recipe(parser, name) ? 1 : p4pmu_netburst_other_name(parser, name);
+		return WITH_SPELLINGS ? p4pmu_netburst_other_name(parser, name) : 0;
 	set_config(parser->event, PACK(key, 0));
 	if (masks.at && (status = p4pmu_parse_modifiers(parser, masks)))
 		return status;
+	if (masks.at)
+		parser->style = STYLE_DOTTED;
 	/* No mask or modifier starts with a digit, but OProfile's period does. */
 	bool number_follows = parser->rest.length && parser->rest.at[0] <= '9';
 
-	return number_follows ? p4pmu_netburst_oprofile(parser) : 1;
+	return WITH_SPELLINGS && number_follows ? p4pmu_netburst_oprofile(parser) : 1;
 }
 
-static bool add_mask(struct parser *parser, struct token name)
+static bool add_mask(struct event *event, struct token name)
 {
-	struct event *event = parser->event;
+	const struct row *row = row_of(event);
+	unsigned at = row->first_mask, end = at + row->mask_count;
+	uint8_t hash = mask_hash(name);
 
-	for (const struct mask *mask = row_of(event)->masks; mask->name; mask++) {
-		if ((name.length == mask->name_length && token_is(name, mask->name)) ||
-		    (mask->spelling && token_is(name, mask->spelling))) {
+	for (; (at = next_with_hash(p4pmu_netburst_mask_hashes, at, end, hash)) < end; at++) {
+		const struct mask *mask = &p4pmu_netburst_masks[at];
+
+		if (token_spells(name, text_at(mask->name), mask->length)) {
+			event->config |= PACK(0, 1U << mask->bit);
+			return true;
+		}
+	}
+	return false;
+}
+
+static bool COLD add_mask_by_spelling(struct event *event, struct token name)
+{
+	for (const struct mask *mask = masks_of(row_of(event)); mask->name; mask++) {
+		if (mask->spelling && token_is(name, text_at(mask->spelling))) {
 			event->config |= PACK(0, 1U << mask->bit);
 			return true;
 		}
@@ -93,7 +107,7 @@ static int modify_source(struct parser *parser, const struct modifier *modifier)
 	uint64_t value;
 
 	if (!modifier->value.at) {
-		if (add_mask(parser, key))
+		if (add_mask(event, key))
 			return 1;
 		if (key.length == 4 && p4pmu_token_skip(&key, "TAG") && *key.at >= '0' &&
 		    *key.at <= '3') {
@@ -143,11 +157,11 @@ static int COLD set_active_thread(struct parser *parser, const struct modifier *
 	struct event *event = parser->event;
 
 	if (parser->seen & CCCR_ACTIVE &&
-	    (field_get(event->config, CCCR_ACTIVE) != active % ACTIVE_ANY ||
+	    (field_get(event->config, CCCR_ACTIVE) != (unsigned)active % ACTIVE_ANY ||
 	     !active != !!(event->extra & EXTRA_ACTIVE_NONE)))
 		return p4pmu_contradiction(parser, modifier);
 	parser->seen |= (uint32_t)CCCR_ACTIVE;
-	event->config = field_set(event->config, CCCR_ACTIVE, active % ACTIVE_ANY);
+	event->config = field_set(event->config, CCCR_ACTIVE, (unsigned)active % ACTIVE_ANY);
 	event->extra |= active ? 0 : EXTRA_ACTIVE_NONE;
 	return 1;
 }
@@ -184,10 +198,11 @@ static int modify(struct parser *parser, const struct modifier *modifier)
 		parser->seen |= (uint32_t)bits | (bits == CCCR_COMPARE ? SEEN_COMPARE : 0);
 		return 1;
 	}
-	if (!status &&
-	    (token_is(modifier->key, "active") || token_is(modifier->key, "active_thread")))
+	if (status)
+		return status;
+	if (token_is(modifier->key, "active") || token_is(modifier->key, "active_thread"))
 		return set_active_thread(parser, modifier);
-	return status;
+	return !event->subtype && !modifier->value.at && add_mask_by_spelling(event, modifier->key);
 }
 
 static COLD const char *modifier_at(const struct event *event, size_t index)
@@ -197,9 +212,9 @@ static COLD const char *modifier_at(const struct event *event, size_t index)
 	const struct row *row = row_of(event);
 
 	if (!event->subtype) {
-		for (const struct mask *mask = row->masks; mask->name; mask++)
+		for (const struct mask *mask = masks_of(row); mask->name; mask++)
 			if (row->defined >> mask->bit & 1 && !index--)
-				return mask->name;
+				return text_at(mask->name);
 		for (unsigned i = 0; event->row == REPLAY_EVENT && i < REPLAY_METRICS; i++)
 			if (!index--)
 				return p4pmu_netburst_replays[i].name;
@@ -210,18 +225,18 @@ static COLD const char *modifier_at(const struct event *event, size_t index)
 	return index < ARRAY_SIZE(common) ? common[index] : NULL;
 }
 
-static void format_source(const struct event *event, struct text *text)
+static void COLD format_source(const struct event *event, struct text *text)
 {
 	const struct row *row = row_of(event);
 	uint64_t tags = field_get(event->config, CONFIG_TAG_VALUE);
 
-	p4pmu_put(text, row->name);
+	p4pmu_put(text, text_at(row->name));
 	if (!mask_of(event))
 		p4pmu_put(text, ":mask=0");
-	for (const struct mask *mask = row->masks; mask->name; mask++) {
+	for (const struct mask *mask = masks_of(row); mask->name; mask++) {
 		if (mask_of(event) >> mask->bit & 1) {
 			p4pmu_put(text, ":");
-			p4pmu_put(text, mask->name);
+			p4pmu_put(text, text_at(mask->name));
 		}
 	}
 	if (mask_of(event) & row->unverified)
@@ -234,7 +249,7 @@ static void format_source(const struct event *event, struct text *text)
 		p4pmu_print(text, ":TAG%u", lowest_bit(tags));
 }
 
-static void format(const struct event *event, struct text *text)
+static void COLD format(const struct event *event, struct text *text)
 {
 	bool implies_compare = event->config & CCCR_FILTER & ~CCCR_COMPARE;
 	uint64_t active = field_get(event->config, CCCR_ACTIVE);
@@ -269,19 +284,22 @@ static bool fill_entry(struct p4pmu_entry *entry, enum p4pmu_entry_kind kind, co
 	return true;
 }
 
-static bool COLD get_entry(const struct p4pmu_pmu *pmu, size_t index, struct p4pmu_entry *entry)
+bool p4pmu_netburst_entry(const struct p4pmu_pmu *pmu, size_t index, const char *descriptions,
+			  struct p4pmu_entry *entry)
 {
 	for (const struct row *row = p4pmu_netburst_rows; row < p4pmu_netburst_rows + KEYS; row++) {
 		if (!model_has(pmu, row))
 			continue;
 		if (!index--)
-			return fill_entry(entry, P4PMU_ENTRY_EVENT, row->name, row->description);
-		for (const struct mask *mask = row->masks; mask->name; mask++) {
+			return fill_entry(entry, P4PMU_ENTRY_EVENT, text_at(row->name),
+					  descriptions ? descriptions + row->description : NULL);
+		for (const struct mask *mask = masks_of(row); mask->name; mask++) {
 			if (index--)
 				continue;
-			fill_entry(entry, P4PMU_ENTRY_MASK, row->name, mask->description);
-			struct text text = { entry->name, sizeof entry->name, row->name_length };
-			p4pmu_print(&text, ":%s%s", mask->name,
+			fill_entry(entry, P4PMU_ENTRY_MASK, text_at(row->name),
+				   descriptions ? descriptions + mask->description : NULL);
+			struct text text = p4pmu_text(entry->name, sizeof entry->name);
+			p4pmu_print(&text, "%s:%s%s", text_at(row->name), text_at(mask->name),
 				    row->defined >> mask->bit & 1 ? "" : ":unverified");
 			return true;
 		}
@@ -295,20 +313,48 @@ static bool COLD get_entry(const struct p4pmu_pmu *pmu, size_t index, struct p4p
 		return fill_entry(entry, P4PMU_ENTRY_RECIPE, p4pmu_netburst_recipes[index].name,
 				  p4pmu_netburst_recipes[index].description);
 	index -= RECIPES;
-	return index < PRESETS &&
-	       fill_entry(entry, P4PMU_ENTRY_RECIPE, p4pmu_netburst_presets[index].name,
-			  p4pmu_netburst_presets[index].spelling);
+	for (struct preset preset = { 0 }; WITH_SPELLINGS && p4pmu_netburst_next_preset(&preset);) {
+		if (index--)
+			continue;
+		struct text name = p4pmu_text(entry->name, sizeof entry->name);
+
+		p4pmu_print(&name, "PAPI_%s", preset.name);
+		entry->kind = P4PMU_ENTRY_RECIPE;
+		entry->description = preset.spelling;
+		return true;
+	}
+	return false;
 }
 
-static void describe(const struct event *event, struct p4pmu_event_info *info)
+static bool COLD name_entry(const struct p4pmu_pmu *pmu, size_t index, struct p4pmu_entry *entry)
 {
-	info->description = row_of(event)->description;
-	if (counts_recipe(event))
-		info->description = recipe_of(event)->description;
-	else if (event->row == REPLAY_EVENT && replay_of(event))
-		info->description = replay_of(event)->description;
-	if (row_of(event)->flags & THREAD_SHARED || counts_every_cycle(event->config))
-		info->flags |= P4PMU_EVENT_THREAD_SHARED;
+	return p4pmu_netburst_entry(pmu, index, NULL, entry);
+}
+
+static void get_facts(const struct p4pmu_machine *machine, const struct event *event,
+		      struct p4pmu_entry_info *info, struct text *spellings)
+{
+	const struct row *row = row_of(event);
+
+	info->code = row->select;
+	info->mask = mask_of(event);
+	info->flags |= info->precise ? P4PMU_ENTRY_EXACT : 0;
+	for (size_t i = 0; i < ARRAY_SIZE(filters); i++)
+		add_modifier(info, filters[i].name, filters[i].spelling,
+			     field_get(filters[i].bits, filters[i].bits));
+	if (has_ht(machine))
+		add_modifier(info, "active", "active_thread", ACTIVE_ANY);
+	if (row->pair == FIRM)
+		add_modifier(info, "tag", "", ALL_TAGS);
+	for (const struct mask *mask = masks_of(row); mask->name; mask++)
+		if (mask->spelling || event->row == UOP_TYPE)
+			p4pmu_print(spellings, " %s:%s",
+				    mask->spelling ? text_at(row->name) : "uops_type",
+				    mask->spelling ? text_at(mask->spelling) : text_at(mask->name));
+	if (replay_of(event))
+		p4pmu_print(spellings, " %s", replay_of(event)->recipe);
+	for (struct preset preset = { 0 }; WITH_SPELLINGS && p4pmu_netburst_next_preset(&preset);)
+		p4pmu_print(spellings, " PAPI_%s", preset.name);
 }
 
 const struct family_names p4pmu_netburst_names = {
@@ -316,7 +362,8 @@ const struct family_names p4pmu_netburst_names = {
 	.modify = modify,
 	.modifier_at = modifier_at,
 	.format = format,
-	.entry = get_entry,
-	.describe = describe,
+	.entry = WITH_SPELLINGS ? name_entry : NULL,
 	.event_flags = EVENT_THREAD0 | EVENT_THREAD1 | EVENT_CASCADE,
 };
+
+const struct family_facts p4pmu_netburst_facts = { get_facts, NULL };

@@ -6,6 +6,7 @@
 #include <p4pmu/netburst.h>
 
 #include "core/family.h"
+#include "pmu/tables.h"
 
 enum {
 	COUNTERS = 18,
@@ -118,11 +119,13 @@ struct escr_pair {
 	uint8_t select;	  /* in the CCCR */
 };
 
+/* Masks and rows are generated from netburst.events. A name is an offset into p4pmu_netburst_text,
+ * and a description into p4pmu_netburst_descriptions. */
 struct mask {
-	uint8_t bit, name_length;
-	const char *name; /* NULL ends a list */
-	const char *description;
-	const char *spelling; /* another tool's, or NULL */
+	uint16_t name;	   /* 0 ends a list */
+	uint16_t spelling; /* another tool's, or 0 */
+	uint16_t description;
+	uint8_t bit, length;
 };
 
 /* Which ESCRs of the pair an event cannot use. */
@@ -137,15 +140,13 @@ enum row_flag {
 };
 
 struct row {
-	const char *name;
-	uint8_t name_length;
+	uint16_t name, description, first_mask;
+	uint8_t mask_count;
 	uint8_t select; /* in the ESCR */
 	uint8_t pair;
 	uint8_t flags;	     /* enum row_flag, NOT_EVEN and NOT_ODD */
 	uint16_t defined;    /* mask bits */
 	uint16_t unverified; /* those that only the SDM's table 19-34 lists */
-	const struct mask *masks;
-	const char *description;
 };
 
 enum { REPLAY_METRICS = 9 };
@@ -166,7 +167,7 @@ struct recipe {
 	uint64_t taggers[P4PMU_MAX_HELPERS];
 };
 
-enum { RECIPES = 13, PRESETS = 22 };
+enum { RECIPES = 17 };
 
 /* In event->extra, beside NOT_EVEN and NOT_ODD. event->subtype is 1 + a row of the recipes. */
 enum extra {
@@ -182,7 +183,11 @@ enum extra {
 enum { SEEN_MASK = 1, SEEN_COMPARE = 2 };
 
 extern const struct escr_pair p4pmu_netburst_pairs[PAIRS];
+extern const char p4pmu_netburst_text[], p4pmu_netburst_descriptions[];
+extern const struct name_table p4pmu_netburst_catalogue; /* it numbers the rows from 1 */
 extern const struct row p4pmu_netburst_rows[KEYS];
+extern const struct mask p4pmu_netburst_masks[];
+extern const uint8_t p4pmu_netburst_mask_hashes[]; /* mask_hash() of each */
 extern const struct replay_metric p4pmu_netburst_replays[REPLAY_METRICS];
 extern const struct recipe p4pmu_netburst_recipes[RECIPES];
 extern const struct family p4pmu_netburst_family;
@@ -191,10 +196,22 @@ extern const struct family_configs p4pmu_netburst_configs;
 extern const struct family_placement p4pmu_netburst_placement;
 extern const struct family_linux p4pmu_netburst_linux;
 extern const struct family_driver p4pmu_netburst_driver;
+extern const struct family_manual p4pmu_netburst_manual;
+extern const struct p4pmu_metric p4pmu_netburst_metrics[];
 
 static inline const struct row *row_of(const struct event *event)
 {
 	return &p4pmu_netburst_rows[event->row];
+}
+
+static inline const char *text_at(unsigned offset)
+{
+	return p4pmu_netburst_text + offset;
+}
+
+static inline const struct mask *masks_of(const struct row *row)
+{
+	return &p4pmu_netburst_masks[row->first_mask];
 }
 
 static inline unsigned mask_of(const struct event *event)
@@ -270,12 +287,23 @@ static inline uint64_t escr_value(const struct event *event, uint64_t config, un
 	       (threads & 1 ? levels << 2 : 0) | (threads & 2 ? levels : 0);
 }
 
+static inline bool counts_recipe(const struct event *event)
+{
+	return event->subtype && !(event->extra & EXTRA_TAGGER);
+}
+
+/* names.c */
+/* The family's entry(). `descriptions` is p4pmu_netburst_descriptions, or NULL to do without. */
+bool p4pmu_netburst_entry(const struct p4pmu_pmu *pmu, size_t index, const char *descriptions,
+			  struct p4pmu_entry *entry) COLD;
+
 /* spellings.c */
 struct preset {
-	const char *name, *spelling;
+	const char *name, *spelling; /* the name lacks its "PAPI_" */
 };
 
-extern const struct preset p4pmu_netburst_presets[PRESETS];
+/* Step to the next of PAPI's presets, or from a zeroed one to the first. False past the end. */
+bool p4pmu_netburst_next_preset(struct preset *preset) COLD;
 int p4pmu_netburst_other_name(struct parser *parser, struct token name) COLD;
 int p4pmu_netburst_oprofile(struct parser *parser) COLD;
 
@@ -285,12 +313,13 @@ unsigned p4pmu_netburst_helpers(const struct event *event, struct event helpers[
 /* values.c */
 /* Stopped, with interrupts off. */
 uint64_t p4pmu_netburst_cccr(const struct event *event);
+struct p4pmu_netburst_values p4pmu_netburst_values_of(const struct event *event,
+						      unsigned thread) COLD;
 /* The ESCR that a counter reads at a select, or -1. */
 int p4pmu_netburst_escr_of(const struct p4pmu_pmu *pmu, unsigned counter, unsigned select) COLD;
 /* As p4pmu_netburst_decode(), for one event; `counter` may be -1. */
 int p4pmu_netburst_read_values(struct parser *parser, uint64_t escr, uint64_t cccr,
 			       int counter) COLD;
-bool p4pmu_netburst_field(const struct event *event, size_t index, struct p4pmu_field *field) COLD;
 
 /* linux.c */
 /* The ESCR and the counters that Linux gives an event on a thread. */

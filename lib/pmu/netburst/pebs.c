@@ -39,7 +39,8 @@ int p4pmu_netburst_ds_init(const struct p4pmu_netburst_ds *given, void *header,
 	if (p4pmu_copy_in(&ds, sizeof ds, given, "p4pmu_netburst_ds", why))
 		return P4PMU_E_ARGUMENT;
 	size_t word = word_size(&ds), record = word * record_words(&ds);
-	uint64_t records = ds.buffer_size / record, top = ds.wide ? UINT64_MAX : UINT32_MAX;
+	uint64_t records = quotient_of(ds.buffer_size, record),
+		 top = ds.wide ? UINT64_MAX : UINT32_MAX;
 
 	if (!header || records <= SPARE_RECORDS || ds.interrupt_records >= records)
 		return FAIL(why, P4PMU_E_ARGUMENT,
@@ -77,9 +78,9 @@ int p4pmu_netburst_pebs_decode(const struct p4pmu_netburst_ds *given, const void
 	uint64_t used = get_word(header, word, DS_PEBS_INDEX) - ds.buffer_address;
 
 	if (get_word(header, word, DS_PEBS_BASE) != ds.buffer_address || used > ds.buffer_size ||
-	    used % (word * words))
+	    remainder_of(used, word * words))
 		return P4PMU_E_CORRUPT;
-	if (index >= used / (word * words))
+	if (index >= quotient_of(used, word * words))
 		return 0;
 	*record = (struct p4pmu_netburst_pebs){ .flags = get_word(buffer, word, index * words),
 						.ip = get_word(buffer, word, index * words + 1) };

@@ -68,8 +68,8 @@ static unsigned side_of(const struct slot *slot, unsigned number)
 	return (number & 1) ^ (slot->threads == ONLY_THREAD1);
 }
 
-static ALWAYS_INLINE struct choice read_choice(const struct request *request,
-					       const struct slot *slot, unsigned number)
+static HOT_INLINE struct choice read_choice(const struct request *request, const struct slot *slot,
+					    unsigned number)
 {
 	const struct event *event = &slot->event;
 	struct choice choice = { .config = event->config,
@@ -115,7 +115,7 @@ static inline uint32_t counters_for(const struct request *request, const struct 
 	unsigned pair = p4pmu_netburst_rows[key].pair;
 	uint32_t counters = p4pmu_netburst_pairs[pair].counters[side];
 
-	if (request->target == P4PMU_TARGET_PERF)
+	if (is_for_perf(request))
 		return p4pmu_netburst_linux_escr(key, 0) == 2 * pair + side
 			       ? p4pmu_netburst_linux_counters(key, 0)
 			       : 0;
@@ -213,7 +213,7 @@ static inline void claim_escr(const struct request *request, const struct slot *
 {
 	unsigned escr = 2U * p4pmu_netburst_rows[key_of(config)].pair + side;
 
-	if (request->target == P4PMU_TARGET_PERF)
+	if (is_for_perf(request))
 		claim_alone(placement, escr, slot);
 	else
 		claim(placement, escr, escr_value(&slot->event, config, slot->threads));
@@ -273,7 +273,7 @@ static int admit(const struct request *request, const struct slot *slot, struct 
 		p4pmu_error_set(
 			why, P4PMU_E_CONFLICT,
 			"%s needs %s, which belongs to the other thread; use the target core",
-			row_of(event)->name, escr);
+			text_at(row_of(event)->name), escr);
 		p4pmu_error_register(why, escr);
 		return P4PMU_E_CONFLICT;
 	}
@@ -361,7 +361,7 @@ const struct family_placement p4pmu_netburst_placement = {
 	.resource_name = p4pmu_netburst_resource_name,
 	.resource_rule = resource_rule,
 	.solve_rank = solve_rank,
-	.open_rank = open_rank,
+	.open_rank = WITH_LINUX_MODEL ? open_rank : NULL,
 	.helpers = p4pmu_netburst_helpers,
 	.links = links,
 };

@@ -179,9 +179,13 @@ static uint64_t set_up_slot(const struct pass *pass, const struct slot *slot, ui
 	/* A cascade's source must keep its flag, and PEBS interrupts when its buffer fills. */
 	if (pass->interrupts && !slot->starts && !event.precise && !cannot_interrupt(pass, slot))
 		cccr |= pass->thread ? CCCR_PMI_T1 : CCCR_PMI_T0;
+	uint64_t escr = escr_value(&event, setting.config, slot->threads);
+	/* Linux may write this ESCR for another counter, and end with our very event. So we sign it
+	 * with a tag value, which does nothing while tagging is off. */
+	if (pass->verifies && !(escr & ESCR_TAG_ENABLE))
+		escr |= ESCR_TAG_VALUE;
 	if (!(*written >> setting.escr & 1))
-		add_write(writes, P4PMU_WRITE_SETUP, escr_address(setting.escr), UINT64_MAX,
-			  escr_value(&event, setting.config, slot->threads));
+		add_write(writes, P4PMU_WRITE_SETUP, escr_address(setting.escr), UINT64_MAX, escr);
 	*written |= BIT(setting.escr);
 	add_write(writes, P4PMU_WRITE_SETUP, MSR_CCCR0 + slot->counter, UINT64_MAX, cccr);
 	if (!slot->awaits)

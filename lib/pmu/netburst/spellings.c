@@ -1,31 +1,51 @@
 /* How PAPI, OProfile and perfex name events. */
 #include "pmu/netburst/netburst.h"
 
-/* From PAPI's papi_events.csv. Three more are recipes. */
-const struct preset p4pmu_netburst_presets[PRESETS] = {
-	{ "PAPI_TOT_CYC", "execution_event:mask=0xff:cmpl:thr=15" },
-	{ "PAPI_TOT_IIS", "instr_retired:NBOGUSNTAG:NBOGUSTAG:BOGUSNTAG:BOGUSTAG" },
-	{ "PAPI_BR_INS", "branch_retired:MMNP:MMNM:MMTP:MMTM" },
-	{ "PAPI_BR_TKN", "branch_retired:MMTP:MMTM" },
-	{ "PAPI_BR_NTK", "branch_retired:MMNP:MMNM" },
-	{ "PAPI_BR_MSP", "branch_retired:MMNM:MMTM" },
-	{ "PAPI_BR_PRC", "branch_retired:MMNP:MMTP" },
-	{ "PAPI_TLB_DM", "page_walk_type:DTMISS" },
-	{ "PAPI_TLB_IM", "page_walk_type:ITMISS" },
-	{ "PAPI_TLB_TL", "page_walk_type:DTMISS:ITMISS" },
-	{ "PAPI_L1_LDM", "replay_event:NBOGUS:L1_LD_MISS" },
-	{ "PAPI_L2_LDM", "replay_event:NBOGUS:L2_LD_MISS" },
-	{ "PAPI_L2_TCM", "BSQ_cache_reference:RD_2ndL_MISS" },
-	{ "PAPI_L2_TCH", "BSQ_cache_reference:RD_2ndL_HITS:RD_2ndL_HITE:RD_2ndL_HITM" },
-	{ "PAPI_L3_TCM", "BSQ_cache_reference:RD_3rdL_MISS" },
-	{ "PAPI_L3_TCH", "BSQ_cache_reference:RD_3rdL_HITS:RD_3rdL_HITE:RD_3rdL_HITM" },
-	{ "PAPI_L1_ICM", "BPU_fetch_request:TCMISS" },
-	{ "PAPI_L1_ICA", "uop_queue_writes:FROM_TC_BUILD:FROM_TC_DELIVER" },
-	{ "PAPI_RES_STL", "resource_stall:SBFULL" },
-	{ "PAPI_LD_INS", "memory_loads" },
-	{ "PAPI_SR_INS", "memory_stores" },
-	{ "PAPI_FP_INS", "X87_FP_retired" },
-};
+/* From PAPI's papi_events.csv. Seven more are recipes. Where PAPI has several tables for
+ * a preset, the table's name is a suffix. */
+#define PRESET(name, spelling) #name "\0" spelling "\0"
+// clang-format off
+static const char presets[] =
+	PRESET(TOT_CYC, "execution_event:mask=0xff:cmpl:thr=15")
+	PRESET(TOT_IIS, "instr_retired:NBOGUSNTAG:NBOGUSTAG:BOGUSNTAG:BOGUSTAG")
+	PRESET(BR_INS, "branch_retired:MMNP:MMNM:MMTP:MMTM")
+	PRESET(BR_TKN, "branch_retired:MMTP:MMTM")
+	PRESET(BR_NTK, "branch_retired:MMNP:MMNM")
+	PRESET(BR_MSP, "branch_retired:MMNM:MMTM")
+	PRESET(BR_PRC, "branch_retired:MMNP:MMTP")
+	PRESET(TLB_DM, "page_walk_type:DTMISS")
+	PRESET(TLB_IM, "page_walk_type:ITMISS")
+	PRESET(TLB_TL, "page_walk_type:DTMISS:ITMISS")
+	PRESET(L1_LDM, "replay_event:NBOGUS:L1_LD_MISS")
+	PRESET(L2_LDM, "replay_event:NBOGUS:L2_LD_MISS")
+	PRESET(L2_TCM, "BSQ_cache_reference:RD_2ndL_MISS")
+	PRESET(L2_TCH, "BSQ_cache_reference:RD_2ndL_HITS:RD_2ndL_HITE:RD_2ndL_HITM")
+	PRESET(L3_TCM, "BSQ_cache_reference:RD_3rdL_MISS")
+	PRESET(L3_TCH, "BSQ_cache_reference:RD_3rdL_HITS:RD_3rdL_HITE:RD_3rdL_HITM")
+	PRESET(L1_ICM, "BPU_fetch_request:TCMISS")
+	PRESET(L1_ICA, "uop_queue_writes:FROM_TC_BUILD:FROM_TC_DELIVER")
+	PRESET(RES_STL, "resource_stall:SBFULL")
+	PRESET(LD_INS, "memory_loads")
+	PRESET(SR_INS, "memory_stores")
+	PRESET(FP_INS, "X87_FP_retired")
+	PRESET(L2_TCA, "BSQ_cache_reference:RD_2ndL_HITS:RD_2ndL_HITE:RD_2ndL_HITM:RD_2ndL_MISS")
+	PRESET(L3_TCA, "BSQ_cache_reference:RD_3rdL_HITS:RD_3rdL_HITE:RD_3rdL_HITM:RD_3rdL_MISS")
+	PRESET(FP_OPS_X87, "X87_FP_retired")
+	PRESET(FP_OPS_SSE_SP, "scalar_SP_retired")
+	PRESET(FP_OPS_SSE_DP, "scalar_DP_retired")
+	PRESET(FP_OPS_X87_SSE_DP, "PAPI_FP_OPS")
+	PRESET(VEC_INS_SSE, "PAPI_VEC_INS");
+// clang-format on
+
+/* They are one string, as pointers to them would be a third of their size. */
+bool p4pmu_netburst_next_preset(struct preset *preset)
+{
+	const char *last = preset->spelling;
+
+	preset->name = last ? last + p4pmu_token(last, sizeof presets).length + 1 : presets;
+	preset->spelling = preset->name + p4pmu_token(preset->name, sizeof presets).length + 1;
+	return *preset->name;
+}
 
 /* CCCR/ESCR@counter, in hardware values. */
 static int read_perfex(struct parser *parser, struct token spec)
@@ -54,9 +74,11 @@ int p4pmu_netburst_other_name(struct parser *parser, struct token name)
 {
 	if (is_digit(name.at[0]))
 		return read_perfex(parser, name);
-	for (size_t i = 0; i < PRESETS; i++)
-		if (token_is(name, p4pmu_netburst_presets[i].name))
-			return p4pmu_parser_expand(parser, p4pmu_netburst_presets[i].spelling);
+	if (!p4pmu_token_skip(&name, "PAPI_"))
+		return 0;
+	for (struct preset preset = { 0 }; p4pmu_netburst_next_preset(&preset);)
+		if (token_is(name, preset.name))
+			return p4pmu_parser_expand(parser, preset.spelling);
 	return 0;
 }
 

@@ -10,7 +10,7 @@ uint64_t p4pmu_netburst_cccr(const struct event *event)
 	return field_set(cccr, CCCR_ESCR_SELECT, p4pmu_netburst_pairs[row_of(event)->pair].select);
 }
 
-static struct p4pmu_netburst_values values_of(const struct event *event, unsigned thread)
+struct p4pmu_netburst_values p4pmu_netburst_values_of(const struct event *event, unsigned thread)
 {
 	unsigned tied = (unsigned)field_get(event->flags, EVENT_THREAD0 | EVENT_THREAD1);
 	unsigned barred = row_of(event)->flags | event->extra,
@@ -40,7 +40,7 @@ int p4pmu_netburst_encode(const struct p4pmu_event *given, unsigned thread,
 	if (!event || !(event->flags & EVENT_NATIVE) ||
 	    event->pmu->family != &p4pmu_netburst_family || thread > 1)
 		return P4PMU_E_ARGUMENT;
-	struct p4pmu_netburst_values ours = values_of(event, thread);
+	struct p4pmu_netburst_values ours = p4pmu_netburst_values_of(event, thread);
 	return p4pmu_copy_out(values, &ours, sizeof ours);
 }
 
@@ -126,7 +126,7 @@ static uint64_t candidates(const struct p4pmu_pmu *pmu, const struct reading *re
 	return valid ? valid : all & -all;
 }
 
-static int find_keys(struct parser *parser, const struct reading *reading, uint64_t *keys)
+static int COLD find_keys(struct parser *parser, const struct reading *reading, uint64_t *keys)
 {
 	const char *fault = find_fault(parser->machine, reading);
 
@@ -141,14 +141,14 @@ static int find_keys(struct parser *parser, const struct reading *reading, uint6
 			  (unsigned)field_get(reading->escr, ESCR_SELECT));
 }
 
-static void adopt(struct parser *parser, const struct reading *reading, unsigned key)
+static void COLD adopt(struct parser *parser, const struct reading *reading, unsigned key)
 {
 	uint64_t escr = reading->escr, active = field_get(reading->cccr, CCCR_ACTIVE);
 	uint64_t config =
 		field_set(escr, ESCR_SELECT, key) << 32 | (reading->cccr & ~CONFIG_METRIC);
 	struct event *event = parser->event;
 
-	config = field_set(config & CONFIG_KEPT, CCCR_ACTIVE, active % ACTIVE_ANY);
+	config = field_set(config & CONFIG_KEPT, CCCR_ACTIVE, (unsigned)active % ACTIVE_ANY);
 	set_config(event, escr & ESCR_TAG_ENABLE ? config : config & ~CONFIG_TAG_VALUE);
 	event->extra = reading->cccr && !active ? EXTRA_ACTIVE_NONE : 0;
 	event->pin = (uint8_t)(reading->counter + 1);
@@ -175,9 +175,9 @@ int p4pmu_netburst_read_values(struct parser *parser, uint64_t escr, uint64_t cc
 	}
 	(void)PARSE_FAIL(parser, parser->whole, P4PMU_E_AMBIGUOUS, "these values may mean");
 	for (; keys; keys &= keys - 1)
-		p4pmu_error_append(parser->why, " %s%s", p4pmu_netburst_rows[lowest_bit(keys)].name,
-				   keys & (keys - 1) ? " or"
-						     : "; say which counter, as in CCCR/ESCR@12");
+		p4pmu_error_append(
+			parser->why, " %s%s", text_at(p4pmu_netburst_rows[lowest_bit(keys)].name),
+			keys & (keys - 1) ? " or" : "; say which counter, as in CCCR/ESCR@12");
 	return P4PMU_E_AMBIGUOUS;
 }
 
@@ -210,43 +210,4 @@ int p4pmu_netburst_decode(const struct p4pmu_machine *machine, uint64_t escr, ui
 			event_export(&events[count], &event);
 	}
 	return (int)count;
-}
-
-bool p4pmu_netburst_field(const struct event *event, size_t index, struct p4pmu_field *field)
-{
-	static const struct field_layout config[] = {
-		{ "key", CONFIG_KEY },
-		{ "mask", CONFIG_MASK },
-		{ "tag", CONFIG_TAG_VALUE },
-		{ "tag_en", CONFIG_TAG_ENABLE },
-		{ "edge", CCCR_EDGE },
-		{ "threshold", CCCR_THRESHOLD },
-		{ "complement", CCCR_COMPLEMENT },
-		{ "compare", CCCR_COMPARE },
-		{ "metric", CONFIG_METRIC },
-	};
-	static const struct field_layout escr[] = {
-		{ "event_select", ESCR_SELECT }, { "mask", ESCR_MASK },
-		{ "tag", ESCR_TAG_VALUE },	 { "tag_en", ESCR_TAG_ENABLE },
-		{ "t0_os", ESCR_T0_OS },	 { "t0_usr", ESCR_T0_USR },
-		{ "t1_os", ESCR_T1_OS },	 { "t1_usr", ESCR_T1_USR },
-	};
-	static const struct field_layout cccr[] = {
-		{ "cascade", CCCR_CASCADE },
-		{ "force_ovf", CCCR_FORCE_OVF },
-		{ "edge", CCCR_EDGE },
-		{ "threshold", CCCR_THRESHOLD },
-		{ "complement", CCCR_COMPLEMENT },
-		{ "compare", CCCR_COMPARE },
-		{ "active", CCCR_ACTIVE },
-		{ "escr_select", CCCR_ESCR_SELECT },
-		{ "enable", CCCR_ENABLE },
-	};
-	struct p4pmu_netburst_values values = values_of(event, 0);
-
-	return (event->row != X87_SIMD_MOVES_UOP &&
-		p4pmu_field_pick("config", event->config, config, ARRAY_SIZE(config), &index,
-				 field)) ||
-	       p4pmu_field_pick("ESCR", values.escr, escr, ARRAY_SIZE(escr), &index, field) ||
-	       p4pmu_field_pick("CCCR", values.cccr, cccr, ARRAY_SIZE(cccr), &index, field);
 }

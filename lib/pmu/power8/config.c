@@ -127,7 +127,8 @@ void p4pmu_power8_needs(uint64_t code, struct placement *placement)
 
 static bool map_generic(uint32_t type, uint64_t config, struct event *event)
 {
-	const struct generic_row *row = find_generic(p4pmu_power8_catalogue.generic, type, config);
+	const struct generic_row *row =
+		&p4pmu_power8_catalogue.generic[generic_index(type, config)];
 
 	if (!row->config)
 		return false;
@@ -156,7 +157,8 @@ static int finish(struct parser *parser)
 	return status;
 }
 
-static void warn(const struct p4pmu_machine *machine, const struct event *event, struct text *text)
+void p4pmu_power8_warn(const struct p4pmu_machine *machine, const struct event *event,
+		       struct text *text)
 {
 	uint64_t code = event->config;
 	bool cache_used = is_l2_or_l3(code) || (code & CODE_IS_L1);
@@ -179,7 +181,7 @@ static void warn(const struct p4pmu_machine *machine, const struct event *event,
 				  "exclusive leader, and the task reads the counter itself\n");
 }
 
-static bool get_field(const struct event *event, size_t index, struct p4pmu_field *field)
+bool p4pmu_power8_field(const struct event *event, size_t index, struct p4pmu_field *field)
 {
 	static const struct field_layout fields[] = {
 		{ "ebb", CODE_EBB },
@@ -222,7 +224,5 @@ const struct family_configs p4pmu_power8_configs = {
 	.generic = map_generic,
 	.decode = decode,
 	.finish = finish,
-	.warn = warn,
-	.field = get_field,
 	.terms = terms,
 };

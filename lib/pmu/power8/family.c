@@ -22,6 +22,7 @@ const struct family p4pmu_power8_family = {
 	.names = &p4pmu_power8_names,
 	.configs = &p4pmu_power8_configs,
 	.placement = &p4pmu_power8_placement,
+	.manual = &p4pmu_power8_manual,
 	.linux_model = &p4pmu_power8_linux,
 	.driver = &p4pmu_power8_driver,
 };

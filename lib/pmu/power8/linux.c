@@ -3,7 +3,7 @@
 
 static const struct generic_row *generic_of(const struct p4pmu_config *config)
 {
-	return find_generic(p4pmu_power8_catalogue.generic, config->type, config->config);
+	return &p4pmu_power8_catalogue.generic[generic_index(config->type, config->config)];
 }
 
 static uint64_t code_of(const struct p4pmu_config *config)

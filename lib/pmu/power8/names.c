@@ -1,4 +1,5 @@
 /* POWER8 events as text: NAME, or NAME_ALT for its alternative, and then fields as modifiers. */
+#include "pmu/facts.h"
 #include "pmu/power8/power8.h"
 
 /* The fields that qualify an event. The others say which event it is. */
@@ -114,16 +115,16 @@ static int lookup(struct parser *parser, struct token name)
 		token_is((struct token){ name.at + name.length - SUFFIX, SUFFIX }, "_ALT");
 
 	name.length -= alternative ? SUFFIX : 0;
-	const struct name_key *key = find_name(&catalogue->names, 0, name);
+	unsigned row = find_name(&catalogue->names, name);
 
-	if (!key)
+	if (!row)
 		return 0;
-	uint64_t code = row_code(key->target);
+	uint64_t code = row_code(row);
 
 	if (alternative && !(code = other_code(code)))
 		return 0;
 	parser->event->config = code;
-	parser->event->row = key->target;
+	parser->event->row = (uint16_t)row;
 	return 1;
 }
 
@@ -192,9 +193,40 @@ static bool get_entry(const struct p4pmu_pmu *pmu, size_t index, struct p4pmu_en
 	return true;
 }
 
-static void describe(const struct event *event, struct p4pmu_event_info *info)
+static const char *describe(const struct event *event)
 {
-	info->description = row_description(spell(event).row);
+	return row_description(spell(event).row);
+}
+
+static void get_facts(const struct p4pmu_machine *machine, const struct event *event,
+		      struct p4pmu_entry_info *info, struct text *spellings)
+{
+	uint64_t pmc = field_get(event->config, CODE_PMC), partner = other_code(event->config);
+
+	(void)machine;
+	info->code = event->config;
+	/* Linux takes any precision here, and does nothing with it. */
+	info->precise = 0;
+	for (size_t i = 0; i < ARRAY_SIZE(modifiers); i++) {
+		uint64_t field = modifiers[i].mask;
+
+		if (field == CODE_PMC ? !pmc : pmc <= LAST_PROGRAMMABLE_PMC || field & CODE_LINUX)
+			add_modifier(info, modifiers[i].name, "",
+				     field == CODE_PMC ? LAST_PROGRAMMABLE_PMC
+						       : field_get(field, field));
+	}
+	for (size_t row = 1; row < catalogue->row_count; row++)
+		if (row_code(row) == event->config || (partner && row_code(row) == partner))
+			p4pmu_print(spellings, " PM_%s%s", row_name(row),
+				    row_code(row) == partner ? "_ALT" : "");
+	p4pmu_put(spellings, " MEM_ACCESS PM_L1_PREF");
+}
+
+static void get_totals(const struct p4pmu_machine *machine, struct p4pmu_machine_info *info)
+{
+	(void)machine;
+	info->general_counters = LAST_PROGRAMMABLE_PMC;
+	info->fixed_counters = PMC_COUNT - LAST_PROGRAMMABLE_PMC;
 }
 
 const struct family_names p4pmu_power8_names = {
@@ -203,5 +235,13 @@ const struct family_names p4pmu_power8_names = {
 	.modifier_at = modifier_at,
 	.format = format,
 	.entry = get_entry,
-	.describe = describe,
 };
+
+const struct family_manual p4pmu_power8_manual = {
+	.entry = get_entry,
+	.describe = describe,
+	.warn = p4pmu_power8_warn,
+	.field = p4pmu_power8_field,
+};
+
+const struct family_facts p4pmu_power8_facts = { get_facts, get_totals };

@@ -42,7 +42,7 @@ static int admit(const struct request *request, const struct slot *slot, struct 
 	if (has_resource(&request->reserved, SHARED_EBB))
 		return FAIL(why, P4PMU_E_CONFLICT,
 			    "MMCR0 starts and stops every counter, and it is reserved; free it");
-	if (request->branch_filter && request->target != P4PMU_TARGET_PERF)
+	if (request->branch_filter && !is_for_perf(request))
 		return FAIL(why, P4PMU_E_UNSUPPORTED,
 			    "POWER8's branch history is read by an instruction, not through a "
 			    "register port; record branches with the perf backend");
@@ -84,7 +84,7 @@ static void resolve(const struct request *request, const struct slot *slot,
 	uint64_t code = p4pmu_power8_code_on(event->config, slot->counter);
 
 	/* Linux finds the alternative by itself, and knows when run cycles would not do. */
-	if (code == event->config || request->target == P4PMU_TARGET_PERF)
+	if (code == event->config || is_for_perf(request))
 		return;
 	event->extra = (uint32_t)event->config; /* for p4pmu_power8_plan_mmcr() */
 	event->config = code;

@@ -61,6 +61,13 @@ struct code_row {
 	uint8_t code_high;
 };
 
+/* What Linux programs for one of perf's hardware and cache events. */
+struct generic_row {
+	uint32_t config; /* 0 if there is no such event */
+	uint16_t row;
+	bool meaningless; /* Linux answers EINVAL, not "unsupported" */
+};
+
 /* What the build generates from a .events file. */
 struct power8_catalogue {
 	struct name_table names;
@@ -75,6 +82,7 @@ extern const struct family p4pmu_power8_family;
 extern const struct family_names p4pmu_power8_names;
 extern const struct family_configs p4pmu_power8_configs;
 extern const struct family_placement p4pmu_power8_placement;
+extern const struct family_manual p4pmu_power8_manual;
 extern const struct family_linux p4pmu_power8_linux;
 extern const struct family_driver p4pmu_power8_driver;
 
@@ -92,6 +100,9 @@ uint64_t p4pmu_power8_partner(uint64_t code);
 /* A code and those that count the same on other counters, in the order that Linux tries them. For a
  * task the run latch is set, so run cycles and run instructions equal the plain ones. */
 int p4pmu_power8_alternatives(uint64_t code, int per_task, uint64_t codes[MAX_ALTERNATIVES]);
+void p4pmu_power8_warn(const struct p4pmu_machine *machine, const struct event *event,
+		       struct text *text);
+bool p4pmu_power8_field(const struct event *event, size_t index, struct p4pmu_field *field);
 /* The counters that a valid code can use, and what it needs of the shared fields. */
 void p4pmu_power8_needs(uint64_t code, struct placement *placement);
 

@@ -1,5 +1,6 @@
 /* The two branch stacks: Knights Landing's ring, and the architectural LBR. */
 #include "sim/intel/chip.h"
+#include "sim/state.h"
 
 #define CTL_ENABLE BIT(0)
 #define CTL_KERNEL BIT(1)
@@ -28,7 +29,7 @@ static const struct kind {
 
 bool p4pmu_intelsim_recording(const struct intel *chip)
 {
-	if (chip->knights)
+	if (has(chip, HAS_RING_LBR))
 		return chip->debugctl & DEBUGCTL_LBR;
 	return chip->lbr.control & CTL_ENABLE && !(chip->status & STATUS_LBR_FROZEN);
 }
@@ -69,7 +70,7 @@ int p4pmu_intel_sim_branch(struct p4pmu_sim *sim, uint64_t from, uint64_t to, un
 		return 0;
 
 	struct lbr *lbr = &chip->lbr;
-	if (!chip->knights) {
+	if (has(chip, HAS_ARCH_LBR)) {
 		if (lbr->control & (kernel ? CTL_KERNEL : CTL_USER) &&
 		    lbr->control & BIT(kinds[kind].select_bit))
 			record(chip, from, to, kind, wrong);
@@ -80,4 +81,23 @@ int p4pmu_intel_sim_branch(struct p4pmu_sim *sim, uint64_t from, uint64_t to, un
 		lbr->entries[lbr->top].to = to;
 	}
 	return 0;
+}
+
+void p4pmu_intelsim_transfer_lbr(struct intel *chip, struct sim_state *state)
+{
+	struct lbr *lbr = &chip->lbr;
+	uint64_t depth = p4pmu_state_word(state, &lbr->depth, BITS(5, 3));
+
+	p4pmu_state_require(
+		state, depth && depth <= (has(chip, HAS_RING_LBR) ? KNIGHTS_DEPTH : MOST_DEPTH));
+	p4pmu_state_word(state, &lbr->top, KNIGHTS_DEPTH - 1);
+	for (unsigned i = 0; i < MOST_DEPTH; i++) {
+		p4pmu_state_word(state, &lbr->entries[i].from, UINT64_MAX);
+		p4pmu_state_word(state, &lbr->entries[i].to, UINT64_MAX);
+		p4pmu_state_word(state, &lbr->entries[i].info, UINT64_MAX);
+	}
+	p4pmu_state_word(state, &lbr->since_ns, UINT64_MAX);
+	p4pmu_state_flag(state, &lbr->timed);
+	for (unsigned n = 0; n < LOGGING_COUNTERS; n++)
+		STATE_NUMBER(state, lbr->logged[n], MOST_LOGGED);
 }

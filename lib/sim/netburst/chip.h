@@ -141,8 +141,21 @@ uint64_t p4pmu_nbsim_repeat(struct netburst *chip, const uint32_t gains[COUNTERS
 /* pebs.c: if counter `n` samples and there is room, store a record and reload the counter. */
 bool p4pmu_nbsim_sample(struct netburst *chip, unsigned n);
 
+/* block.c */
+void p4pmu_nbsim_advance(struct p4pmu_sim *sim, const struct sim_block *block);
+void p4pmu_nbsim_limit(const struct p4pmu_sim *sim, struct sim_block *limits);
+
+/* cpuid.c */
+void p4pmu_nbsim_cpuid(const struct p4pmu_sim *sim, uint32_t leaf, uint32_t subleaf,
+		       uint32_t registers[4]);
+
 /* workload.c */
 void p4pmu_nbsim_play(struct p4pmu_sim *sim, uint64_t cycles);
+
+static inline uint64_t counts_to_overflow(const struct counter *counter)
+{
+	return counter->cccr & CCCR_FORCE_OVF ? 1 : BIT(40) - counter->value;
+}
 
 static inline bool detects_edges(const struct counter *counter)
 {

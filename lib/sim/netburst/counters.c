@@ -30,11 +30,6 @@ uint32_t p4pmu_nbsim_running(const struct netburst *chip)
 	return running;
 }
 
-static uint64_t counts_to_overflow(const struct counter *counter)
-{
-	return counter->cccr & CCCR_FORCE_OVF ? 1 : BIT(40) - counter->value;
-}
-
 static bool flags_overflow(const struct netburst *chip, const struct counter *counter)
 {
 	return !(counter->cccr & (CCCR_PMI_T0 | CCCR_PMI_T1)) ||
@@ -54,7 +49,7 @@ static uint64_t times_before_cascade(const struct netburst *chip, const uint32_t
 		const struct counter *counter = &chip->counters[n];
 
 		if (gains[n] && flags_overflow(chip, counter) && !(counter->cccr & CCCR_OVF))
-			times = MIN(times, (counts_to_overflow(counter) - 1) / gains[n]);
+			times = MIN(times, quotient_of(counts_to_overflow(counter) - 1, gains[n]));
 	}
 	return times;
 }

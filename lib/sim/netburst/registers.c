@@ -1,5 +1,7 @@
 /* Which registers a model has, which bits they take, and what an access sets off. */
 #include "sim/netburst/chip.h"
+#include "sim/period.h"
+#include "sim/state.h"
 
 _Static_assert(sizeof(struct netburst) <= SIM_SIZE, "fits the memory that callers give");
 
@@ -134,7 +136,10 @@ static void write_cccr(struct netburst *chip, unsigned n, uint64_t value)
 	if (counter->cccr & ~value & CCCR_OVF)
 		counter->wrapped = false;
 	counter->cccr = value;
-	if (!((before & ~p4pmu_nbsim_running(chip)) >> n & 1))
+
+	uint32_t after = p4pmu_nbsim_running(chip);
+	chip->base.counting = after;
+	if (!((before & ~after) >> n & 1))
 		return;
 	if (counter->carried && has_erratum(chip, P4PMU_NETBURST_SIM_LOST_CARRY))
 		counter->value = (counter->value - BIT(32)) & COUNTER_BITS;
@@ -160,7 +165,97 @@ static bool write_register(struct p4pmu_sim *sim, unsigned thread, uint32_t addr
 	return true;
 }
 
-static const struct sim_ops ops = { read_register, write_register, p4pmu_nbsim_play };
+static bool owns_register(struct p4pmu_sim *sim, uint32_t address)
+{
+	return find((struct netburst *)sim, 0, address).value || address == LAST_EXCEPTION_FROM ||
+	       address == LAST_EXCEPTION_TO;
+}
+
+/* Bit 31 asks for a fast read, of the low half alone. */
+static bool read_counter(struct p4pmu_sim *sim, uint32_t ecx, uint64_t *value)
+{
+	uint32_t n = ecx & BITS(30, 0);
+
+	if (n >= COUNTERS || !read_register(sim, 0, COUNTER0 + n, value))
+		return false;
+	*value &= ecx & BIT(31) ? UINT32_MAX : UINT64_MAX;
+	return true;
+}
+
+static uint64_t misc_features(const struct netburst *chip)
+{
+	return MISC_NO_BTS | (chip->options.memory ? 0 : MISC_NO_PEBS) |
+	       (chip->options.flags & P4PMU_NETBURST_SIM_UNAVAILABLE ? 0 : MISC_COUNTERS);
+}
+
+static void power_on(struct p4pmu_sim *sim)
+{
+	struct netburst *chip = (struct netburst *)sim;
+
+	for (unsigned i = 0; i < SIM_MAX_THREADS; i++)
+		chip->threads[i].misc_enable = MISC_FAST_STRINGS | misc_features(chip);
+}
+
+static void transfer_thread(struct netburst *chip, unsigned index, struct sim_state *state)
+{
+	struct thread *thread = &chip->threads[index];
+	uint64_t misc_enable = p4pmu_state_word(state, &thread->misc_enable, UINT64_MAX);
+
+	p4pmu_state_require(state, (misc_enable & MISC_READ_ONLY) == misc_features(chip));
+	p4pmu_state_cell(state, find(chip, index, DEBUGCTL));
+	p4pmu_state_cell(state, find(chip, index, LBR_TOP));
+	p4pmu_state_cell(state, find(chip, index, DS_AREA));
+	for (unsigned i = 0; i < LBR_PAIRS; i++) {
+		p4pmu_state_word(state, &thread->lbr_from[i], UINT64_MAX);
+		p4pmu_state_word(state, &thread->lbr_to[i], UINT64_MAX);
+	}
+	p4pmu_state_word(state, &thread->ip, UINT64_MAX);
+}
+
+static void transfer(struct p4pmu_sim *sim, struct sim_state *state)
+{
+	struct netburst *chip = (struct netburst *)sim;
+
+	p4pmu_state_begin(state, sim, STATE_PENTIUM4);
+	p4pmu_state_option(state, "model", chip->options.model);
+	p4pmu_state_option(state, "stepping", chip->options.stepping);
+	p4pmu_state_option(state, "errata", chip->options.errata);
+	p4pmu_state_option(state, "flags", chip->options.flags);
+	p4pmu_state_option(state, "memory", chip->options.memory != NULL);
+	for (unsigned n = 0; n < COUNTERS; n++) {
+		struct counter *counter = &chip->counters[n];
+
+		p4pmu_state_word(state, &counter->value, COUNTER_BITS);
+		p4pmu_state_cell(state, find(chip, 0, CCCR0 + n));
+		p4pmu_state_flag(state, &counter->compared);
+		p4pmu_state_flag(state, &counter->wrapped);
+		p4pmu_state_flag(state, &counter->carried);
+	}
+	for (uint32_t i = 0; i < ESCR_ADDRESSES; i++)
+		p4pmu_state_cell(state, find(chip, 0, FIRST_ESCR + i));
+	for (uint32_t address = TC_PRECISE_EVENT; address <= PEBS_MATRIX_VERT; address++)
+		p4pmu_state_cell(state, find(chip, 0, address));
+	STATE_NUMBER(state, chip->just_written, UINT32_MAX);
+	STATE_NUMBER(state, chip->position, PERIOD - 1);
+	for (unsigned i = 0; i < sim->threads; i++)
+		transfer_thread(chip, i, state);
+	if (state->step == STATE_LOAD)
+		sim->counting = p4pmu_nbsim_running(chip);
+}
+
+static const struct sim_ops ops = {
+	.read = read_register,
+	.write = write_register,
+	.play = p4pmu_nbsim_play,
+	.owns = owns_register,
+	.power_on = power_on,
+	.state_offset = offsetof(struct netburst, counters),
+	.transfer = transfer,
+	.advance = p4pmu_nbsim_advance,
+	.limit = p4pmu_nbsim_limit,
+	.cpuid = p4pmu_nbsim_cpuid,
+	.rdpmc = read_counter,
+};
 
 struct netburst *p4pmu_nbsim_of(struct p4pmu_sim *sim)
 {
@@ -192,10 +287,7 @@ int p4pmu_netburst_sim_init(struct p4pmu_sim **sim, void *memory, size_t size,
 
 	struct netburst *chip = memory;
 	chip->options = ours;
-	for (unsigned i = 0; i < SIM_MAX_THREADS; i++)
-		chip->threads[i].misc_enable =
-			MISC_FAST_STRINGS | MISC_NO_BTS | (ours.memory ? 0 : MISC_NO_PEBS) |
-			(ours.flags & P4PMU_NETBURST_SIM_UNAVAILABLE ? 0 : MISC_COUNTERS);
+	power_on(*sim);
 	return 0;
 }
 

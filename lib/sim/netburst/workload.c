@@ -183,9 +183,9 @@ void p4pmu_nbsim_play(struct p4pmu_sim *sim, uint64_t cycles)
 		chip->position = (chip->position + (uint32_t)done) % PERIOD;
 		if (p4pmu_nbsim_running(chip) != levels[0].running)
 			sense_period(chip, levels);
-		else if (!chip->position && left / PERIOD > 1)
+		else if (!chip->position && left >= 2 * PERIOD)
 			/* Play the last period out, so that the last increment is real. */
-			left -= skip(chip, levels, left / PERIOD - 1);
+			left -= skip(chip, levels, quotient_of(left, PERIOD) - 1);
 	}
 	take_branches(sim, cycles);
 }

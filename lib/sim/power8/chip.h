@@ -92,7 +92,14 @@ void p4pmu_p8sim_alert(struct power8 *chip);
 /* The counts until a counter's overflow does something, or NEVER. */
 uint64_t p4pmu_p8sim_headroom(const struct power8 *chip, unsigned pmc);
 
+void p4pmu_p8sim_advance(struct p4pmu_sim *sim, const struct sim_block *block);
+void p4pmu_p8sim_limit(const struct p4pmu_sim *sim, struct sim_block *limits);
 void p4pmu_p8sim_play(struct p4pmu_sim *sim, uint64_t cycles);
+
+static inline bool any_counts(const struct power8 *chip)
+{
+	return chip->counting[CYCLES] | chip->counting[INSTRUCTIONS] | chip->counting[OTHER_EVENT];
+}
 
 /* False for NULL, and for another family's simulator. */
 static inline bool is_power8(const struct p4pmu_sim *sim)

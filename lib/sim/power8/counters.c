@@ -144,6 +144,7 @@ static void sort_counters(struct power8 *chip)
 	memset(chip->counting, 0, sizeof chip->counting);
 	for (unsigned pmc = PMC1; pmc < PMCS; pmc++)
 		chip->counting[p4pmu_p8sim_source(chip, pmc, chip->msr, run)] |= 1U << pmc;
+	chip->base.counting = any_counts(chip);
 	chip->translated_mmcr0 = chip->mmcr0;
 }
 
@@ -317,18 +318,21 @@ void p4pmu_power8_sim_advance(struct p4pmu_sim *sim, uint64_t now_ns, uint64_t i
 	expire_now(chip);
 }
 
-void p4pmu_power8_sim_add_events(struct p4pmu_sim *sim, uint64_t code, uint64_t count)
+static unsigned event_takers(const struct power8 *chip, uint64_t code)
 {
-	struct power8 *chip = chip_of(sim);
 	uint32_t fields = code & CODE_PMC ? CODE_PMC | CODE_EVENT : CODE_EVENT;
 	unsigned takers = 0;
 
-	if (!is_power8(sim))
-		return;
 	for (unsigned pmc = PMC1; pmc < PMC5; pmc++)
 		if (!((p4pmu_p8sim_code(chip, pmc) ^ code) & fields))
 			takers |= 1U << pmc;
-	add_to_each(chip, takers & chip->counting[OTHER_EVENT], count);
+	return takers & chip->counting[OTHER_EVENT];
+}
+
+void p4pmu_power8_sim_add_events(struct p4pmu_sim *sim, uint64_t code, uint64_t count)
+{
+	if (is_power8(sim))
+		add_to_each(chip_of(sim), event_takers(chip_of(sim), code), count);
 }
 
 int p4pmu_power8_sim_counts_instructions(const struct p4pmu_sim *sim)
@@ -360,4 +364,52 @@ uint64_t p4pmu_power8_sim_instructions_to_overflow(const struct p4pmu_sim *sim)
 		least = MIN(least, headroom);
 	}
 	return least;
+}
+
+/* The events that a block's other totals feed. */
+static const struct {
+	uint32_t code, total;
+} block_events[] = {
+	{ 0x10068, TOTAL_BRANCHES },	     /* PM_BRU_FIN */
+	{ 0x40060, TOTAL_BRANCHES },	     /* PM_BR_CMPL */
+	{ 0x400f6, TOTAL_BRANCH_MISSES },    /* PM_BR_MPRED_CMPL */
+	{ 0x1002e, TOTAL_LOADS },	     /* PM_LD_CMPL */
+	{ 0x20016, TOTAL_STORES },	     /* PM_ST_CMPL */
+	{ 0x100ee, TOTAL_CACHE_REFERENCES }, /* PM_LD_REF_L1 */
+	{ 0x3e054, TOTAL_CACHE_MISSES },     /* PM_LD_MISS_L1, on either of two counters */
+	{ 0x400f0, TOTAL_CACHE_MISSES },
+};
+
+/* Every total is counted before an overflow at the block's end freezes anything. */
+void p4pmu_p8sim_advance(struct p4pmu_sim *sim, const struct sim_block *block)
+{
+	struct power8 *chip = chip_of(sim);
+	bool overflow = false;
+
+	move_clock(chip, sim->now_ns + MIN(block->totals[TOTAL_CYCLES], NEVER - sim->now_ns));
+	for (size_t i = 0; chip->counting[OTHER_EVENT] && i < ARRAY_SIZE(block_events); i++) {
+		unsigned taker = event_takers(chip, block_events[i].code);
+		uint64_t count = block->totals[block_events[i].total];
+
+		overflow |= taker && count && p4pmu_p8sim_add(chip, lowest_bit(taker), count);
+	}
+	p4pmu_power8_sim_advance(sim, sim->now_ns, block->totals[TOTAL_INSTRUCTIONS]);
+	if (overflow)
+		p4pmu_p8sim_alert(chip);
+}
+
+void p4pmu_p8sim_limit(const struct p4pmu_sim *sim, struct sim_block *limits)
+{
+	const struct power8 *chip = (const struct power8 *)sim;
+	uint64_t ns = p4pmu_power8_sim_ns_to_overflow(sim);
+
+	limits->totals[TOTAL_CYCLES] = MAX(ns, 1);
+	limits->totals[TOTAL_INSTRUCTIONS] = p4pmu_power8_sim_instructions_to_overflow(sim);
+	for (size_t i = 0; i < ARRAY_SIZE(block_events); i++) {
+		unsigned taker = event_takers(chip, block_events[i].code);
+		uint64_t headroom = taker ? p4pmu_p8sim_headroom(chip, lowest_bit(taker)) : NEVER;
+		uint64_t *limit = &limits->totals[block_events[i].total];
+
+		*limit = MIN(*limit, headroom);
+	}
 }

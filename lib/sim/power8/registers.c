@@ -1,5 +1,6 @@
 /* The registers: who may reach them, and what an access sets off. */
 #include "sim/power8/chip.h"
+#include "sim/state.h"
 
 /* Privileged numbers. A register's problem-state number is USER_OFFSET lower. */
 enum {
@@ -210,10 +211,63 @@ static bool port_write(struct p4pmu_sim *sim, unsigned thread, uint32_t spr, uin
 	return !perform(chip_of(sim), (struct access){ .spr = spr, .write = true }, &value);
 }
 
+static bool owns_register(struct p4pmu_sim *sim, uint32_t spr)
+{
+	return spr == SPR_PVR ||
+	       resolve(chip_of(sim), &(struct access){ .spr = spr }) != P4PMU_POWER8_NOT_MINE;
+}
+
+static void power_on(struct p4pmu_sim *sim)
+{
+	struct power8 *chip = chip_of(sim);
+
+	chip->mmcr0 = MMCR0_FC;
+	chip->credited_ns = sim->now_ns;
+	for (unsigned pmc = PMC1; pmc < PMCS; pmc++)
+		chip->due_ns[pmc] = NEVER;
+}
+
+/* Who counts what is saved too, because in QEMU it can lag behind the registers. */
+static void transfer(struct p4pmu_sim *sim, struct sim_state *state)
+{
+	struct power8 *chip = chip_of(sim);
+	uint64_t *const words[] = { &chip->mmcr0,	&chip->mmcr1,
+				    &chip->mmcr2,	&chip->mmcra,
+				    &chip->mmcrc,	&chip->sier,
+				    &chip->siar,	&chip->sdar,
+				    &chip->ctrl,	&chip->msr,
+				    &chip->credited_ns, &chip->played,
+				    &chip->user_sier,	&chip->translated_mmcr0 };
+
+	p4pmu_state_begin(state, sim, STATE_POWER8);
+	p4pmu_state_option(state, "flags", chip->qemu ? P4PMU_POWER8_SIM_QEMU_7_2 : 0);
+	for (unsigned pmc = PMC1; pmc < PMCS; pmc++) {
+		p4pmu_state_word(state, &chip->pmc[pmc], chip->qemu ? UINT64_MAX : UINT32_MAX);
+		p4pmu_state_word(state, &chip->due_ns[pmc], UINT64_MAX);
+	}
+	for (size_t i = 0; i < ARRAY_SIZE(words); i++)
+		p4pmu_state_word(state, words[i], UINT64_MAX);
+	for (unsigned source = NOTHING; source < SOURCES; source++)
+		STATE_NUMBER(state, chip->counting[source], BIT(PMCS) - 1);
+	STATE_NUMBER(state, chip->block, chip->qemu ? BLOCK_PMC5_ALERTS : BLOCK_FRESH);
+	if (state->step == STATE_LOAD)
+		sim->counting = any_counts(chip);
+}
+
 int p4pmu_power8_sim_init(struct p4pmu_sim **sim, void *memory, size_t size,
 			  const struct p4pmu_power8_sim_options *options, struct p4pmu_error *why)
 {
-	static const struct sim_ops ops = { port_read, port_write, p4pmu_p8sim_play };
+	static const struct sim_ops ops = {
+		.read = port_read,
+		.write = port_write,
+		.play = p4pmu_p8sim_play,
+		.owns = owns_register,
+		.power_on = power_on,
+		.state_offset = offsetof(struct power8, pmc),
+		.transfer = transfer,
+		.advance = p4pmu_p8sim_advance,
+		.limit = p4pmu_p8sim_limit,
+	};
 	struct p4pmu_power8_sim_options ours;
 	int status = p4pmu_copy_in(&ours, sizeof ours, options, "p4pmu_power8_sim_options", why);
 
@@ -226,11 +280,7 @@ int p4pmu_power8_sim_init(struct p4pmu_sim **sim, void *memory, size_t size,
 	status = p4pmu_sim_create(sim, memory, size, &ops, 1, why);
 	if (status)
 		return status;
-	struct power8 *chip = chip_of(*sim);
-
-	chip->qemu = ours.flags & P4PMU_POWER8_SIM_QEMU_7_2;
-	chip->mmcr0 = MMCR0_FC;
-	for (unsigned pmc = PMC1; pmc < PMCS; pmc++)
-		chip->due_ns[pmc] = NEVER;
+	chip_of(*sim)->qemu = ours.flags & P4PMU_POWER8_SIM_QEMU_7_2;
+	power_on(*sim);
 	return 0;
 }

@@ -55,11 +55,11 @@ static unsigned counter_rate(const struct power8 *chip, unsigned pmc)
 /* Play up to the next overflow that changes anything. Returns the cycles played. */
 static uint64_t play_stretch(struct power8 *chip, uint64_t cycles)
 {
-	uint64_t phase = chip->played % PERIOD;
+	unsigned phase = (unsigned)remainder_of(chip->played, PERIOD);
 	uint64_t timer = p4pmu_power8_sim_ns_to_overflow(&chip->base);
 	/* The chip's own cycle counting serves QEMU, where no counter depends on the state. */
 	unsigned timed = chip->qemu ? chip->counting[CYCLES] : 0;
-	uint64_t rate[PMCS];
+	unsigned rate[PMCS];
 	bool overflow = false;
 
 	if (timed)
@@ -71,7 +71,8 @@ static uint64_t play_stretch(struct power8 *chip, uint64_t cycles)
 		if (rate[pmc] && headroom != NEVER) {
 			uint64_t goal = phase * rate[pmc] / PERIOD + headroom;
 
-			cycles = MIN(cycles, (goal * PERIOD + rate[pmc] - 1) / rate[pmc] - phase);
+			cycles = MIN(cycles,
+				     quotient_of(goal * PERIOD + rate[pmc] - 1, rate[pmc]) - phase);
 		}
 	}
 	p4pmu_p8sim_credit(chip);
@@ -79,10 +80,12 @@ static uint64_t play_stretch(struct power8 *chip, uint64_t cycles)
 	chip->base.now_ns += cycles;
 	if (!chip->qemu)
 		chip->credited_ns = chip->base.now_ns;
+
+	uint64_t periods = quotient_of(cycles, PERIOD);
+	unsigned end = phase + (unsigned)remainder_of(cycles, PERIOD);
 	for (unsigned pmc = PMC1; pmc < PMCS; pmc++) {
-		uint64_t count = cycles / PERIOD * rate[pmc] +
-				 (phase + cycles % PERIOD) * rate[pmc] / PERIOD -
-				 phase * rate[pmc] / PERIOD;
+		uint64_t count =
+			periods * rate[pmc] + end * rate[pmc] / PERIOD - phase * rate[pmc] / PERIOD;
 
 		overflow |= count && p4pmu_p8sim_add(chip, pmc, count);
 	}

@@ -53,7 +53,7 @@ TEST(cap_perfmon_lifts_level_3_only_where_the_kernel_agrees)
 	struct fake *fake = fake_new(SKYLAKE);
 
 	fake_file(fake, PARANOID, "3\n");
-	fake_file(fake, STATUS, "Name:\ttest\nCapEff:\t0000004000000000\n");
+	fake->capabilities = ONLY_PERFMON;
 	expect(fake, "privilege", P4PMU_HEALTH_OK, "does not apply");
 	fake->refusal = EACCES;
 	expect(fake, "privilege", P4PMU_HEALTH_LIMITED, "lacks CAP_SYS_ADMIN");
@@ -62,7 +62,7 @@ TEST(cap_perfmon_lifts_level_3_only_where_the_kernel_agrees)
 
 TEST(the_doctor_follows_the_machine)
 {
-	struct fake *fake = fake_new(SKYLAKE);
+	struct fake *fake = fake_new(PENTIUM_III);
 
 	expect(fake, "processor", P4PMU_HEALTH_LIMITED, "no tables");
 	expect(fake, "msr-device", P4PMU_HEALTH_UNAVAILABLE, "tables");

@@ -1,81 +1,9 @@
-/* Host detection and the host's own event names, on scripted hosts. */
+/* The host's own event names, on scripted hosts. */
 #include "support/handles.h"
 
 #include <errno.h>
 
-#include <p4pmu/netburst.h>
 #include <p4pmu/verdict.h>
-
-static struct p4pmu_machine detect(const struct fake *fake)
-{
-	struct p4pmu_machine machine;
-
-	p4pmu_host_detect(&fake->os, &machine);
-	return machine;
-}
-
-TEST(a_signature_names_its_pmu)
-{
-	static const struct {
-		uint32_t signature;
-		const char *pmu;
-	} hosts[] = { { 0xf29, "netburst" },  { 0xf41, "netburst_p" }, { 0x50671, "knl" },
-		      { 0x80650, "knl" },     { 0xa06f3, "srf" },      { 0xb0664, "grr" },
-		      { 0x506e3, "generic" }, { 0x543, "generic" },    { 0x300f21, "generic" },
-		      { 0x10f21, "generic" } };
-
-	for (size_t i = 0; i < LENGTH(hosts); i++) {
-		struct p4pmu_machine machine = detect(fake_new(hosts[i].signature));
-
-		assert_string_equal(p4pmu_pmu_name(machine.pmu), hosts[i].pmu);
-		assert_int_equal(machine.signature, hosts[i].signature);
-		assert_int_equal(machine.flags, 0);
-	}
-	assert_ptr_equal(detect(fake_new(0xf65)).pmu, p4pmu_netburst(6));
-
-	/* AMD's K8 is family 15 too. */
-	struct fake *fake = fake_new(0xf48);
-	fake->intel = false;
-	assert_ptr_equal(detect(fake).pmu, p4pmu_generic());
-	fake->platform = "power8";
-	assert_string_equal(p4pmu_pmu_name(detect(fake).pmu), "power8");
-}
-
-TEST(threads_and_the_branch_stack_are_found)
-{
-	struct fake *fake = fake_new(0xa06f3);
-
-	fake_file(fake, "/sys/devices/system/cpu/smt/active", "0\n");
-	assert_false(detect(fake).flags & P4PMU_MACHINE_HT);
-	fake_file(fake, "/sys/devices/system/cpu/smt/active", "1\n");
-	assert_true(detect(fake).flags & P4PMU_MACHINE_HT);
-	fake_file(fake, "/sys/devices/system/cpu/smt/active", NULL);
-	fake_file(fake, "/sys/devices/system/cpu/cpu0/topology/thread_siblings_list", "0,2\n");
-	fake->leaves[0x1c][0] = 0xb;
-	fake->leaves[0x1c][2] = 0x30007;
-	assert_int_equal(detect(fake).flags, P4PMU_MACHINE_HT | P4PMU_MACHINE_LBR_KNOWN);
-	assert_int_equal(detect(fake).lbr_depth, 32);
-	assert_int_equal(detect(fake).lbr_log_counters, 3);
-	fake_file(fake, SYSFS_PMUS "/cpu/caps/branches", "16\n");
-	assert_int_equal(detect(fake).lbr_depth, 16);
-	assert_int_equal(detect(fake).lbr_log_counters, 0);
-	fake_file(fake, SYSFS_PMUS "/cpu/caps/branch_counter_nr", "4\n");
-	assert_int_equal(detect(fake).lbr_log_counters, 0xf);
-}
-
-TEST(only_capabilities_over_the_whole_machine_count)
-{
-	struct fake *fake = fake_new(SKYLAKE);
-
-	fake_unprivileged(fake, "-1\n");
-	assert_int_equal(detect(fake).flags, P4PMU_MACHINE_UNPRIVILEGED);
-	assert_int_equal(detect(fake).paranoid, -1);
-	fake_file(fake, STATUS, "Name:\tx\nCapEff:\t0000004000000000\n");
-	fake_file(fake, "/proc/self/uid_map", "         0          0 4294967295\n");
-	assert_int_equal(detect(fake).flags, 0);
-	fake_file(fake, "/proc/self/uid_map", "         0       1000          1\n");
-	assert_int_equal(detect(fake).flags, P4PMU_MACHINE_UNPRIVILEGED);
-}
 
 static struct fake *rich_host(void)
 {
@@ -357,14 +285,19 @@ TEST(all_that_this_host_lists_parses)
 
 TEST(a_term_of_a_missing_cpu_pmu_is_blamed_on_the_host)
 {
-	expect_fault(rich_host(), "cpu/event=0xd1/", P4PMU_E_NAME, "no PMU called 'cpu'");
-	expect_fault(rich_host(), "cpu/event=0xd1/", P4PMU_E_NAME, "it has: imc ring");
+	struct fake *fake = rich_host();
+
+	fake->leaves[1][0] = PENTIUM_III;
+	expect_fault(fake, "cpu/event=0xd1/", P4PMU_E_NAME, "no PMU called 'cpu'");
+	expect_fault(fake, "cpu/event=0xd1/", P4PMU_E_NAME, "it has: imc ring");
 }
 
 TEST(the_verdict_on_an_event_of_sysfs_is_unknown)
 {
 	struct fake *fake = rich_host();
-	struct p4pmu_machine machine = detect(fake);
+	struct p4pmu_machine machine;
+
+	p4pmu_host_detect(&fake->os, &machine);
 	struct p4pmu_event event = host_event(fake, "imc/reads/u");
 
 	assert_int_equal(p4pmu_linux_verdict(&machine, &event, NULL), P4PMU_LINUX_UNKNOWN);
@@ -395,9 +328,6 @@ TEST(the_longest_name_is_the_one_that_the_refusal_states)
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
-		cmocka_unit_test(a_signature_names_its_pmu),
-		cmocka_unit_test(threads_and_the_branch_stack_are_found),
-		cmocka_unit_test(only_capabilities_over_the_whole_machine_count),
 		cmocka_unit_test(sysfs_and_tracefs_give_events_that_parse_back),
 		cmocka_unit_test(a_named_event_of_the_cpu_goes_through_the_tables),
 		cmocka_unit_test(a_bad_host_name_gets_cause_and_cure),

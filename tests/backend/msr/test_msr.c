@@ -10,6 +10,7 @@ static void boot(void)
 {
 	power_on_pentium4(.model = 4, .threads = 2);
 	fake = fake_new(PRESCOTT);
+	fake->process_id = 100;
 	fake_msr_devices(fake, rig.sim);
 }
 
@@ -68,12 +69,15 @@ TEST(a_missing_device_a_denied_one_and_locked_writes_get_three_diagnoses)
 
 TEST(a_processor_without_tables_is_never_touched)
 {
-	static const uint32_t signatures[] = { 0x506e3, 0xf51, 0x100f42 };
+	enum { PENTIUM_M = 0x6d8, UNKNOWN_PENTIUM_4 = 0xf51, K10 = 0x100f42 };
+	static const uint32_t signatures[] = { PENTIUM_M, UNKNOWN_PENTIUM_4, K10 };
 	struct p4pmu_counters *counters;
 
 	for (size_t i = 0; i < LENGTH(signatures); i++) {
 		boot();
 		fake->leaves[1][0] = signatures[i];
+		fake->amd = signatures[i] == K10;
+		fake->intel = !fake->amd;
 		assert_int_equal(open_on(&counters, "0", "cycles"), P4PMU_E_UNSUPPORTED);
 		assert_int_equal(p4pmu_sim_access_count(rig.sim), 0);
 	}

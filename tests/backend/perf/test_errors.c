@@ -1,7 +1,6 @@
 /* What an open that Linux refuses says, on scripted hosts. */
 #include "support/handles.h"
 
-#define ONLY_PERFMON "Name:\ttest\nCapEff:\t0000004000000000\n"
 #define CHILDREN OPTIONS(counters, .scope = SCOPE(.flags = P4PMU_SCOPE_CHILDREN))
 #define ALL_CPUS OPTIONS(counters, .scope = SCOPE(.kind = P4PMU_SCOPE_CPUS))
 #define TASK_1 OPTIONS(counters, .scope = SCOPE(.pid = 1))
@@ -39,7 +38,7 @@ TEST(the_kernel_decides_what_level_3_means)
 	fake->refuse = refuse_kernel_mode;
 	denied(fake, "faults", DEFAULTS(counters), "is 3, which forbids measuring kernel", "ADMIN");
 	fake_close(fake, fake_counters(fake, "instructions:u", DEFAULTS(counters)));
-	p4pmu_host_machine_on(&fake->os, &machine);
+	p4pmu_host_kind_on(&fake->os, 0, &machine);
 	assert_int_equal(machine.paranoid, 2);
 	fake->refuse = NULL;
 	fake->refusal = EACCES;
@@ -47,10 +46,10 @@ TEST(the_kernel_decides_what_level_3_means)
 	       "PERFMON");
 	denied(fake, "faults", DEFAULTS(counters), "perf_event_paranoid=1", "add :u");
 	denied(fake, "faults:u,cs", DEFAULTS(counters), "perf_event_paranoid=1", "add :u");
-	fake_file(fake, STATUS, ONLY_PERFMON);
+	fake->capabilities = ONLY_PERFMON;
 	denied(fake, "faults", ALL_CPUS, "perf_event_paranoid=2", "PERFMON");
 	denied(fake, "instructions", DEFAULTS(counters), "CAP_SYS_ADMIN", "PERFMON");
-	p4pmu_host_machine_on(&fake->os, &machine);
+	p4pmu_host_kind_on(&fake->os, 0, &machine);
 	assert_int_equal(machine.paranoid, 3);
 	assert_true(machine.flags & P4PMU_MACHINE_UNPRIVILEGED);
 }
@@ -109,13 +108,13 @@ TEST(a_branch_filter_can_be_what_needs_kernel_mode)
 	assert_contains(fake->why.message, "perf_event_paranoid=1");
 }
 
-TEST(capabilities_are_found_without_thread_self)
+TEST(a_seccomp_filter_is_found_without_thread_self)
 {
 	struct fake *fake = fake_new(SKYLAKE);
 
 	fake_file(fake, STATUS, NULL);
-	fake_file(fake, "/proc/self/status", ONLY_PERFMON);
-	assert_true(p4pmu_host_rights(&fake->os).privileged);
+	fake_file(fake, "/proc/self/status", "Name:\ttest\nSeccomp:\t2\n");
+	assert_true(p4pmu_host_filtered(&fake->os));
 }
 
 TEST(user_mode_is_not_tried_in_place_of_both)
@@ -294,7 +293,7 @@ int main(void)
 		cmocka_unit_test(the_kernel_decides_what_level_3_means),
 		cmocka_unit_test(a_denial_that_the_level_does_not_explain_has_its_own_cause),
 		cmocka_unit_test(a_branch_filter_can_be_what_needs_kernel_mode),
-		cmocka_unit_test(capabilities_are_found_without_thread_self),
+		cmocka_unit_test(a_seccomp_filter_is_found_without_thread_self),
 		cmocka_unit_test(user_mode_is_not_tried_in_place_of_both),
 		cmocka_unit_test(each_errno_has_its_own_cause),
 		cmocka_unit_test(a_refusal_names_the_settings_in_play),

@@ -4,7 +4,7 @@
 #include <errno.h>
 
 /* Linux's keys, which are bits 57 to 62 of a config. */
-enum { KEY_POWER = 24, KEY_FRONT_END = 35, KEY_EXECUTION = 36, KEY_UOP_TYPE = 40 };
+enum { KEY_POWER = 24, KEY_STALL = 29, KEY_FRONT_END = 35, KEY_EXECUTION = 36, KEY_UOP_TYPE = 40 };
 
 static struct p4pmu_count counts[4];
 
@@ -22,7 +22,20 @@ static struct fake *hyper_threaded(void)
 	return fake;
 }
 
-/* How many dry runs of the first event there were on a CPU, or on the whole of one. */
+static bool is_guard(const struct fake_event *event)
+{
+	return event->attr.exclude_user && event->attr.exclude_kernel && event->open;
+}
+
+/* The open events that are no guards. */
+static struct fake_event *counting(struct fake *fake, size_t index)
+{
+	for (size_t i = 0;; i++)
+		if (!is_guard(fake_open_event(fake, i)) && !index--)
+			return fake_open_event(fake, i);
+}
+
+/* How many dry runs of the first group there were on a CPU, or on the whole of one. */
 static unsigned dry_runs(const struct fake *fake, int ran_on, int cpu)
 {
 	unsigned count = 0;
@@ -54,7 +67,7 @@ TEST(every_cpu_is_primed_and_the_affinity_restored)
 	/* Linux gives a thread eight counters, and these keys take one each. */
 	uint64_t keys = 0;
 	for (size_t i = 1; i < fake->event_count; i++)
-		if (fake->events[i].attr.config != fake->events[0].attr.config)
+		if (!fake->events[i].open && fake->events[i].attr.type == PERF_TYPE_RAW)
 			keys |= BIT(key_of(&fake->events[i]));
 	assert_int_equal(keys, BIT(2) | BIT(3) | BIT(4) | BIT(25) | BIT(28) | BIT(29) | BIT(38) |
 				       BIT(41));
@@ -138,7 +151,7 @@ TEST(one_pass_is_enabled_at_a_time_and_scaled_by_all)
 	fake->fail_with = EIO;
 	assert_int_equal(p4pmu_counters_select(counters, 1, NULL), P4PMU_E_SYSTEM);
 	for (size_t i = 0; i < 3; i++)
-		assert_false(fake->events[i].enabled);
+		assert_false(counting(fake, i)->leader->enabled);
 	fake_close(fake, counters);
 }
 
@@ -150,10 +163,10 @@ TEST(only_the_first_pass_starts_at_exec)
 			      OPTIONS(counters, .first_pass = 1,
 				      .scope = SCOPE(.pid = 7, .flags = P4PMU_SCOPE_AT_EXEC)));
 
-	assert_false(fake->events[0].attr.enable_on_exec);
-	assert_true(fake->events[1].attr.enable_on_exec);
-	assert_true(fake->events[2].attr.enable_on_exec);
-	assert_false(fake->events[1].enabled);
+	assert_false(counting(fake, 0)->leader->attr.enable_on_exec);
+	assert_true(counting(fake, 1)->leader->attr.enable_on_exec);
+	assert_true(counting(fake, 2)->leader->attr.enable_on_exec);
+	assert_false(counting(fake, 1)->leader->enabled);
 	fake_close(fake, counters);
 }
 
@@ -166,13 +179,13 @@ TEST(a_helper_is_opened_but_not_reported)
 	for (size_t o = 0; o < LENGTH(options); o++) {
 		struct fake *fake = fake_new(PRESCOTT);
 		struct p4pmu_counters *counters = fake_counters(fake, "memory_loads", options[o]);
-		bool helper_first = key_of(&fake->events[0]) == KEY_UOP_TYPE;
+		bool helper_first = key_of(counting(fake, 0)) == KEY_UOP_TYPE;
 
-		assert_int_equal(key_of(&fake->events[helper_first]), KEY_FRONT_END);
-		assert_int_equal(key_of(&fake->events[!helper_first]), KEY_UOP_TYPE);
-		assert_ptr_equal(fake->events[1].leader, &fake->events[0]);
-		fake->events[helper_first].value = 5;
-		fake->events[!helper_first].value = 900;
+		assert_int_equal(key_of(counting(fake, helper_first)), KEY_FRONT_END);
+		assert_int_equal(key_of(counting(fake, !helper_first)), KEY_UOP_TYPE);
+		assert_ptr_equal(counting(fake, 1)->leader, counting(fake, 0)->leader);
+		counting(fake, helper_first)->value = 5;
+		counting(fake, !helper_first)->value = 900;
 		p4pmu_counters_read(counters, counts, 1, NULL);
 		assert_count(counts[0], 5, P4PMU_COUNT_EXACT);
 		fake_close(fake, counters);
@@ -184,12 +197,12 @@ TEST(the_watchdog_moves_cycles_to_the_alias)
 	struct fake *fake = hyper_threaded();
 	struct p4pmu_counters *counters = fake_counters(fake, "cycles:u", DEFAULTS(counters));
 
-	assert_int_equal(key_of(&fake->events[0]), KEY_POWER);
+	assert_int_equal(key_of(counting(fake, 0)), KEY_POWER);
 	fake_close(fake, counters);
 
 	fake_file(fake, WATCHDOG, "1\n");
 	counters = fake_counters(fake, "cycles", DEFAULTS(counters));
-	assert_int_equal(key_of(fake_open_event(fake, 0)), KEY_EXECUTION);
+	assert_int_equal(key_of(counting(fake, 0)), KEY_EXECUTION);
 	p4pmu_counters_read(counters, counts, 1, NULL);
 	assert_int_equal(counts[0].flags, P4PMU_COUNT_IS_SWAPPED | P4PMU_COUNT_IS_THREAD_SHARED);
 	assert_contains(notes_of(counters, counts), "stands in");
@@ -240,17 +253,67 @@ TEST(each_pass_has_a_dry_run_of_its_own_events_alone)
 		fake_counters(fake, "instructions,branch-misses", DEFAULTS(counters));
 	unsigned runs[2] = { 0, 0 };
 
-	for (const struct fake_event *event = fake->events + 2;
+	for (const struct fake_event *event = fake->events + fake_open_count(fake);
 	     event < fake->events + fake->event_count; event++) {
 		for (size_t pass = 0; pass < 2; pass++) {
-			if (event->attr.config != fake->events[pass].attr.config)
+			if (event->attr.config != counting(fake, pass)->attr.config)
 				continue;
-			assert_ptr_equal(event->leader, event);
+			assert_ptr_equal(event->leader, event - 1); /* its guard */
+			assert_ptr_not_equal(event[1].leader, event->leader);
 			runs[pass]++;
 		}
 	}
 	assert_int_equal(runs[0], 2); /* one on each CPU */
 	assert_int_equal(runs[1], 2);
+	fake_close(fake, counters);
+}
+
+TEST(a_guard_takes_the_first_counter_of_each_block_that_has_one_to_spare)
+{
+	/* By Linux's keys: 3 is in the FLAME block, 25 and 28 in MS, and resource_stall in IQ. */
+	static const struct {
+		const char *events;
+		uint64_t guards;
+	} cases[] = {
+		{ "instructions,branches", BIT(KEY_STALL) | BIT(25) },
+		{ "cycles", BIT(KEY_STALL) },
+		{ "x87_FP_uop:ALL", BIT(KEY_STALL) | BIT(3) },
+		{ "uop_queue_writes:FROM_ROM", BIT(KEY_STALL) | BIT(28) },
+		{ "instructions,branch_retired:MMTP,resource_stall:SBFULL", 0 },
+		{ "instructions:counter=12", 0 },
+	};
+
+	for (size_t i = 0; i < LENGTH(cases); i++) {
+		struct fake *fake = fake_new(PRESCOTT);
+		struct p4pmu_counters *counters =
+			fake_counters(fake, cases[i].events, DEFAULTS(counters));
+		uint64_t guards = 0;
+
+		for (const struct fake_event *event = fake->events; is_guard(event); event++)
+			guards |= BIT(key_of(event));
+		assert_int_equal(guards, cases[i].guards);
+		fake_close(fake, counters);
+	}
+}
+
+TEST(a_guard_that_gains_anything_puts_its_pass_in_doubt_until_a_reset)
+{
+	struct fake *fake = fake_new(PRESCOTT);
+	struct p4pmu_counters *counters =
+		fake_counters(fake, "instructions,branches,faults", DEFAULTS(counters));
+
+	p4pmu_counters_start(counters, NULL);
+	fake_run(fake, 100, 10);
+	fake->events[0].value = 1;
+	p4pmu_counters_read(counters, counts, 3, NULL);
+	assert_count(counts[0], 10, P4PMU_COUNT_UNRELIABLE);
+	assert_count(counts[1], 10, P4PMU_COUNT_UNRELIABLE);
+	assert_count(counts[2], 10, P4PMU_COUNT_EXACT);
+	assert_contains(notes_of(counters, counts), "stale value");
+	p4pmu_counters_reset(counters, NULL);
+	fake_run(fake, 100, 7);
+	p4pmu_counters_read(counters, counts, 3, NULL);
+	assert_count(counts[0], 7, P4PMU_COUNT_EXACT);
 	fake_close(fake, counters);
 }
 
@@ -268,6 +331,9 @@ int main(void)
 		cmocka_unit_test(braces_that_cannot_fit_are_parted_with_a_report),
 		cmocka_unit_test(an_odd_event_gets_its_warning),
 		cmocka_unit_test(each_pass_has_a_dry_run_of_its_own_events_alone),
+		cmocka_unit_test(
+			a_guard_takes_the_first_counter_of_each_block_that_has_one_to_spare),
+		cmocka_unit_test(a_guard_that_gains_anything_puts_its_pass_in_doubt_until_a_reset),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

@@ -1,4 +1,5 @@
 /* Growable structs, sizes, error codes and misuse. */
+#include "core/base/util.h"
 #include "support/fixtures.h"
 
 TEST(a_caller_s_struct_may_be_shorter_or_longer_than_ours)
@@ -132,6 +133,26 @@ TEST(sizes_stay_under_their_published_ceilings_and_codes_have_words)
 	assert_string_equal(p4pmu_version(), P4PMU_VERSION);
 }
 
+TEST(our_arithmetic_agrees_with_the_compiler_s)
+{
+	static const uint64_t patterns[] = { 1, 3, 10, 57, UINT64_MAX, 0x9e3779b97f4a7c15 };
+
+	for (unsigned i = 0; i < 128 * ARRAY_SIZE(patterns); i++) {
+		uint64_t pattern = patterns[i / 128];
+		uint64_t value = i & 64 ? pattern << i % 64 : pattern >> i % 64;
+
+		assert_int_equal(bit_count(value), __builtin_popcountll(value));
+		if (value)
+			assert_int_equal(lowest_bit(value), __builtin_ctzll(value));
+		for (unsigned j = 0; j < 64 * ARRAY_SIZE(patterns); j++) {
+			uint64_t over = MAX(patterns[j / 64] >> j % 64, 1);
+
+			assert_int_equal(p4pmu_long_divide(value, over), value / over);
+			assert_int_equal(remainder_of(value, over), value % over);
+		}
+	}
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -139,6 +160,7 @@ int main(void)
 		cmocka_unit_test(results_fill_as_much_as_the_caller_has),
 		cmocka_unit_test(misuse_gets_an_error_and_no_crash),
 		cmocka_unit_test(sizes_stay_under_their_published_ceilings_and_codes_have_words),
+		cmocka_unit_test(our_arithmetic_agrees_with_the_compiler_s),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

@@ -173,7 +173,6 @@ TEST(malformed_and_contradictory_text_is_refused)
 		{ "cycles:u:u=0", P4PMU_E_INVALID },
 		{ "cycles:k=2", P4PMU_E_INVALID },
 		{ "cycles:pppp", P4PMU_E_INVALID },
-		{ "cycles:H", P4PMU_E_NAME },
 		{ "tc_misc:thr=1:thr=2", P4PMU_E_INVALID },
 		{ "cycles:period=18446744073709551616", P4PMU_E_INVALID },
 		{ "cycles:counter=x", P4PMU_E_INVALID },
@@ -271,12 +270,6 @@ TEST(perf_s_letters_mean_what_they_do_in_perf)
 	assert_true(attr_of(SRF, "cs:e", 0).exclusive);
 	assert_true(attr_of(SRF, "{cycles,branches}:exclusive", 0).exclusive);
 	assert_false(attr_of(SRF, "{cycles,branches}:exclusive", 1).exclusive);
-	for (const char *letter = "GHSDWb"; *letter; letter++) {
-		struct string text = { "" };
-
-		append(text.text, "cycles:u%c", *letter);
-		assert_contains(refusal(SRF, text.text, P4PMU_E_NAME).message, "not implemented");
-	}
 }
 
 TEST(a_letter_with_two_meanings_gets_a_warning)

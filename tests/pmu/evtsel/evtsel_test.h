@@ -12,4 +12,15 @@
 
 enum { MOST_EVENTS = 16, RAW = 4 };
 
+static inline struct p4pmu_machine machine_called(const char *model, uint32_t flags)
+{
+	struct p4pmu_error why = NEW_ERROR;
+	struct p4pmu_machine machine = MACHINE(p4pmu_pmu_find(model, &why));
+
+	if (!machine.pmu)
+		FAIL_TEST("%s", why.message);
+	machine.flags = flags;
+	return machine;
+}
+
 #endif

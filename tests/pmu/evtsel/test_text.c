@@ -96,6 +96,20 @@ TEST(sierra_forest_spellings)
 	check_spellings(SRF, cases, LENGTH(cases));
 }
 
+TEST(a_number_that_its_name_would_not_allow_stays_a_number)
+{
+	static const struct spelling cases[] = {
+		{ "rff000300", 0xff000300, 0, "rff000300" },
+		{ "r40300", 0x40300, 0, "r40300" },
+		{ "branches:cmask=1:log", 0x10000c4, 0, "r10000c4:log" },
+	};
+	static const struct spelling offcore_with_umask2 = { "rd8000000012a:edge", 0xd8000004012a,
+							     0, "rd8000004012a" };
+
+	check_spellings(MACHINE(p4pmu_pmu_find("skx", NULL)), cases, LENGTH(cases));
+	check_spellings(MACHINE(p4pmu_pmu_find("lnl_lnc", NULL)), &offcore_with_umask2, 1);
+}
+
 TEST(refusals_name_cause_and_cure)
 {
 	static const struct {
@@ -104,7 +118,7 @@ TEST(refusals_name_cause_and_cure)
 		const char *part;
 	} cases[] = {
 		{ "knl", "ICACHE.HIT:MISSES", P4PMU_E_INVALID, "do not combine" },
-		{ "knl", "MACHINE_CLEARS:SMC:ANY", P4PMU_E_AMBIGUOUS, "ALL or any=1" },
+		{ "knl", "MACHINE_CLEARS:SMC:ANY", P4PMU_E_AMBIGUOUS, "any=1" },
 		{ "knl", "ICACHE:0x2:HIT", P4PMU_E_INVALID, "do not combine" },
 		{ "knl", "cpu/config=0x1b7,config1=1/offcore_rsp=2", P4PMU_E_INVALID,
 		  "already has a value" },
@@ -141,20 +155,20 @@ TEST(refusals_name_cause_and_cure)
 		{ "knl", "branches:ppp", P4PMU_E_INVALID, "beyond :pp" },
 		{ "knl", "branches:c=1:p", P4PMU_E_INVALID, "PEBS takes no edge" },
 		{ "knl", "instructions:t:p", P4PMU_E_INVALID, "PEBS takes no edge" },
-		{ "knl", "ref-cycles:p", P4PMU_E_INVALID, "only on counter 0" },
+		{ "knl", "ref-cycles:p", P4PMU_E_INVALID, "only on general counters" },
 		{ "knl", "branches:log", P4PMU_E_INVALID, "cannot log" },
 		{ "srf", "LD_BLOCKS", P4PMU_E_AMBIGUOUS,
 		  "DATA_UNKNOWN, STORE_FORWARD, ADDRESS_ALIAS" },
 		{ "grr", "MEM_LOAD_UOPS_L3_MISS_RETIRED", P4PMU_E_AMBIGUOUS, "LOCAL_DRAM, ALL" },
-		{ "grr", "MEM_LOAD_UOPS_MISC_RETIRED", P4PMU_E_NAME, "another model" },
-		{ "grr", "MEM_BOUND_STALLS_LOAD.LLC_HIT_NOSNOOP", P4PMU_E_NAME, "another model" },
-		{ "grr", "OCR.DEMAND_DATA_RD.REMOTE_DRAM", P4PMU_E_NAME, "another model" },
+		{ "grr", "MEM_LOAD_UOPS_MISC_RETIRED", P4PMU_E_NAME, "grr PMU has no event" },
+		{ "grr", "MEM_BOUND_STALLS_LOAD.LLC_HIT_NOSNOOP", P4PMU_E_NAME, "has no mask" },
+		{ "grr", "OCR.DEMAND_DATA_RD.REMOTE_DRAM", P4PMU_E_NAME, "has no mask" },
 		{ "srf", "OCR.L3_MISS", P4PMU_E_INVALID, "needs a request" },
 		{ "srf", "OCR.DEMAND_RFO.L3_HIT", P4PMU_E_NAME, "L3_HIT.SNOOP_HITM" },
 		{ "srf", "OCR.DEMAND_RFO:x", P4PMU_E_NAME, "inv, cmask, offcore_rsp" },
 		{ "srf", "MEM_UOPS_RETIRED.LOAD_LATENCY:ldlat=65536", P4PMU_E_INVALID, "65535" },
 		{ "srf", "MEM_UOPS_RETIRED:ldlat=3:ALL", P4PMU_E_INVALID, "no extra register" },
-		{ "srf", "cycles:any", P4PMU_E_INVALID, "one thread" },
+		{ "srf", "cycles:any", P4PMU_E_INVALID, "no any-thread bit" },
 		{ "srf", "r8000000c4", P4PMU_E_INVALID, "write :log" },
 		{ "srf", "branches:e:log", P4PMU_E_INVALID, "takes no edge" },
 		{ "srf", "r300:log", P4PMU_E_INVALID, "REF_TSC_P" },
@@ -281,6 +295,7 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(knights_landing_spellings),
 		cmocka_unit_test(sierra_forest_spellings),
+		cmocka_unit_test(a_number_that_its_name_would_not_allow_stays_a_number),
 		cmocka_unit_test(refusals_name_cause_and_cure),
 		cmocka_unit_test(a_typo_gets_its_place_and_the_nearest_mask),
 		cmocka_unit_test(odd_events_get_a_warning),

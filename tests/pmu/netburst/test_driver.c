@@ -135,6 +135,19 @@ TEST(a_counter_that_someone_else_rewrites_is_unreliable)
 	}
 }
 
+/* As when Linux counts instructions:k and then instructions:u on a counter beside ours. */
+TEST(an_escr_that_is_set_to_another_event_and_back_to_ours_is_noticed)
+{
+	power_on_pentium4(.model = 2);
+	begin("instr_retired:NBOGUSNTAG:u", OPTIONS(driver, .flags = P4PMU_DRIVER_VERIFY));
+	work(10);
+	assert_exact(0, 30);
+	poke(0x3b8, 0x04000208);
+	work(10);
+	poke(0x3b8, 0x04000204);
+	assert_int_equal(reading(0).state, P4PMU_COUNT_UNRELIABLE);
+}
+
 TEST(one_plan_counts_each_thread_and_marks_what_they_share)
 {
 	power_on_pentium4(.model = 4, .threads = 2);
@@ -570,6 +583,7 @@ int main(void)
 		cmocka_unit_test(a_counter_left_by_a_previous_kernel_is_planned_around_or_reset),
 		cmocka_unit_test(another_user_s_tags_are_respected),
 		cmocka_unit_test(a_counter_that_someone_else_rewrites_is_unreliable),
+		cmocka_unit_test(an_escr_that_is_set_to_another_event_and_back_to_ours_is_noticed),
 		cmocka_unit_test(one_plan_counts_each_thread_and_marks_what_they_share),
 		cmocka_unit_test(thresholds_and_edges_reach_the_counter),
 		cmocka_unit_test(passes_are_scaled_and_one_never_selected_has_no_count),

@@ -311,6 +311,10 @@ TEST(both_branch_stacks_come_back_newest_first)
 				 P4PMU_E_ARGUMENT);
 		assert_int_equal(p4pmu_driver_close(rig.driver, NULL), 0);
 		begin("cycles", DEFAULTS(driver));
+		assert_int_equal(p4pmu_driver_read(rig.driver, NULL, 1, NULL), P4PMU_E_ARGUMENT);
+		assert_int_equal(
+			p4pmu_driver_read(rig.driver, (struct p4pmu_count[2]){ { 0 } }, 2, NULL),
+			P4PMU_E_ARGUMENT);
 		assert_int_equal(p4pmu_driver_branches(rig.driver, branches, 2, NULL),
 				 P4PMU_E_ARGUMENT);
 	}

@@ -233,6 +233,18 @@ TEST(every_event_at_once_takes_the_passes_that_its_busiest_counters_need)
 	assert_int_equal(attempt->info.flags, P4PMU_PLAN_IS_FEWEST);
 }
 
+TEST(a_clash_lists_its_events_and_the_counters_that_would_end_it)
+{
+	assert_contains(try_plan(P4, "branch-misses,instr_retired:BOGUSTAG,uops_retired:BOGUS",
+				 DEFAULTS(plan))
+				->why.message,
+			"branch-misses, instr_retired:BOGUSTAG and uops_retired:BOGUS clash over");
+	assert_contains(
+		try_plan(P4, "branch-misses:counter=12,resource_stall:counter=12", DEFAULTS(plan))
+			->why.message,
+		"moves to counter 13, 14, 15, 16 or 17");
+}
+
 TEST(a_search_that_is_cut_short_says_so)
 {
 	const char *nine =
@@ -349,6 +361,7 @@ int main(void)
 		cmocka_unit_test(passes_keep_together_what_belongs_together),
 		cmocka_unit_test(
 			every_event_at_once_takes_the_passes_that_its_busiest_counters_need),
+		cmocka_unit_test(a_clash_lists_its_events_and_the_counters_that_would_end_it),
 		cmocka_unit_test(a_search_that_is_cut_short_says_so),
 		cmocka_unit_test(writes_set_up_first_and_enable_last),
 		cmocka_unit_test(registers_go_by_every_usual_name),

@@ -236,7 +236,7 @@ TEST(every_listed_name_parses_and_is_described_once)
 	}
 	assert_int_equal(kinds[P4PMU_ENTRY_EVENT], 47);
 	assert_int_equal(kinds[P4PMU_ENTRY_MASK], 181);
-	assert_int_equal(kinds[P4PMU_ENTRY_RECIPE], 19 + 25);
+	assert_int_equal(kinds[P4PMU_ENTRY_RECIPE], 19 + 36);
 	assert_int_equal(kinds[P4PMU_ENTRY_GENERIC], 13);
 }
 

@@ -89,6 +89,16 @@ TEST(papi_s_presets_have_its_configs)
 		{ "FP_INS", 0x4800020000000000, { 0x2d00003000000000 } },
 		{ "FP_OPS", 0x4800040000000000, { 0x2d00005000000000, 0x2700005000000000 } },
 		{ "VEC_INS", 0x4800080000000000, { 0x2100009000000000, 0x2300009000000000 } },
+		{ "L2_TCA", 0x12020e0000000000, { 0 } },
+		{ "L3_TCA", 0x1204700000000000, { 0 } },
+		{ "LST_INS", 0x4600020000000000, { 0x50000c0000000000 } },
+		{ "FP_OPS_X87_SSE_SP",
+		  0x4800040000000000,
+		  { 0x2d00005000000000, 0x2500005000000000 } },
+		{ "FP_OPS_SSE_SP_SSE_DP",
+		  0x4800040000000000,
+		  { 0x2500005000000000, 0x2700005000000000 } },
+		{ "VEC_INS_MMX", 0x4800080000000000, { 0x2900009000000000, 0x2b00009000000000 } },
 	};
 	struct p4pmu_event helpers[P4PMU_MAX_HELPERS];
 
@@ -170,6 +180,7 @@ TEST(what_the_hardware_does_not_define_is_refused_with_the_cause)
 		{ "tc_misc:log", P4PMU_E_UNSUPPORTED, "log" },
 		{ "ref-cycles", P4PMU_E_UNSUPPORTED, "ref-cycles" },
 		{ "instr_retired:0x3", P4PMU_E_AMBIGUOUS, "mask=0x3" },
+		{ "INSTR_RETIRED:6000:1:0:1:1", P4PMU_E_NAME, "modifier '1'" },
 		{ "INSTR_RETIRED:6000:1:2", P4PMU_E_INVALID, "kernel" },
 		{ "replay_event.NBOGUZ", P4PMU_E_NAME, "L1_LD_MISS" },
 		{ "x87_FP_uop:TAG4", P4PMU_E_NAME, "TAG3" },

@@ -3,7 +3,7 @@
 
 TEST(bad_arguments_are_refused)
 {
-	struct p4pmu_intel_sim_options options = { 0, KNL, 4 };
+	struct p4pmu_intel_sim_options options = { .model = KNL, .flags = 8 };
 	struct p4pmu_intel_activity bad[] = { { 0, 0x10000, 1 }, { 0, 0xc0, 256 } };
 	struct p4pmu_error why = NEW_ERROR;
 

@@ -11,8 +11,8 @@ static int fake_map(const struct os *os, int fd, size_t size, bool writable, voi
 	const size_t page = (size_t)getpagesize();
 	bool ring = size > page;
 
-	/* Only the reader of a ring has something to write: how far it has read. */
-	assert_true(size >= page && writable == ring);
+	/* Only the reader of samples has something to write: how far it has read. */
+	assert_true(size >= page && writable == (ring && event->attr.sample_type));
 	if (fails_now(fake))
 		return -fake->fail_with;
 	if (ring && fake->lockable && fake->locked + size > fake->lockable)

@@ -77,12 +77,14 @@ void fake_msr_devices(struct fake *fake, struct p4pmu_sim *sim)
 		char path[80];
 
 		device->port.size = sizeof device->port;
-		assert_int_equal(p4pmu_sim_port(sim, cpu, &device->port), 0);
+		/* A simulator of one thread is CPU 0; the test gives CPU 1 a port of its own. */
+		assert_true(!p4pmu_sim_port(sim, cpu, &device->port) || cpu);
 		snprintf(path, sizeof path, "/dev/cpu/%u/msr", cpu);
 		device->file = fake_file(fake, path, "");
 		device->file->device = device;
 		snprintf(path, sizeof path,
 			 "/sys/devices/system/cpu/cpu%u/topology/thread_siblings_list", cpu);
-		fake_file(fake, path, "0-1\n");
+		if (!p4pmu_sim_port(sim, 1, &(struct p4pmu_port){ .size = sizeof device->port }))
+			fake_file(fake, path, "0-1\n");
 	}
 }

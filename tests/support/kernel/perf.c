@@ -144,9 +144,27 @@ static int fake_ioctl(const struct os *os, int fd, unsigned long request, unsign
 	case PERF_EVENT_IOC_SET_OUTPUT:
 		event->output = event_at(fake, (int)argument);
 		return 0;
+	case PERF_EVENT_IOC_PERIOD:
+		event->attr.sample_period = *(const uint64_t *)argument;
+		return event->attr.sample_period ? 0 : -EINVAL;
+	case PERF_EVENT_IOC_SET_FILTER:
+		snprintf(event->filter, sizeof event->filter, "%s", (const char *)argument);
+		return event->attr.type == PERF_TYPE_TRACEPOINT ? 0 : -EINVAL;
 	default:
 		FAIL_TEST("ioctl %#lx is not scripted", request);
 	}
+}
+
+static int fake_signal_thread(const struct os *os, int fd, int tid, int signal)
+{
+	struct fake *fake = fake_of(os);
+	struct fake_event *event = event_at(fake, fd);
+
+	if (fails_now(fake))
+		return -fake->fail_with;
+	event->signal = signal;
+	event->signalled_tid = tid;
+	return 0;
 }
 
 static int fake_poll_create(const struct os *os)
@@ -190,6 +208,7 @@ void script_perf(struct os *os)
 {
 	os->perf_open = fake_perf_open;
 	os->ioctl = fake_ioctl;
+	os->signal_thread = fake_signal_thread;
 	os->poll_create = fake_poll_create;
 	os->poll_watch = fake_poll_watch;
 	os->poll_ready = fake_poll_ready;
@@ -202,7 +221,7 @@ void fake_run(struct fake *fake, uint64_t ns, uint64_t count)
 	     event++) {
 		if (!event->enabled || !event->leader->enabled)
 			continue;
-		event->value += count;
+		event->value += event->attr.exclude_user && event->attr.exclude_kernel ? 0 : count;
 		event->enabled_ns += ns;
 		event->running_ns += ns;
 	}

@@ -17,12 +17,14 @@ static int fake_set_affinity(const struct os *os, const struct cpus *cpus)
 
 static void fake_cpuid(const struct os *os, uint32_t leaf, uint32_t registers[4])
 {
-	memcpy(registers, fake_of(os)->leaves[leaf], 4 * sizeof *registers);
-	if (!leaf && fake_of(os)->intel) {
-		registers[1] = 'G' | 'e' << 8 | 'n' << 16 | 'u' << 24;
-		registers[3] = 'i' | 'n' << 8 | 'e' << 16 | 'I' << 24;
-		registers[2] = 'n' | 't' << 8 | 'e' << 16 | 'l' << 24;
-	}
+	const struct fake *fake = fake_of(os);
+	const char *vendor = fake->amd ? "AuthcAMDenti" : "GenuntelineI"; /* as EBX, ECX and EDX */
+
+	assert_in_range(leaf & INT32_MAX, 0, LENGTH(fake->leaves) - 1);
+	memcpy(registers, (leaf >> 31 ? fake->extended_leaves : fake->leaves)[leaf & INT32_MAX],
+	       4 * sizeof *registers);
+	for (unsigned i = 0; !leaf && (fake->intel || fake->amd) && i < strlen(vendor); i++)
+		registers[1 + i / 4] |= (uint32_t)vendor[i] << i % 4 * 8;
 }
 
 static const char *fake_platform(const struct os *os)
@@ -33,6 +35,11 @@ static const char *fake_platform(const struct os *os)
 static int fake_process_id(const struct os *os)
 {
 	return fake_of(os)->process_id;
+}
+
+static uint64_t fake_capabilities(const struct os *os)
+{
+	return fake_of(os)->capabilities;
 }
 
 static uint64_t fake_rdpmc(const struct os *os, uint32_t counter)
@@ -65,6 +72,7 @@ void script_processor(struct os *os)
 	os->cpuid = fake_cpuid;
 	os->platform = fake_platform;
 	os->process_id = fake_process_id;
+	os->capabilities = fake_capabilities;
 	os->rdpmc = fake_rdpmc;
 	os->rdtsc = fake_rdtsc;
 	os->clock = fake_clock;

@@ -4,7 +4,6 @@
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/resource.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 #include <time.h>
@@ -71,9 +70,9 @@ static void reap(struct child *child, int flags)
 {
 	int status;
 
-	if (waitpid(child->pid, &status, flags) != child->pid)
+	if (wait4(child->pid, &status, flags, &child->usage) != child->pid)
 		return;
-	child->ended = true;
+	child->ended = child->was_reaped = true;
 	child->status = WIFSIGNALED(status) ? BY_SIGNAL + WTERMSIG(status) : WEXITSTATUS(status);
 }
 
@@ -125,6 +124,18 @@ bool child_release(struct child *child, bool is_scope)
 	return !failed;
 }
 
+void child_time_out(struct child *child)
+{
+	if (!child->pid || child->ended || child->signal)
+		return;
+	kill(child->pid, SIGTERM);
+	child->deadline_ns = now_ns() + SECOND;
+	while (!child_wait(child, NULL, 0, UINT64_MAX))
+		continue;
+	if (!child->signal)
+		child->status = EXIT_YES;
+}
+
 void child_finish(struct child *child)
 {
 	p4pmu_counters_close(child->page_faults, NULL);
@@ -142,7 +153,7 @@ bool child_wait(struct child *child, struct pollfd *fds, size_t count, uint64_t 
 	if (child->ended)
 		return true;
 	/* While the command has its second of grace, look at the clock often. */
-	uint64_t most = child->signal ? SECOND / 20 : UINT64_C(3600) * SECOND;
+	uint64_t most = child->deadline_ns ? SECOND / 20 : UINT64_C(3600) * SECOND;
 	uint64_t wait = timeout_ns < most ? timeout_ns : most;
 	struct timespec timeout = { (time_t)(wait / SECOND), (long)(wait % SECOND) };
 
@@ -156,7 +167,7 @@ bool child_wait(struct child *child, struct pollfd *fds, size_t count, uint64_t 
 	}
 	if (child->pid)
 		reap(child, WNOHANG);
-	if (child->signal && (!child->pid || now_ns() >= child->deadline_ns))
+	if (child->deadline_ns && (!child->pid || now_ns() >= child->deadline_ns))
 		child->ended = true;
 	return child->ended;
 }

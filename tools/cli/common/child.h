@@ -5,6 +5,7 @@
 #include <poll.h>
 #include <stdbool.h>
 #include <stdint.h>
+#include <sys/resource.h>
 #include <sys/types.h>
 
 /* Start from { 0 }, which stands for "no command": only a signal ends the wait. */
@@ -16,7 +17,9 @@ struct child {
 	bool ended;	      /* the command is over, or a signal said to finish */
 	int status;	      /* then, the status to exit with: 128 + N for signal N */
 	int signal;	      /* the signal that said to finish, or 0 */
-	uint64_t deadline_ns; /* when to stop waiting for the command after that */
+	uint64_t deadline_ns; /* when to stop waiting for a command that was told to end, or 0 */
+	bool was_reaped;
+	struct rusage usage; /* then, its own and that of the children that it waited for */
 	struct p4pmu_counters *page_faults; /* for child_is_detached() */
 };
 
@@ -34,6 +37,9 @@ bool child_release(struct child *child, bool is_scope);
 /* Whether Linux took the events off the command at its exec, and the note that says so. */
 bool child_is_detached(const struct child *child);
 void explain_detached(void);
+
+/* Its time is up: send it SIGTERM, and wait up to a second. The status is then 0. */
+void child_time_out(struct child *child);
 
 /* End a child that was never released, or wait for one that was. */
 void child_finish(struct child *child);

@@ -7,6 +7,7 @@
 #include <stdio.h>
 
 #include <p4pmu/counters.h>
+#include <p4pmu/metric.h>
 
 #define LENGTH(array) (sizeof(array) / sizeof((array)[0]))
 #define PRINTF_LIKE(string, first) __attribute__((format(printf, string, first)))
@@ -20,6 +21,9 @@ struct inputs {
 		char *text;
 		const char *file; /* with the line; NULL for an argument */
 		unsigned line;
+		const char *filter;	/* of the --filter that follows it, or NULL */
+		uint32_t machine_flags; /* to parse it with, beyond the machine's */
+		size_t end; /* of its events among the request's, once it has been read */
 	} * list;
 	size_t count;
 };
@@ -37,9 +41,11 @@ struct request {
 	int paranoid;
 	struct p4pmu_machine machine; /* what those three describe */
 	enum p4pmu_backend backend;
+	bool replaces_host; /* `pmu` is the mock's default, which the user did not choose */
 
 	int pids[MAX_PIDS];
 	size_t pid_count;
+	bool names_threads; /* `pids` come from -t */
 	bool whole_cpus, no_children;
 	const char *cpus; /* NULL is all */
 
@@ -48,6 +54,7 @@ struct request {
 	struct p4pmu_plan_options plan;
 	struct p4pmu_event *events;
 	size_t event_count;
+	const char **filters; /* for each event, that of --filter or NULL; NULL without any */
 };
 
 struct subcommand {
@@ -63,7 +70,8 @@ struct subcommand {
 };
 
 extern const struct subcommand list_subcommand, encode_subcommand, decode_subcommand,
-	plan_subcommand, stat_subcommand, record_subcommand, doctor_subcommand, reset_subcommand;
+	plan_subcommand, stat_subcommand, record_subcommand, doctor_subcommand, reset_subcommand,
+	selftest_subcommand;
 
 /* The one that is running, or NULL. */
 extern const struct subcommand *subcommand;
@@ -80,6 +88,7 @@ void message_lines(const char *label, const char *lines);
 _Noreturn void usage_error(const char *format, ...) PRINTF_LIKE(1, 2);
 /* Print an error, with the file, line and column of the input at fault. */
 void report_input(const struct p4pmu_error *why, const struct input *input);
+void append_to_error(struct p4pmu_error *why, const char *text);
 /* Append the subcommand or option that helps with an error of the library, if one does. */
 void add_hint(struct p4pmu_error *why, const struct request *request);
 /* Whether a call of the library returned no error. Prints the error if it did. */
@@ -87,6 +96,8 @@ bool succeeded(int status, const struct p4pmu_error *why);
 /* Like realloc() for an array, and calloc(), but they exit when memory runs out. */
 void *resize(void *array, size_t count, size_t size);
 void *zeroed(size_t count, size_t size);
+/* Likewise for strndup(). */
+char *copy_of(const char *text, size_t most);
 
 /* Shared options without a letter. A subcommand's own start at OPTION_OWN. */
 enum {
@@ -96,6 +107,7 @@ enum {
 	OPTION_JSON,
 	OPTION_RESERVE,
 	OPTION_COUNTER1,
+	OPTION_FILTER,
 	OPTION_OWN
 };
 
@@ -113,7 +125,9 @@ enum {
 	{ "allow-counter1", no_argument, NULL, OPTION_COUNTER1 }
 #define MEASURE_OPTIONS \
 	{ "event", required_argument, NULL, 'e' }, \
+	{ "filter", required_argument, NULL, OPTION_FILTER }, \
 	{ "pid", required_argument, NULL, 'p' }, \
+	{ "tid", required_argument, NULL, 't' }, \
 	{ "all-cpus", no_argument, NULL, 'a' }, \
 	{ "cpu", required_argument, NULL, 'C' }, \
 	{ "output", required_argument, NULL, 'o' }
@@ -158,6 +172,10 @@ struct p4pmu_error read_events(struct request *request);
 
 /* Print an event's warnings on standard error. */
 void print_warnings(const struct p4pmu_machine *machine, const struct p4pmu_event *event);
+
+/* Add the keys that give a metric's place in the top-down tree to a JSON object. */
+struct json;
+void json_topdown_place(struct json *json, const struct p4pmu_topdown_node *node);
 
 /* The canonical name of an event, as a value. */
 struct event_name {

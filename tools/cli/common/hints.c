@@ -4,7 +4,7 @@
 
 #include "common/cli.h"
 
-static void append(struct p4pmu_error *why, const char *text)
+void append_to_error(struct p4pmu_error *why, const char *text)
 {
 	size_t used = strlen(why->message);
 
@@ -16,9 +16,9 @@ static void offer_machine(struct p4pmu_error *why, const struct request *request
 {
 	if (!takes_machine(subcommand))
 		return;
-	append(why, hint);
+	append_to_error(why, hint);
 	if (subcommand->measures && request->backend != P4PMU_BACKEND_MOCK)
-		append(why, ", for --backend mock");
+		append_to_error(why, ", for --backend mock");
 }
 
 /* One code stands for several faults. Words of the message tell those apart. */
@@ -34,14 +34,16 @@ void add_hint(struct p4pmu_error *why, const struct request *request)
 		(why->os_error == ENOENT || why->os_error == ENODEV || why->os_error == ENXIO);
 
 	if (is(why, P4PMU_E_NAME, "has no register")) {
-		append(why, "; `p4pmu plan` shows the registers of any event");
+		append_to_error(why, "; `p4pmu plan` shows the registers of any event");
 	} else if (is(why, P4PMU_E_NAME, "choose that PMU")) {
 		offer_machine(why, request, "; --pmu chooses it");
+	} else if (is(why, P4PMU_E_UNSUPPORTED, "no top-down formulas") && request->replaces_host) {
+		append_to_error(why, "; --pmu chooses another PMU, such as spr");
 	} else if (why->code == P4PMU_E_NAME) {
-		append(why, request->pmu ? "; `p4pmu list --pmu " : "; `p4pmu list");
-		append(why, request->pmu ? p4pmu_pmu_name(request->pmu) : "");
-		append(why, "` shows the events, masks and metrics");
-		if (request->machine.pmu == p4pmu_generic())
+		append_to_error(why, request->pmu ? "; `p4pmu list --pmu " : "; `p4pmu list");
+		append_to_error(why, request->pmu ? p4pmu_pmu_name(request->pmu) : "");
+		append_to_error(why, "` shows the events, masks and metrics");
+		if (request->machine.pmu == p4pmu_generic() || request->replaces_host)
 			offer_machine(why, request, "; --pmu chooses another PMU");
 	} else if (is(why, P4PMU_E_UNSUPPORTED, "no tables to plan with") ||
 		   is(why, P4PMU_E_ARGUMENT, "a PMU with tables")) {
@@ -49,10 +51,10 @@ void add_hint(struct p4pmu_error *why, const struct request *request)
 	} else if (is(why, P4PMU_E_INVALID, "Hyper-Threading")) {
 		offer_machine(why, request, "; --ht describes one");
 	} else if (is(why, P4PMU_E_UNSUPPORTED, "measure whole CPUs")) {
-		append(why, "; -a or -C chooses the CPUs");
+		append_to_error(why, "; -a or -C chooses the CPUs");
 	} else if (is(why, P4PMU_E_CONFLICT, "p4pmu_host_reset()")) {
-		append(why, "; run `p4pmu reset`");
+		append_to_error(why, "; run `p4pmu reset`");
 	} else if (host_lacks_event) {
-		append(why, "; `p4pmu list` shows other events");
+		append_to_error(why, "; `p4pmu list` shows other events");
 	}
 }

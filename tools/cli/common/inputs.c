@@ -18,8 +18,6 @@ static _Noreturn void refuse_file(const char *path, const char *reason)
 
 struct input *add_input(struct inputs *inputs, const char *text)
 {
-	size_t size = strlen(text) + 1;
-
 	if (inputs->count == MAX_INPUTS) {
 		message("more than %d inputs; split them over several calls", MAX_INPUTS);
 		exit(EXIT_NO);
@@ -29,7 +27,7 @@ struct input *add_input(struct inputs *inputs, const char *text)
 		inputs->list = resize(inputs->list, 2 * inputs->count, sizeof *inputs->list);
 	struct input *input = &inputs->list[inputs->count++];
 
-	*input = (struct input){ .text = memcpy(resize(NULL, size, 1), text, size) };
+	*input = (struct input){ .text = copy_of(text, SIZE_MAX) };
 	return input;
 }
 
@@ -182,6 +180,29 @@ static void report_line(struct p4pmu_error why, struct input input)
 	report_input(&why, &input);
 }
 
+/* Give a filter to the events from `first` on. */
+static void keep_filter(struct request *request, size_t first, const char *filter)
+{
+	if (filter && !request->filters)
+		request->filters = zeroed(P4PMU_MAX_EVENTS, sizeof *request->filters);
+	for (size_t i = first; filter && i < request->event_count; i++)
+		request->filters[i] = filter;
+}
+
+static int read_input(struct request *request, struct input *input, struct p4pmu_error *why)
+{
+	const uint32_t flags = request->machine.flags;
+	const size_t first = request->event_count;
+
+	request->machine.flags |= input->machine_flags;
+	int status = add_events(request, input->text, why);
+
+	request->machine.flags = flags;
+	input->end = request->event_count;
+	keep_filter(request, first, input->filter);
+	return status;
+}
+
 struct p4pmu_error read_events(struct request *request)
 {
 	struct p4pmu_error why = { .size = sizeof why }, failure = why;
@@ -194,9 +215,11 @@ struct p4pmu_error read_events(struct request *request)
 		}
 	}
 	for (size_t i = 0; i < request->inputs.count && failure.code != P4PMU_E_LIMIT; i++) {
-		if (!add_events(request, request->inputs.list[i].text, &why))
+		struct input *input = &request->inputs.list[i];
+
+		if (!read_input(request, input, &why))
 			continue;
-		report_line(why, request->inputs.list[i]);
+		report_line(why, *input);
 		if (!failure.code || why.code == P4PMU_E_LIMIT)
 			failure = why;
 	}

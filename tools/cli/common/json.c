@@ -76,6 +76,12 @@ void json_number(struct json *json, const char *key, uint64_t value)
 	fprintf(json->out, "%" PRIu64, value);
 }
 
+void json_signed(struct json *json, const char *key, int64_t value)
+{
+	put_key(json, key);
+	fprintf(json->out, "%" PRId64, value);
+}
+
 void json_real(struct json *json, const char *key, double value)
 {
 	put_key(json, key);
@@ -89,6 +95,19 @@ void json_hex(struct json *json, const char *key, uint64_t value)
 {
 	put_key(json, key);
 	fprintf(json->out, "\"0x%" PRIx64 "\"", value);
+}
+
+void json_bytes(struct json *json, const char *key, const void *bytes, size_t size)
+{
+	static const char digits[] = "0123456789abcdef";
+
+	put_key(json, key);
+	fputc('"', json->out);
+	for (const uint8_t *at = bytes; size--; at++) {
+		putc_unlocked(digits[*at >> 4], json->out);
+		putc_unlocked(digits[*at & 15], json->out);
+	}
+	fputc('"', json->out);
 }
 
 void json_bool(struct json *json, const char *key, bool value)

@@ -74,17 +74,26 @@ bool succeeded(int status, const struct p4pmu_error *why)
 	return status >= 0;
 }
 
-void *resize(void *array, size_t count, size_t size)
+static void *or_exit(void *memory)
 {
-	array = reallocarray(array, count ? count : 1, size);
-	if (!array) {
+	if (!memory) {
 		message("out of memory");
 		exit(EXIT_NO);
 	}
-	return array;
+	return memory;
+}
+
+void *resize(void *array, size_t count, size_t size)
+{
+	return or_exit(reallocarray(array, count ? count : 1, size));
 }
 
 void *zeroed(size_t count, size_t size)
 {
 	return memset(resize(NULL, count, size), 0, count * size);
+}
+
+char *copy_of(const char *text, size_t most)
+{
+	return or_exit(strndup(text, most));
 }

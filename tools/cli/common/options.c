@@ -78,16 +78,41 @@ int word_option(const char *option, const char *text, const char *const *words)
 }
 
 /* The id of any of its threads names a process. */
-static void add_pid(struct request *request, int id)
+static void add_pid(struct request *request, const char *option, int id)
 {
-	int pid = process_of(id);
+	int pid = request->names_threads ? id : process_of(id);
 
 	for (size_t i = 0; i < request->pid_count; i++)
 		if (request->pids[i] == pid)
 			return;
 	if (request->pid_count == MAX_PIDS)
-		usage_error("-p takes at most %d processes", MAX_PIDS);
+		usage_error("%s takes at most %d %s", option, MAX_PIDS,
+			    request->names_threads ? "threads" : "processes");
 	request->pids[request->pid_count++] = pid;
+}
+
+static void add_pids(struct request *request, bool are_threads, char *list)
+{
+	const char *option = are_threads ? "-t" : "-p";
+
+	if (request->pid_count && request->names_threads != are_threads)
+		usage_error("-p takes processes, and -t threads; give one of them");
+	request->names_threads = are_threads;
+	while (list)
+		add_pid(request, option,
+			(int)number_option(option, strsep(&list, ","), 1, INT_MAX));
+}
+
+/* As in perf, it belongs to the events before it. */
+static void add_filter(struct inputs *inputs, const char *filter)
+{
+	if (!inputs->count || inputs->list[inputs->count - 1].file)
+		usage_error("--filter belongs behind the -e that it is for");
+	struct input *last = &inputs->list[inputs->count - 1];
+
+	if (last->filter)
+		usage_error("an -e takes one --filter; join them with &&");
+	last->filter = filter;
 }
 
 /* False if the option is not a shared one. */
@@ -134,13 +159,18 @@ static bool take_shared_option(struct request *request, int option)
 		request->plan.flags |= P4PMU_PLAN_ALLOW_COUNTER1;
 		break;
 	case 'j':
+		if (subcommand == &stat_subcommand) /* where it is JSON, as in perf */
+			return false;
 		if (p4pmu_branch_filter_parse(optarg, &filter, &why))
 			usage_error("%s", why.message);
 		request->plan.branch_filter |= filter;
 		break;
+	case OPTION_FILTER:
+		add_filter(&request->inputs, optarg);
+		break;
 	case 'p':
-		for (char *list = optarg; list;)
-			add_pid(request, (int)number_option("-p", strsep(&list, ","), 1, INT_MAX));
+	case 't':
+		add_pids(request, option == 't', optarg);
 		break;
 	case 'a':
 		request->whole_cpus = true;
@@ -240,13 +270,14 @@ int next_option(struct request *request)
 void check_scope(const struct request *request)
 {
 	if (request->pid_count && request->whole_cpus)
-		usage_error("-p measures processes, and -a and -C measure CPUs; give one of them");
+		usage_error(
+			"-p and -t measure tasks, and -a and -C measure CPUs; give one of them");
 	if (request->pid_count && request->backend != P4PMU_BACKEND_PERF)
-		usage_error("only the perf backend can follow a process; drop -p or --backend");
+		usage_error("only the perf backend can follow a process; drop -p, -t or --backend");
 	if (!request->command && !request->pid_count && !request->whole_cpus &&
 	    request->backend != P4PMU_BACKEND_MOCK)
-		usage_error(
-			"there is nothing to measure; give a command after --, or -p, -a or -C");
+		usage_error("there is nothing to measure; give a command after --, or -p, -t, -a "
+			    "or -C");
 }
 
 struct p4pmu_scope scope_of(const struct request *request, size_t index, int child)
@@ -256,6 +287,12 @@ struct p4pmu_scope scope_of(const struct request *request, size_t index, int chi
 	if (request->whole_cpus || request->backend == P4PMU_BACKEND_MSR) {
 		scope.kind = P4PMU_SCOPE_CPUS;
 		scope.cpus = request->cpus;
+	} else if (request->names_threads) {
+		/* As in perf, stat follows what the thread starts, and record does not. */
+		scope.pid = request->pids[index];
+		scope.flags = request->no_children || subcommand == &record_subcommand
+				      ? 0
+				      : P4PMU_SCOPE_CHILDREN;
 	} else if (request->backend == P4PMU_BACKEND_PERF) {
 		/* A command starts as one thread. That and its children need no look at /proc. */
 		scope.kind = request->pid_count || request->no_children ? P4PMU_SCOPE_PROCESS

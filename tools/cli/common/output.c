@@ -36,7 +36,7 @@ static const char *reason(int error)
 
 bool output_open(struct output *output, const char *path, FILE *stream, mode_t permissions)
 {
-	const int flags = O_WRONLY | O_CREAT | O_CLOEXEC;
+	const int flags = O_WRONLY | O_CREAT | O_CLOEXEC | (output->appends ? O_APPEND : 0);
 
 	if (!path || !strcmp(path, "-")) {
 		output->file = path ? stdout : stream;
@@ -123,8 +123,8 @@ bool output_begin(struct output *output)
 {
 	int fd = fileno(output->file);
 	struct stat status;
-	bool has_earlier = !output->begun && output->path && fstat(fd, &status) == 0 &&
-			   S_ISREG(status.st_mode) && status.st_size;
+	bool has_earlier = !output->begun && !output->appends && output->path &&
+			   fstat(fd, &status) == 0 && S_ISREG(status.st_mode) && status.st_size;
 
 	output->begun = true;
 	if (!has_earlier)

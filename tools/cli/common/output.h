@@ -11,6 +11,7 @@ struct output {
 	FILE *file;
 	const char *path;	   /* NULL for a standard stream */
 	char *real_path, *earlier; /* the file without links, and where its earlier result waits */
+	bool appends;		   /* set it before the open, to keep what the file has */
 	bool created, begun, failed;
 };
 

@@ -1,6 +1,5 @@
 /* The hottest blocks of instructions, as a table or as JSON lines. */
 #include <inttypes.h>
-#include <linux/perf_event.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -15,7 +14,7 @@ enum { MOST_BLOCKS = 1 << 17, MOST_PLACES = 1 << 14 };
 
 /* Where a process got its code from: a mapping of its own, or else its parent. */
 struct place {
-	struct mapping mapping; /* owns its path, which is NULL for a fork */
+	struct p4pmu_mapping mapping; /* owns its path, which is NULL for a fork */
 	uint32_t parent;
 };
 
@@ -36,19 +35,19 @@ static void add_place(struct report *report, struct place place)
 	*slot = place;
 }
 
-static void add_mapping(struct recording *recording, const struct mapping *mapping)
+static void add_mapping(struct recording *recording, const struct p4pmu_mapping *mapping)
 {
 	struct place place = { .mapping = *mapping };
 
-	if (mapping->pid == KERNEL_PID)
+	if (mapping->pid == KERNEL_PID || !(mapping->protection & PROT_EXEC))
 		return;
-	place.mapping.path = strdup(mapping->path);
+	place.mapping.path = copy_of(mapping->path, SIZE_MAX);
 	add_place(recording->state, place);
 }
 
 /* The newest mapping that holds a block, in its process or in those that it was forked from. */
-static const struct mapping *find_mapping(const struct report *report,
-					  const struct p4pmu_block *block)
+static const struct p4pmu_mapping *find_mapping(const struct report *report,
+						const struct p4pmu_block *block)
 {
 	uint32_t pid = block->space;
 
@@ -98,31 +97,27 @@ static void add(struct recording *recording, const struct p4pmu_record *record)
 {
 	const struct {
 		struct perf_event_header header;
-		uint32_t pid, other; /* the thread of a mapping, the parent of a fork */
-		uint64_t start, length, offset, file[3];
-		uint32_t protection, flags;
-		char path[8];
-	} *body = record->bytes;
+		uint32_t pid, parent;
+	} *forked = record->bytes;
+	struct p4pmu_mapping mapping = { .size = sizeof mapping };
 
 	if (record->type == P4PMU_RECORD_SAMPLE)
 		add_sample(recording->state, record);
-	else if (record->type == PERF_RECORD_FORK && body->pid != body->other)
+	else if (record->type == PERF_RECORD_FORK && forked->pid != forked->parent)
 		add_place(recording->state,
-			  (struct place){ .mapping.pid = body->pid, .parent = body->other });
-	else if (record->type == PERF_RECORD_MMAP2 && record->length >= sizeof *body &&
-		 body->protection & PROT_EXEC)
-		add_mapping(recording, &(struct mapping){ body->pid, body->start, body->length,
-							  body->offset, body->path, false });
+			  (struct place){ .mapping.pid = forked->pid, .parent = forked->parent });
+	else if (p4pmu_record_mapping(record, &mapping) > 0)
+		add_mapping(recording, &mapping);
 }
 
-static uint64_t file_offset(const struct mapping *mapping, const struct p4pmu_block *block)
+static uint64_t file_offset(const struct p4pmu_mapping *mapping, const struct p4pmu_block *block)
 {
 	return block->end - mapping->start + mapping->offset;
 }
 
 static void write_json(FILE *file, const struct report *report, const struct p4pmu_block *block)
 {
-	const struct mapping *mapping = find_mapping(report, block);
+	const struct p4pmu_mapping *mapping = find_mapping(report, block);
 	struct json json = { .out = file };
 
 	json_open(&json, NULL, '{');
@@ -164,7 +159,7 @@ static void write_heading(FILE *file, const struct report *report)
 
 static void write_row(FILE *file, const struct report *report, const struct p4pmu_block *block)
 {
-	const struct mapping *mapping = find_mapping(report, block);
+	const struct p4pmu_mapping *mapping = find_mapping(report, block);
 	const double runs = (double)block->runs, cycles = (double)block->cycles;
 
 	if (block->timed_runs)

@@ -4,6 +4,7 @@
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 
 /* Tells perf that it may sort the records up to the one before. */
 enum { RECORD_FINISHED_ROUND = 68 };
@@ -28,18 +29,17 @@ struct perf_data {
 	struct file_header header;
 	uint64_t mappings_id; /* the stream that our own records claim to come from */
 	bool round_has_records;
+	struct build_ids build_ids;
 };
 
 struct perf_event_attr file_attr(const struct p4pmu_stream *stream)
 {
-	struct perf_event_attr attr = { 0 };
+	struct perf_event_attr attr = attr_of(stream);
 
-	memcpy(&attr, stream->attr,
-	       stream->attr_size < sizeof attr ? stream->attr_size : sizeof attr);
-	attr.size = sizeof attr;
 	/* An older perf refuses bits that it does not know, even unused ones. */
 	if (!(attr.sample_type & PERF_SAMPLE_READ))
 		attr.read_format &= ~(uint64_t)READS_LOSSES;
+	attr.build_id = 0;
 	return attr;
 }
 
@@ -111,19 +111,28 @@ static void write_thread(struct recording *recording, uint32_t pid, uint32_t tid
 			 (const uint32_t[]){ pid, tid }, NULL, 0, name);
 }
 
-static void write_mapping(struct recording *recording, const struct mapping *mapping)
+static void note_mapping(struct recording *recording, const struct p4pmu_mapping *mapping)
+{
+	struct perf_data *data = recording->state;
+
+	if (!recording->without_build_ids)
+		note_build_id(&data->build_ids, mapping);
+}
+
+static void write_mapping(struct recording *recording, const struct p4pmu_mapping *mapping)
 {
 	const bool kernel = mapping->pid == KERNEL_PID;
 	const struct perf_event_header header = {
 		.type = PERF_RECORD_MMAP,
 		.misc = (kernel ? PERF_RECORD_MISC_KERNEL : PERF_RECORD_MISC_USER) |
-			(mapping->is_data ? PERF_RECORD_MISC_MMAP_DATA : 0),
+			(mapping->protection & PROT_EXEC ? 0 : PERF_RECORD_MISC_MMAP_DATA),
 	};
 	const uint64_t words[] = { mapping->start, mapping->length, mapping->offset };
 
 	write_own_record(recording, header,
 			 (const uint32_t[]){ mapping->pid, kernel ? 0 : mapping->pid }, words,
 			 LENGTH(words), mapping->path);
+	note_mapping(recording, mapping);
 }
 
 /* `perf report` totals only this kind of record, so perf too writes one beside Linux's LOST. */
@@ -140,11 +149,30 @@ static void write_lost_samples(FILE *file, const struct p4pmu_record *loss)
 	put_bytes(file, &own, sizeof own);
 }
 
+static void add_mapping(struct recording *recording, const struct p4pmu_record *record)
+{
+	struct perf_event_header header = { record->type, record->misc, record->length };
+	struct p4pmu_mapping mapping = { .size = sizeof mapping };
+
+	if (p4pmu_record_mapping(record, &mapping) > 0)
+		note_mapping(recording, &mapping);
+	/* Some kernels leave the bit set from another profiler's copy of the record, and perf would
+	 * take the inode for a build ID. */
+	if (!mapping.build_id_size)
+		header.misc &= (uint16_t)~PERF_RECORD_MISC_MMAP_BUILD_ID;
+	put_bytes(recording->output.file, &header, sizeof header);
+	put_bytes(recording->output.file, (const char *)record->bytes + sizeof header,
+		  record->length - sizeof header);
+}
+
 static void add(struct recording *recording, const struct p4pmu_record *record)
 {
 	struct perf_data *data = recording->state;
 
-	put_bytes(recording->output.file, record->bytes, record->length);
+	if (record->type == P4PMU_RECORD_MAPPING)
+		add_mapping(recording, record);
+	else
+		put_bytes(recording->output.file, record->bytes, record->length);
 	if (record->type == P4PMU_RECORD_LOST && record->event != P4PMU_NO_EVENT)
 		write_lost_samples(recording->output.file, record);
 	data->round_has_records = true;
@@ -185,11 +213,12 @@ static void finish(struct recording *recording)
 
 	if (output_ok(&recording->output)) {
 		/* perf reads the bits as an array of longs. */
-		unsigned long features = write_features(recording);
+		unsigned long features = write_features(recording, &data->build_ids);
 
 		memcpy(data->header.features, &features, sizeof features);
 		update_header(recording);
 	}
+	free_build_ids(&data->build_ids);
 	free(data);
 }
 

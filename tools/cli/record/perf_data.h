@@ -3,9 +3,7 @@
 #ifndef P4PMU_CLI_PERF_DATA_H
 #define P4PMU_CLI_PERF_DATA_H
 
-#include <linux/perf_event.h>
-
-#include "record/record.h"
+#include "record/build_ids.h"
 
 struct section {
 	uint64_t offset, size;
@@ -25,6 +23,6 @@ static inline uint64_t position(FILE *file)
 struct perf_event_attr file_attr(const struct p4pmu_stream *stream);
 
 /* Write the sections that follow the records. Returns their bits for the file's header. */
-uint32_t write_features(const struct recording *recording);
+uint32_t write_features(const struct recording *recording, const struct build_ids *ids);
 
 #endif

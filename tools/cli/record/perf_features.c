@@ -6,10 +6,22 @@
 #include <unistd.h>
 
 #include "record/perf_data.h"
+#include "record/tracepoints.h"
 
 /* The bit of each section in the file's header. */
-enum { TRACING_DATA = 1, RELEASE = 4, ARCHITECTURE = 6, CPU_COUNTS = 7, COMMAND_LINE = 11 };
-enum { EVENT_NAMES = 12, BRANCH_MARK = 15, GROUPS = 17, CAPABILITIES = 28, FEATURE_BITS };
+enum {
+	TRACING_DATA = 1,
+	BUILD_IDS = 2,
+	RELEASE = 4,
+	ARCHITECTURE = 6,
+	CPU_COUNTS = 7,
+	COMMAND_LINE = 11,
+	EVENT_NAMES = 12,
+	BRANCH_MARK = 15,
+	GROUPS = 17,
+	CAPABILITIES = 28,
+	FEATURE_BITS,
+};
 
 static void put_u32(FILE *file, size_t value)
 {
@@ -23,75 +35,112 @@ static void put_u64(FILE *file, uint64_t value)
 	put_bytes(file, &value, sizeof value);
 }
 
-static void put_string(FILE *file, const char *text)
+/* With the zeros that end it and fill its last word. */
+static size_t padded_size(const char *text)
 {
-	const uint64_t zeros = 0;
-	size_t length = strlen(text), padding = 8 - length % 8;
-
-	put_u32(file, length + padding);
-	put_bytes(file, text, length);
-	put_bytes(file, &zeros, padding);
+	return strlen(text) / 8 * 8 + 8;
 }
 
-/* Write and free what read_text() gave. */
-static void put_contents(FILE *file, char *text)
+static void put_padded(FILE *file, const char *text)
+{
+	const uint64_t zeros = 0;
+
+	fputs(text, file);
+	put_bytes(file, &zeros, padded_size(text) - strlen(text));
+}
+
+static void put_string(FILE *file, const char *text)
+{
+	put_u32(file, padded_size(text));
+	put_padded(file, text);
+}
+
+static void put_contents(FILE *file, const char *text)
 {
 	put_u64(file, strlen(text));
 	fputs(text, file);
+}
+
+static void put_trace_header(FILE *file, const char *name)
+{
+	char *text = read_text("%s/events/%s", tracefs(), name);
+
+	put_bytes(file, name, strlen(name) + 1);
+	put_contents(file, text);
 	free(text);
 }
 
-static bool is_tracepoint(const struct p4pmu_stream *stream)
+/* A system of one event. */
+static void put_tracepoint(FILE *file, const struct tracepoint *tracepoint)
 {
-	return file_attr(stream).type == PERF_TYPE_TRACEPOINT;
+	put_bytes(file, tracepoint->system, strlen(tracepoint->system) + 1);
+	put_u32(file, 1);
+	put_contents(file, tracepoint->format);
 }
 
-/* A tracepoint's system and format, from its name: "system:event", then any modifiers. */
-static void put_tracepoint(FILE *file, const char *events, const char *name)
+/* The kernel's constant strings, to which some fields point. */
+static void put_kernel_strings(FILE *file)
 {
-	int system = (int)strcspn(name, ":");
-	const char *event = name + system + (name[system] == ':');
+	char *text = read_text("%s/printk_formats", tracefs());
 
-	fprintf(file, "%.*s%c", system, name, '\0');
-	put_u32(file, 1);
-	put_contents(file, read_text("%s/%.*s/%.*s/format", events, system, name,
-				     (int)strcspn(event, ":"), event));
+	put_u32(file, strlen(text));
+	fputs(text, file);
+	free(text);
 }
 
 /* perf opens no file with a tracepoint whose format it lacks. The layout is trace-cmd's. */
 static bool write_tracing_data(const struct recording *recording, FILE *file)
 {
 	static const char magic[] = "\027\010\104tracing0.6";
-	static const char *const headers[] = { "header_page", "header_event" };
-	const struct p4pmu_stream *streams = recording->streams;
+	const struct tracepoint *tracepoints = recording->tracepoints;
 	size_t count = 0;
 
-	for (size_t i = 0; i < recording->stream_count; i++)
-		count += is_tracepoint(&streams[i]);
+	for (size_t i = 0; i < recording->request->event_count; i++)
+		count += tracepoints[i].system != NULL;
 	if (!count)
 		return false;
-
-	const char *events = access("/sys/kernel/tracing/events", F_OK) == 0
-				     ? "/sys/kernel/tracing/events"
-				     : "/sys/kernel/debug/tracing/events";
-
 	put_bytes(file, magic, sizeof magic);
 	fputc(__BYTE_ORDER__ == __ORDER_BIG_ENDIAN__ ? 1 : 0, file);
 	fputc(sizeof(long), file);
 	put_u32(file, (size_t)sysconf(_SC_PAGESIZE));
-	for (size_t i = 0; i < LENGTH(headers); i++) {
-		put_bytes(file, headers[i], strlen(headers[i]) + 1);
-		put_contents(file, read_text("%s/%s", events, headers[i]));
-	}
+	put_trace_header(file, "header_page");
+	put_trace_header(file, "header_event");
 	put_u32(file, 0); /* ftrace's own events */
 	put_u32(file, count);
-	for (size_t i = 0; i < recording->stream_count; i++)
-		if (is_tracepoint(&streams[i]))
-			put_tracepoint(file, events, recording->names[streams[i].event].text);
+	for (size_t i = 0; i < recording->request->event_count; i++)
+		if (tracepoints[i].system)
+			put_tracepoint(file, &tracepoints[i]);
 	put_u32(file, 0); /* kernel symbols */
-	put_u32(file, 0); /* printk formats */
+	put_kernel_strings(file);
 	put_u64(file, 0); /* saved command lines */
 	return true;
+}
+
+static void put_build_id(FILE *file, const struct build_id *id)
+{
+	enum { STATES_ITS_SIZE = 1 << 15, HOST = -1 };
+	struct {
+		struct perf_event_header header;
+		int32_t machine;
+		uint8_t bytes[P4PMU_MAX_BUILD_ID], size, reserved[3];
+	} entry = { .machine = HOST, .size = id->size };
+
+	entry.header.misc =
+		STATES_ITS_SIZE | (id->is_kernel ? PERF_RECORD_MISC_KERNEL : PERF_RECORD_MISC_USER);
+	entry.header.size = (uint16_t)(sizeof entry + padded_size(id->path));
+	memcpy(entry.bytes, id->bytes, id->size);
+	put_bytes(file, &entry, sizeof entry);
+	put_padded(file, id->path);
+}
+
+static bool write_build_ids(const struct build_ids *ids, FILE *file)
+{
+	const uint64_t start = position(file);
+
+	for (size_t i = 0; i < ids->count; i++)
+		if (ids->list[i].size)
+			put_build_id(file, &ids->list[i]);
+	return position(file) != start;
 }
 
 static void write_command_line(const struct request *request, FILE *file)
@@ -144,7 +193,7 @@ static bool write_groups(const struct recording *recording, FILE *file)
 	for (size_t i = 0; i < streams; i++)
 		groups += group_size(recording, i) > 0;
 	if (!groups || !(recording->options.branch_filter & P4PMU_BRANCH_COUNTERS ||
-			 recording->options.flags & P4PMU_SAMPLE_VALUES))
+			 parts_of_samples(recording) & PERF_SAMPLE_READ))
 		return false;
 	put_u32(file, groups);
 	for (size_t i = 0; i < streams; i++) {
@@ -178,13 +227,17 @@ static bool write_capabilities(FILE *file)
 }
 
 /* False, with nothing written, if the file needs no such section. */
-static bool write_feature(const struct recording *recording, FILE *file, unsigned bit)
+static bool write_feature(const struct recording *recording, const struct build_ids *ids,
+			  FILE *file, unsigned bit)
 {
+	const bool has_branches = parts_of_samples(recording) & PERF_SAMPLE_BRANCH_STACK;
 	struct utsname system = { 0 };
 
 	switch (bit) {
 	case TRACING_DATA:
 		return write_tracing_data(recording, file);
+	case BUILD_IDS:
+		return write_build_ids(ids, file);
 	case RELEASE:
 	case ARCHITECTURE:
 		uname(&system);
@@ -201,17 +254,17 @@ static bool write_feature(const struct recording *recording, FILE *file, unsigne
 		write_event_names(recording, file);
 		return true;
 	case BRANCH_MARK: /* an empty section, whose bit makes `perf report` show branches */
-		return recording->options.branch_filter != 0;
+		return has_branches;
 	case GROUPS:
 		return write_groups(recording, file);
 	case CAPABILITIES:
-		return recording->options.branch_filter && write_capabilities(file);
+		return has_branches && write_capabilities(file);
 	default:
 		return false;
 	}
 }
 
-uint32_t write_features(const struct recording *recording)
+uint32_t write_features(const struct recording *recording, const struct build_ids *ids)
 {
 	FILE *file = recording->output.file;
 	struct section table[FEATURE_BITS] = { { 0 } };
@@ -223,7 +276,7 @@ uint32_t write_features(const struct recording *recording)
 	for (unsigned bit = 0; bit < FEATURE_BITS; bit++) {
 		uint64_t offset = position(file);
 
-		if (!write_feature(recording, file, bit))
+		if (!write_feature(recording, ids, file, bit))
 			continue;
 		table[used++] = (struct section){ offset, position(file) - offset };
 		bits |= UINT32_C(1) << bit;

@@ -2,6 +2,7 @@
 #include <dirent.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 
 #include "record/record.h"
 
@@ -45,7 +46,7 @@ static struct kernel_part find_kernel(void)
 		kernel.start = kernel.offset = hex_word(line, 0);
 		kernel.length =
 			(kernel.start > UINT32_MAX ? UINT64_MAX : UINT32_MAX) - kernel.start;
-		snprintf(kernel.name, sizeof kernel.name, "[kernel.kallsyms]%.6s", symbol);
+		snprintf(kernel.name, sizeof kernel.name, KERNEL_NAME "%.6s", symbol);
 		break;
 	}
 	fclose(symbols);
@@ -68,8 +69,12 @@ static void visit_kernel(struct recording *recording)
 			 line);
 	}
 	for (const struct kernel_part *part = parts; part < parts + count; part++) {
-		struct mapping mapping = { KERNEL_PID,	 part->start, part->length,
-					   part->offset, part->name,  false };
+		struct p4pmu_mapping mapping = { .pid = KERNEL_PID,
+						 .start = part->start,
+						 .length = part->length,
+						 .offset = part->offset,
+						 .protection = PROT_EXEC,
+						 .path = part->name };
 
 		/* perf cannot search maps that overlap. The kernel's end is unknown, and a module's
 		 * size includes data that lies elsewhere, so each ends where the next begins. */
@@ -102,7 +107,7 @@ static uint32_t next_number(DIR *folder)
 static bool visit_maps(struct recording *recording, uint32_t pid, uint32_t tid)
 {
 	char *maps = read_text("/proc/%u/task/%u/maps", pid, tid);
-	bool wants_data = recording->options.flags & P4PMU_SAMPLE_ADDRESS && !recording->top_blocks;
+	bool wants_data = parts_of_samples(recording) & (PERF_SAMPLE_ADDR | PERF_SAMPLE_STACK_USER);
 	bool found = false;
 
 	for (char *rest = maps, *line; (line = strsep(&rest, "\n"));) {
@@ -112,12 +117,13 @@ static bool visit_maps(struct recording *recording, uint32_t pid, uint32_t tid)
 
 		if (*dash != '-' || strlen(mode) < 3 || (mode[2] != 'x' && !wants_data))
 			continue;
-		struct mapping mapping = { pid,
-					   start,
-					   hex_word(dash + 1, 0) - start,
-					   hex_word(line, 2),
-					   *file ? file : "//anon",
-					   mode[2] != 'x' };
+		struct p4pmu_mapping mapping = { .pid = pid,
+						 .start = start,
+						 .length = hex_word(dash + 1, 0) - start,
+						 .offset = hex_word(line, 2),
+						 .inode = strtoull(from_word(line, 4), NULL, 10),
+						 .protection = mode[2] == 'x' ? PROT_EXEC : 0,
+						 .path = *file ? file : "//anon" };
 
 		recording->format->mapping(recording, &mapping);
 		found = true;
@@ -151,8 +157,8 @@ void visit_running(struct recording *recording)
 	const struct p4pmu_scope *scope = &recording->scope;
 
 	visit_kernel(recording);
-	if (scope->kind == P4PMU_SCOPE_PROCESS)
-		visit_process(recording, (uint32_t)scope->pid);
+	if (recording->request->pid_count)
+		visit_process(recording, (uint32_t)process_of(scope->pid));
 	if (scope->kind != P4PMU_SCOPE_CPUS)
 		return;
 

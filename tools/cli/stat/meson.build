@@ -1,1 +1,4 @@
-cli_sources += files('print.c', 'repeat.c', 'run.c', 'stat.c')
+cli_sources += files(
+  'cgroups.c', 'events.c', 'handles.c', 'metrics.c', 'notes.c', 'parts.c', 'print.c', 'repeat.c',
+  'run.c', 'stat.c',
+)

@@ -64,25 +64,26 @@ static bool run_passes(struct counting *counting, uint64_t *elapsed_ns)
 
 bool run_all(struct counting *counting)
 {
-	size_t count = counting->request->event_count;
-	struct mean *means = zeroed(count, sizeof *means);
-	struct result result = { .counts = counting->counts };
+	struct mean *means = NULL;
+	struct result result = { 0 };
 	uint64_t elapsed_ns, sum_ns = 0;
 	bool good = true;
 
-	while (good && result.runs < counting->repeats && !counting->interrupted) {
+	while (result.runs < counting->repeats && !counting->interrupted) {
 		good = run_passes(counting, &elapsed_ns);
 		/* A run that was cut short would pull the mean down. */
-		if (counting->interrupted && result.runs)
+		if (!good || (counting->interrupted && result.runs))
 			break;
-		for (size_t i = 0; i < count; i++)
+		means = means ? means : zeroed(counts_in(counting), sizeof *means);
+		for (size_t i = 0; i < counts_in(counting); i++)
 			add_to_mean(&means[i], &counting->counts[i]);
 		sum_ns += elapsed_ns;
 		result.elapsed_ns = sum_ns / ++result.runs;
 	}
-	if (counting->repeats > 1) {
-		result.deviations = zeroed(count, sizeof *result.deviations);
-		take_means(means, count, &result);
+	result.counts = counting->counts;
+	if (means && counting->repeats > 1) {
+		result.deviations = zeroed(counts_in(counting), sizeof *result.deviations);
+		take_means(means, counts_in(counting), &result);
 	}
 	good = good && (counting->interval_ns ||
 			(output_begin(&counting->output) && print_result(counting, &result)));

@@ -30,20 +30,50 @@ static void notes(const struct p4pmu_counters *counters, struct text *text)
 	p4pmu_perf_notes(perf_of(counters), text);
 }
 
+static int descriptor(const struct p4pmu_counters *counters, size_t index,
+		      struct p4pmu_descriptor *found)
+{
+	return p4pmu_perf_descriptor(perf_of(counters), index, found);
+}
+
+static uint64_t take_overflows(struct p4pmu_counters *counters, size_t event)
+{
+	return p4pmu_overflows_take(((struct perf_counters *)counters->state)->overflows, event);
+}
+
+static int rearm(struct p4pmu_counters *counters, size_t event, uint64_t period,
+		 struct p4pmu_error *why)
+{
+	return p4pmu_overflows_rearm(((struct perf_counters *)counters->state)->overflows, event,
+				     period, why);
+}
+
 /* The kernel's own reset would leave the times, and the counts of children that have ended. */
 static int reset(struct p4pmu_counters *counters, struct p4pmu_error *why)
 {
-	struct perf_counters *state = counters->state;
-	int status = p4pmu_perf_counters_read(counters, counters->scratch, why);
+	struct event_state *events = ((struct perf_counters *)counters->state)->events,
+			   *event = events;
+	const struct p4pmu_count *counts = counters->scratch;
 
-	for (size_t i = 0; !status && i < counters->count; i++) {
-		state->events[i].at_reset.raw += counters->scratch[i].raw;
-		state->events[i].at_reset.enabled_ns += counters->scratch[i].enabled_ns;
-		state->events[i].at_reset.running_ns += counters->scratch[i].running_ns;
-		/* A miscount goes with the count, but a scope that has gaps keeps them. */
-		state->events[i].flags &= ~(uint32_t)P4PMU_DOUBT_KERNEL;
+	for (size_t t = 0; t < counters->parts; t++) {
+		int status = p4pmu_perf_counters_read_part(counters, t, &(struct p4pmu_part){ 0 },
+							   counters->scratch, why);
+
+		if (status)
+			return status;
+		for (size_t i = 0; i < counters->count; i++)
+			event++->to_reset = (struct reading){ counts[i].raw, counts[i].enabled_ns,
+							      counts[i].running_ns };
 	}
-	return status;
+	while (event > events) {
+		event--;
+		event->at_reset.raw += event->to_reset.raw;
+		event->at_reset.enabled_ns += event->to_reset.enabled_ns;
+		event->at_reset.running_ns += event->to_reset.running_ns;
+		/* A miscount goes with the count, but a scope that has gaps keeps them. */
+		event->flags &= ~(uint32_t)P4PMU_DOUBT_KERNEL;
+	}
+	return 0;
 }
 
 static int close_all(struct p4pmu_counters *counters, struct p4pmu_error *why)
@@ -54,7 +84,9 @@ static int close_all(struct p4pmu_counters *counters, struct p4pmu_error *why)
 	for (size_t m = 0; state->owner && m < state->perf.member_count; m++)
 		p4pmu_rdpmc_unmap(counters->os, state->owner, state->members[m].page);
 	p4pmu_rdpmc_disown(counters->os, state->owner);
+	p4pmu_overflows_close(state->overflows);
 	p4pmu_perf_close(&state->perf);
+	free(state->guard_values);
 	free(state->members);
 	free(state->events);
 	free(state);
@@ -86,19 +118,35 @@ static void assign_passes(struct p4pmu_counters *counters, struct perf *perf)
 	counters->pass = perf->pass = counters->first_pass < passes ? counters->first_pass : 0;
 }
 
-static void finish_attr(const struct perf *perf, const struct perf_group *group,
-			struct perf_member *member)
+static int finish_attr(const struct p4pmu_counters *counters, const struct perf_group *group,
+		       struct perf_member *member, struct p4pmu_error *why)
 {
+	const struct quirks *quirks = perf_of(counters)->quirks;
 	struct perf_event_attr *attr = &member->attr;
+	const uint64_t period = attr->sample_period;
 
+	member->signals = counters->overflow_signal && period && member_is_asked_for(member);
 	/* These shape samples, and Linux refuses them on an event that only counts. */
-	attr->precise_ip = 0;
-	attr->branch_sample_type = attr->sample_period = 0;
+	attr->precise_ip = attr->write_backward = 0;
+	attr->sample_type = attr->branch_sample_type = attr->sample_period = 0;
+	attr->sample_regs_user = attr->sample_stack_user = attr->sample_max_stack = 0;
+	attr->freq &= member->signals;
 	/* On every member, as any of them may come to lead a part of a split group. */
 	attr->read_format = PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING |
 			    (group->count > 1 ? PERF_FORMAT_GROUP : 0);
-	if (member_is_native(member) && perf->quirks->amend_counting)
-		perf->quirks->amend_counting(attr, member == group->members);
+	if (member_is_native(member) && quirks->amend_counting)
+		quirks->amend_counting(attr, member == group->members);
+	if (!member->signals)
+		return 0;
+	attr->sample_period = period;
+	if (!member_is_native(member))
+		return 0;
+	int status = quirks->amend_sampling ? quirks->amend_sampling(attr, why) : 0;
+
+	if (!status && quirks->cannot_multiplex && counters->passes > 1)
+		status = FAIL(why, P4PMU_E_CONFLICT, "%s; count fewer events",
+			      quirks->cannot_multiplex);
+	return status ? p4pmu_perf_blame(member, status, why) : 0;
 }
 
 static uint32_t count_flags(const struct perf *perf, const struct perf_member *member)
@@ -113,9 +161,10 @@ static uint32_t count_flags(const struct perf *perf, const struct perf_member *m
 }
 
 /* Keep what a read needs to know about a member that is open. */
-static void prepare_reads(struct perf_counters *state, const struct perf_group *group,
+static void prepare_reads(const struct p4pmu_counters *counters, const struct perf_group *group,
 			  const struct perf_member *member)
 {
+	struct perf_counters *state = counters->state;
 	const struct perf *perf = &state->perf;
 	struct member_state *kept = &state->members[member - perf->members];
 	int fd = descriptor_of(perf, 0, member)->fd;
@@ -123,26 +172,23 @@ static void prepare_reads(struct perf_counters *state, const struct perf_group *
 	kept->event = member->flags & P4PMU_SLOT_HELPER ? NO_EVENT : member->index;
 	kept->first_value = member->attr.read_format & PERF_FORMAT_GROUP ? HEAD_WORDS : 0;
 	kept->pass = group->pass;
-	if (state->owner && !group->software)
+	if (state->owner && !group->software && !member->signals && fd >= 0)
 		kept->page = p4pmu_rdpmc_map(perf->os, fd);
-	if (kept->event != NO_EVENT)
-		state->events[kept->event].flags = count_flags(perf, member);
-	state->needs_no_sums &= fd >= 0 && !group->is_copy && !group->clocks_cpu;
+	for (size_t t = 0; kept->event != NO_EVENT && t < perf->target_count; t++)
+		state->events[t * counters->count + kept->event].flags = count_flags(perf, member);
+	state->needs_no_sums &= fd >= 0 && !member->copy && !member->signals && !group->clocks_cpu;
 }
 
 /* Linux keeps an event of one kind of core enabled while its task is on another, so that time has
  * to be measured and taken off. Being last, the clocks start first and stop last. */
-static void add_cpu_clocks(struct perf *perf)
+static void add_cpu_clocks(struct perf *perf, const struct core_kind *kind)
 {
-	const size_t count = perf->group_count;
+	const struct perf_member *absent = perf->members, *end = absent + perf->member_count;
 
+	while (absent < end && !member_misses(perf, absent, kind))
+		absent++;
 	FOR_EACH_CPU(cpu, &perf->scope->cpus) {
-		const struct perf_group *absent = perf->groups;
-
-		while (absent < perf->groups + count &&
-		       (!absent->has_one_kind_of_core || group_covers(absent, cpu)))
-			absent++;
-		if (absent == perf->groups + count)
+		if (absent == end || !kind_covers(kind, cpu))
 			continue;
 		const struct perf_member member = {
 			.attr = { .type = PERF_TYPE_SOFTWARE,
@@ -150,13 +196,14 @@ static void add_cpu_clocks(struct perf *perf)
 				  .config = PERF_COUNT_SW_DUMMY,
 				  .exclude_kernel = 1,
 				  .exclude_hv = 1 },
-			.event = absent->members->event, /* for a failure to name */
+			.event = absent->event, /* for a failure to name */
 			.index = NO_EVENT,
 		};
 		struct perf_group *clock = p4pmu_perf_add_group(perf, &member);
 
 		clock->clocks_cpu = true;
 		clock->clocked_cpu = cpu;
+		clock->kind = kind;
 	}
 }
 
@@ -166,7 +213,11 @@ static int open_groups(struct p4pmu_counters *counters, const struct p4pmu_event
 	const struct scope *scope = &counters->scope;
 	struct p4pmu_plan_options options = counters->plan_options;
 
-	*perf = (struct perf){ .os = counters->os, .machine = &counters->machine, .scope = scope };
+	*perf = (struct perf){ .os = counters->os,
+			       .machine = &counters->machine,
+			       .scope = scope,
+			       .only_counts = true,
+			       .options = counters->perf_options };
 	if (scope->kind == P4PMU_SCOPE_CPUS)
 		options.flags |= p4pmu_quirks(&counters->machine)->whole_cpu_plan_flags;
 	/* A child's copy of a group can get out of step, so join only what is not inherited. */
@@ -176,12 +227,13 @@ static int open_groups(struct p4pmu_counters *counters, const struct p4pmu_event
 
 	if (status)
 		return status;
-	if (scope->kind != P4PMU_SCOPE_CPUS)
-		add_cpu_clocks(perf);
+	for (unsigned i = 0;
+	     scope->kind != P4PMU_SCOPE_CPUS && perf->kinds && i < perf->kinds->count; i++)
+		add_cpu_clocks(perf, &perf->kinds->kind[i]);
 	assign_passes(counters, perf);
 	FOR_EACH_MEMBER(perf, group, member)
-		finish_attr(perf, group, member);
-	return p4pmu_perf_open(perf, false, why);
+		status = status ? status : finish_attr(counters, group, member, why);
+	return status ? status : p4pmu_perf_open(perf, false, why);
 }
 
 /* The parts of a group that proved too large would share its pass, and be multiplexed in it. So
@@ -211,10 +263,14 @@ int p4pmu_perf_counters_open(struct p4pmu_counters *counters, struct p4pmu_error
 	static const struct counters_ops ops = { .start = start,
 						 .stop = stop,
 						 .read = p4pmu_perf_counters_read,
+						 .read_part = p4pmu_perf_counters_read_part,
 						 .reset = reset,
 						 .select = select_pass,
 						 .close = close_all,
-						 .notes = notes };
+						 .notes = notes,
+						 .descriptor = descriptor,
+						 .take_overflows = take_overflows,
+						 .rearm = rearm };
 	const struct scope *scope = &counters->scope;
 	struct perf_counters *state = counters->state = calloc(1, sizeof *state);
 	int status;
@@ -229,9 +285,11 @@ int p4pmu_perf_counters_open(struct p4pmu_counters *counters, struct p4pmu_error
 	     (status = open_parts_as_groups(counters, perf, why))))
 		return status;
 	state->members = calloc(perf->member_count, sizeof *state->members);
-	state->events = calloc(counters->count, sizeof *state->events);
-	if (!state->members || !state->events)
+	state->events = calloc(perf->target_count, counters->count * sizeof *state->events);
+	state->guard_values = calloc(descriptor_count(perf), sizeof *state->guard_values);
+	if (!state->members || !state->events || !state->guard_values)
 		return p4pmu_fail_memory(why);
+	counters->parts = perf->target_count;
 	if (counters->os->rdpmc && !(counters->flags & P4PMU_COUNTERS_NO_RDPMC) &&
 	    scope->kind == P4PMU_SCOPE_THREAD && !scope->pid && !scope->flags)
 		state->owner = p4pmu_rdpmc_own(counters->os);
@@ -243,6 +301,10 @@ int p4pmu_perf_counters_open(struct p4pmu_counters *counters, struct p4pmu_error
 			       perf->member_count <= FEW_MEMBERS &&
 			       scope->kind != P4PMU_SCOPE_CPUS && counters->safe_ns == UINT64_MAX;
 	FOR_EACH_MEMBER(perf, group, member)
-		prepare_reads(state, group, member);
+		prepare_reads(counters, group, member);
+	if (counters->overflow_signal &&
+	    (status =
+		     p4pmu_overflows_open(&state->overflows, perf, counters->overflow_signal, why)))
+		return status;
 	return p4pmu_perf_dry_run(perf, why);
 }

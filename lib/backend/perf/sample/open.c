@@ -7,12 +7,15 @@
 #include "core/base/error.h"
 
 enum {
-	KNOWN_FLAGS = P4PMU_SAMPLE_CHAIN | P4PMU_SAMPLE_ADDRESS | P4PMU_SAMPLE_VALUES |
-		      P4PMU_SAMPLE_MAPPINGS,
+	KNOWN_FLAGS = 2 * P4PMU_SAMPLE_BUILD_IDS - 1,
 	/* What Linux lets any user lock for each CPU, by default. */
 	DEFAULT_RINGS = 512 << 10,
+	/* Samples with stacks are some 100 times as large. */
+	DEFAULT_RINGS_FOR_STACKS = 2 << 20,
+	/* A sample with a stack has at least this much else, most of it registers. */
+	BESIDE_STACK = 128,
 	SMALLEST_DEFAULT_RING = 32 << 10,
-	MAPPINGS_RING = 256 << 10,
+	SIDE_BAND_RING = 256 << 10,
 	LARGEST_RING = 1 << 30,
 };
 
@@ -32,8 +35,16 @@ static int read_options(struct p4pmu_sampler *sampler, const struct p4pmu_sample
 			    "both a period and a frequency are set; choose one");
 	if (options->ring_size > LARGEST_RING)
 		return FAIL(why, P4PMU_E_LIMIT, "the buffers are too large; ask for at most 1 GiB");
-	status = p4pmu_scope_import(sampler->perf.os, &sampler->scope, options->scope, why);
+	if (options->stack_size > P4PMU_MAX_STACK_SIZE)
+		return FAIL(why, P4PMU_E_LIMIT,
+			    "a sample cannot hold so much stack; ask for at most %d bytes",
+			    P4PMU_MAX_STACK_SIZE);
+	status = p4pmu_copy_in(&sampler->perf.options, sizeof sampler->perf.options, options->perf,
+			       "p4pmu_perf_options", why);
+	if (!status)
+		status = p4pmu_scope_import(sampler->perf.os, &sampler->scope, options->scope, why);
 	options->scope = NULL;
+	options->perf = NULL;
 	return status;
 }
 
@@ -58,7 +69,7 @@ static int list_descriptors(struct p4pmu_sampler *sampler, struct stream *stream
 		int status = perf->os->ioctl(perf->os, open->fd, PERF_EVENT_IOC_ID, (uintptr_t)id);
 		if (status < 0)
 			return p4pmu_fail_errno(why, -status, "ask for an event's id");
-		if (!has_samples && !stream_is_mappings(stream))
+		if (!has_samples && !stream_is_side_band(stream))
 			continue;
 		while (buffer < end && buffer->cpu != cpu)
 			buffer++;
@@ -92,7 +103,7 @@ static int open_streams(struct p4pmu_sampler *sampler, struct p4pmu_error *why)
 	if (!sampler->reply || !sampler->buffers || !sampler->buffer_of)
 		return p4pmu_fail_memory(why);
 	/* Mappings are read first, so as to come before the samples that fall in them. */
-	size_t first = stream_is_mappings(&sampler->streams[count - 1]) ? count - 1 : 0;
+	size_t first = stream_is_side_band(&sampler->streams[count - 1]) ? count - 1 : 0;
 	for (size_t i = 0; !status && i < count; i++)
 		status = list_descriptors(sampler, &sampler->streams[(first + i) % count], why);
 	return status;
@@ -111,14 +122,15 @@ static void unmap_buffers(struct p4pmu_sampler *sampler)
 }
 
 /* Returns minus errno, with nothing mapped. */
-static int map_buffers(struct p4pmu_sampler *sampler, size_t page, size_t size, size_t for_mappings)
+static int map_buffers(struct p4pmu_sampler *sampler, size_t page, size_t size,
+		       size_t for_side_band)
 {
 	int status = 0;
 
 	for (size_t i = 0; status == 0 && i < sampler->buffer_count; i++) {
 		struct buffer *buffer = &sampler->buffers[i];
 
-		buffer->mapping_size = page + MAX(page, buffer->has_samples ? size : for_mappings);
+		buffer->mapping_size = page + MAX(page, buffer->has_samples ? size : for_side_band);
 		status = sampler->perf.os->map(sampler->perf.os, buffer->fd, buffer->mapping_size,
 					       true, &buffer->mapping);
 	}
@@ -130,10 +142,11 @@ static int map_buffers(struct p4pmu_sampler *sampler, size_t page, size_t size, 
 static size_t first_ring_size(const struct p4pmu_sampler *sampler, size_t page)
 {
 	size_t size = page, sampling = sampler_has_leader(sampler) ? 1 : sampler->event_count;
-	size_t wanted = sampler->options.ring_size;
+	size_t wanted = sampler->options.ring_size, stack = p4pmu_sampler_largest_stack(sampler);
 
 	if (!wanted)
-		wanted = MAX(DEFAULT_RINGS / sampling, SMALLEST_DEFAULT_RING);
+		wanted = stack ? MAX(DEFAULT_RINGS_FOR_STACKS / sampling, 4 * stack)
+			       : MAX(DEFAULT_RINGS / sampling, SMALLEST_DEFAULT_RING);
 	while (size < wanted)
 		size *= 2;
 	return size;
@@ -141,18 +154,24 @@ static size_t first_ring_size(const struct p4pmu_sampler *sampler, size_t page)
 
 static int map_largest_buffers(struct p4pmu_sampler *sampler, struct p4pmu_error *why)
 {
-	const size_t page = (size_t)getpagesize();
-	size_t size = first_ring_size(sampler, page), for_mappings = MAX(size, MAPPINGS_RING);
+	const size_t page = (size_t)getpagesize(), stack = p4pmu_sampler_largest_stack(sampler);
+	size_t size = first_ring_size(sampler, page), for_side_band = MAX(size, SIDE_BAND_RING);
 	int status;
 
-	for_mappings = MIN(for_mappings, 4 * MAPPINGS_RING);
-	while ((status = map_buffers(sampler, page, size, for_mappings)) == -EPERM) {
-		bool may_shrink = !sampler->options.ring_size && size > page;
+	if (size <= stack + BESIDE_STACK)
+		return FAIL(why, P4PMU_E_ARGUMENT,
+			    "no sample with %zu bytes of stack fits in a buffer of %zu; ask for "
+			    "larger buffers or less stack",
+			    stack, size);
+	for_side_band = MIN(for_side_band, 4 * SIDE_BAND_RING);
+	while ((status = map_buffers(sampler, page, size, for_side_band)) == -EPERM) {
+		bool may_shrink = !sampler->options.ring_size && size > page &&
+				  size / 2 > stack + BESIDE_STACK;
 
-		if (!may_shrink && for_mappings <= page)
+		if (!may_shrink && for_side_band <= page)
 			break;
 		size /= may_shrink ? 2 : 1;
-		for_mappings /= 2;
+		for_side_band /= 2;
 	}
 	if (status != -EPERM)
 		return status < 0 ? p4pmu_fail_errno(why, -status, "map a ring buffer") : 0;

@@ -10,8 +10,7 @@ static uint32_t ask_quirks(const struct p4pmu_sampler *sampler, const struct str
 	const struct sample_totals totals = { .count = stream->count,
 					      .running_ns = stream->running_ns,
 					      .taken = stream->samples + stream->lost,
-					      .follows_tasks =
-						      sampler->scope.kind != P4PMU_SCOPE_CPUS,
+					      .follows_tasks = sampler->perf.targets[0].pid != -1,
 					      .default_period = stream->default_period };
 
 	if (!(stream->flags & P4PMU_STREAM_SAMPLES) || !member_is_native(stream->member) ||
@@ -34,7 +33,7 @@ int p4pmu_sampler_describe(const struct p4pmu_sampler *sampler, struct p4pmu_sam
 	struct text nowhere = p4pmu_text(NULL, 0);
 
 	for (size_t i = 0;
-	     i < sampler->perf.member_count && !stream_is_mappings(&sampler->streams[i]); i++) {
+	     i < sampler->perf.member_count && !stream_is_side_band(&sampler->streams[i]); i++) {
 		ours.samples += sampler->streams[i].samples;
 		ours.lost += sampler->streams[i].lost;
 		ours.throttles += sampler->streams[i].throttles;
@@ -66,6 +65,13 @@ int p4pmu_sampler_stream(const struct p4pmu_sampler *sampler, size_t index,
 	};
 
 	return p4pmu_copy_out(stream, &ours, sizeof ours) < 0 ? P4PMU_E_ARGUMENT : 1;
+}
+
+int p4pmu_sampler_descriptor(const struct p4pmu_sampler *sampler, size_t index,
+			     struct p4pmu_descriptor *descriptor)
+{
+	return sampler ? p4pmu_perf_descriptor(&sampler->perf, index, descriptor)
+		       : P4PMU_E_ARGUMENT;
 }
 
 const struct p4pmu_event *p4pmu_sampler_event(const struct p4pmu_sampler *sampler, size_t index)
@@ -106,7 +112,7 @@ static void note_stream(const struct p4pmu_sampler *sampler, const struct stream
 	char name[P4PMU_MAX_EVENT_TEXT];
 
 	p4pmu_event_format(event, name, sizeof name);
-	if (!stream->group->is_copy)
+	if (!stream->member->copy)
 		p4pmu_note_warnings(&sampler->machine, event, name, text);
 	if (stream->flags & P4PMU_STREAM_SAMPLES)
 		note_samples(sampler, stream, name, text);
@@ -119,6 +125,17 @@ static void note_stream(const struct p4pmu_sampler *sampler, const struct stream
 			name);
 }
 
+static void note_side_band_losses(const struct stream *stream, struct text *text)
+{
+	const struct perf_event_attr *attr = &stream->member->attr;
+	const char *all =
+		attr->context_switch ? "switches, mappings and tasks" : "mappings and tasks";
+
+	p4pmu_print(text, "%llu records of %s were lost%s; use larger buffers\n",
+		    (unsigned long long)stream->lost, attr->mmap ? all : "switches",
+		    attr->mmap ? ", so some samples may lack symbols" : "");
+}
+
 int p4pmu_sampler_notes(const struct p4pmu_sampler *sampler, char *text, size_t size)
 {
 	struct text notes = p4pmu_text(text, size);
@@ -128,13 +145,9 @@ int p4pmu_sampler_notes(const struct p4pmu_sampler *sampler, char *text, size_t 
 	for (size_t i = 0; i < sampler->perf.member_count; i++) {
 		const struct stream *stream = &sampler->streams[i];
 
-		if (stream_is_mappings(stream) && stream->lost)
-			p4pmu_print(
-				&notes,
-				"%llu records of mappings and tasks were lost, so some samples may "
-				"lack symbols; use larger buffers\n",
-				(unsigned long long)stream->lost);
-		if (!stream_is_mappings(stream) && !(stream->flags & P4PMU_STREAM_HELPER))
+		if (stream_is_side_band(stream) && stream->lost)
+			note_side_band_losses(stream, &notes);
+		if (!stream_is_side_band(stream) && !(stream->flags & P4PMU_STREAM_HELPER))
 			note_stream(sampler, stream, &notes);
 	}
 	p4pmu_perf_notes(&sampler->perf, &notes);

@@ -1,7 +1,8 @@
 /* The private contents of struct p4pmu_sampler.
  *
- * Every sampling event has a ring of its own on each CPU, and so have the mapping records. A ring
- * therefore has one layout, and what it loses are samples of one event. */
+ * Every sampling event has a ring of its own on each CPU, and so has the side band: the records of
+ * mappings, tasks and switches. A ring therefore has one layout, and what it loses are samples of
+ * one event. */
 #ifndef P4PMU_BACKEND_PERF_SAMPLE_SAMPLER_H
 #define P4PMU_BACKEND_PERF_SAMPLE_SAMPLER_H
 
@@ -17,7 +18,7 @@
 /* Linux's timer for cpu-clock and task-clock fires no more often, whatever it is asked. */
 enum { SHORTEST_CLOCK_PERIOD = 10000 };
 
-_Static_assert(NO_EVENT == P4PMU_NO_EVENT, "the mappings' member");
+_Static_assert(NO_EVENT == P4PMU_NO_EVENT, "the side band's member");
 
 /* What the sampler keeps about each member. */
 struct stream {
@@ -36,7 +37,7 @@ struct buffer {
 	struct p4pmu_ring ring;
 	struct stream *stream;
 	int fd, cpu;	  /* of the descriptor that is mapped; the other threads' write to it too */
-	bool has_samples; /* or else mappings */
+	bool has_samples; /* or else the side band */
 	uint64_t id;
 	void *mapping;
 	size_t mapping_size;
@@ -65,9 +66,10 @@ struct p4pmu_sampler {
 	struct perf perf;
 	int owner;		 /* the process that has the rings; fork() does not copy them */
 	struct cpu_watch *watch; /* NULL unless the events are opened on each CPU */
-	struct stream *streams;	 /* one for each member; the mappings are the last */
+	struct stream *streams;	 /* one for each member; the side band is the last */
 	uint16_t *value_places;	 /* for each group, the place of each event in it */
 	bool counts_losses;	 /* the kernel has PERF_FORMAT_LOST */
+	bool splits_weights;	 /* it has PERF_SAMPLE_WEIGHT_STRUCT */
 
 	struct buffer **buffer_of; /* for each of perf.descriptors, or NULL */
 	struct buffer *buffers;
@@ -96,6 +98,18 @@ int p4pmu_sampler_open_on(const struct os *os, struct p4pmu_sampler **sampler,
 /* Sort the events into groups and settle what each stream asks of Linux. */
 int p4pmu_sampler_make_streams(struct p4pmu_sampler *sampler, struct p4pmu_error *why);
 
+/* Add to an attr the parts that the options ask for: of samples, or of the side band. The second
+ * comes once every stream has had the first. */
+int p4pmu_sampler_set_contents(const struct p4pmu_sampler *sampler, struct perf_member *member,
+			       struct p4pmu_error *why);
+void p4pmu_sampler_set_side_band(const struct p4pmu_sampler *sampler, struct perf_event_attr *attr);
+
+/* The most bytes of stack that a stream asks for. */
+uint32_t p4pmu_sampler_largest_stack(const struct p4pmu_sampler *sampler);
+
+/* Refuse options for a part that no sample has. */
+int p4pmu_sampler_check_contents(const struct p4pmu_sampler *sampler, struct p4pmu_error *why);
+
 /* Fill in what a stream's attr does not say about its records. */
 void p4pmu_sampler_finish_layout(const struct p4pmu_sampler *sampler, const struct stream *stream,
 				 struct record_layout *layout);
@@ -112,7 +126,7 @@ static inline bool sampler_is_owned(const struct p4pmu_sampler *sampler)
 	return sampler->owner == sampler->perf.os->process_id(sampler->perf.os);
 }
 
-static inline bool stream_is_mappings(const struct stream *stream)
+static inline bool stream_is_side_band(const struct stream *stream)
 {
 	return stream->member->index == P4PMU_NO_EVENT;
 }

@@ -11,7 +11,7 @@ static size_t pages = PAGES;
 
 static struct p4pmu_counters *open_faults(uint32_t kind, uint32_t flags, int pid)
 {
-	struct p4pmu_scope scope = { sizeof scope, kind, flags, pid, NULL };
+	struct p4pmu_scope scope = { sizeof scope, kind, flags, pid, NULL, NULL };
 	struct p4pmu_counters_options options = { .size = sizeof options, .scope = &scope };
 	struct p4pmu_counters *counters;
 

@@ -282,7 +282,7 @@ TEST(children_are_sampled_only_when_asked_for_and_the_end_is_seen)
 		}
 
 		const struct p4pmu_scope scope = { sizeof scope, P4PMU_SCOPE_THREAD,
-						   children * P4PMU_SCOPE_CHILDREN, pid, NULL };
+						   children * P4PMU_SCOPE_CHILDREN, .pid = pid };
 		struct p4pmu_sampler *sampler =
 			start_sampler("page-faults:u",
 				      OPTIONS(sampler, .period = 1,
@@ -301,9 +301,84 @@ TEST(children_are_sampled_only_when_asked_for_and_the_end_is_seen)
 	}
 }
 
+/* It lies on the stack of the test, close above that of touch_pages(). */
+static const volatile uint64_t *mark;
+static uint64_t marked_stacks;
+
+static void check_stack(const struct p4pmu_record *record)
+{
+	struct p4pmu_sample sample = { .size = sizeof sample };
+	const uint64_t value = *mark;
+	bool has_ip = false;
+
+	assert_int_equal(p4pmu_record_sample(record, &sample), 1);
+	assert_int_equal(sample.register_bits, 8 * sizeof(void *));
+	for (int i = 0; i < __builtin_popcountll(sample.register_mask); i++)
+		has_ip |= sample.registers[i] == record->ip;
+	assert_true(has_ip);
+	assert_in_range(sample.stack_size, 0, 4096);
+	marked_stacks += record->address - (uintptr_t)area < fault_area_size() &&
+			 memmem(sample.stack, sample.stack_size, &value, sizeof value);
+}
+
+/* Unchecked, since a sanitizer would move the mark off the stack. */
+static __attribute__((noinline, no_sanitize("address"))) void fault_below_a_mark(void)
+{
+	static const uint64_t value = UINT64_C(0x5ca1ab1e0ddba11);
+	volatile uint64_t copy = value;
+
+	mark = &value;
+	touch_pages(area, 20);
+	assert_int_equal(copy, value);
+}
+
+TEST(a_sample_has_the_registers_and_the_stack_of_its_moment)
+{
+	struct tally tally = { .check = check_stack };
+	struct p4pmu_sampler *sampler = start_sampler(
+		"page-faults:u",
+		OPTIONS(sampler, .period = 1, .stack_size = 4090,
+			.flags = P4PMU_SAMPLE_STACK | P4PMU_SAMPLE_ADDRESS | P4PMU_SAMPLE_WEIGHT));
+
+	fault_below_a_mark();
+	finish(sampler, &tally);
+	assert_int_equal(marked_stacks, 20);
+}
+
+static void keep_to_every_tenth(void *context, size_t event, void *attr)
+{
+	*(unsigned *)context |= 1U << event;
+	if (event == 1)
+		((struct perf_event_attr *)attr)->sample_period = 10;
+}
+
+static void check_amended_period(const struct p4pmu_record *record)
+{
+	assert_int_equal(record->period, record->event == 1 ? 10 : 1);
+}
+
+TEST(what_the_hook_changes_shows_in_the_samples)
+{
+	unsigned seen = 0;
+	const struct p4pmu_perf_options perf =
+		OPTIONS(perf, .amend = keep_to_every_tenth, .context = &seen);
+	struct tally tally = { .check = check_amended_period };
+	struct p4pmu_sampler *sampler = start_sampler(
+		"page-faults:u,minor-faults:u",
+		OPTIONS(sampler, .period = 1, .flags = P4PMU_SAMPLE_MAPPINGS, .perf = &perf));
+
+	touch_pages(area, 1000);
+	finish(sampler, &tally);
+	assert_int_equal(seen, 3);
+	assert_in_range(tally.samples[0], 1000, 1000 + STRAY);
+	assert_in_range(tally.samples[1], 100, 100 + STRAY / 10);
+}
+
 TEST(bad_requests_are_refused_with_the_cure)
 {
 	static const struct p4pmu_scope nobody = { sizeof nobody, .pid = INT32_MAX };
+	static const char *const filters[] = { "fd == 1" };
+	static const struct p4pmu_perf_options filtered = { sizeof filtered, .filters = filters };
 	static const struct {
 		const char *events;
 		struct p4pmu_sampler_options options;
@@ -322,6 +397,11 @@ TEST(bad_requests_are_refused_with_the_cure)
 		  P4PMU_E_UNSUPPORTED,
 		  "cycles" },
 		{ "cpu-clock:u", { .scope = &nobody }, P4PMU_E_NO_DEVICE, "check the number" },
+		{ "cpu-clock:u", { .perf = &filtered }, P4PMU_E_INVALID, "only to tracepoints" },
+		{ "cpu-clock:u",
+		  { .flags = P4PMU_SAMPLE_REGISTERS, .registers = UINT64_MAX },
+		  P4PMU_E_UNSUPPORTED,
+		  "perf_regs.h" },
 	};
 	struct p4pmu_sampler *sampler = open_sampler("cpu-clock:u", cases[0].options);
 	const struct p4pmu_event event = *p4pmu_sampler_event(sampler, 0);
@@ -360,6 +440,7 @@ TEST(a_null_sampler_is_an_error_everywhere)
 	assert_int_equal(p4pmu_sampler_read(NULL, &record, 1, NULL), P4PMU_E_ARGUMENT);
 	assert_int_equal(p4pmu_sampler_describe(NULL, NULL), P4PMU_E_ARGUMENT);
 	assert_int_equal(p4pmu_sampler_stream(NULL, 0, NULL), P4PMU_E_ARGUMENT);
+	assert_int_equal(p4pmu_sampler_descriptor(NULL, 0, NULL), P4PMU_E_ARGUMENT);
 	assert_int_equal(p4pmu_sampler_notes(NULL, NULL, 0), P4PMU_E_ARGUMENT);
 	p4pmu_sampler_close(NULL);
 }
@@ -377,6 +458,8 @@ int main(void)
 		cmocka_unit_test(the_descriptor_is_readable_when_a_buffer_is_half_full),
 		cmocka_unit_test(a_process_includes_its_present_threads_and_outlives_one),
 		cmocka_unit_test(children_are_sampled_only_when_asked_for_and_the_end_is_seen),
+		cmocka_unit_test(a_sample_has_the_registers_and_the_stack_of_its_moment),
+		cmocka_unit_test(what_the_hook_changes_shows_in_the_samples),
 		cmocka_unit_test(bad_requests_are_refused_with_the_cure),
 		cmocka_unit_test(a_null_sampler_is_an_error_everywhere),
 	};

@@ -3,16 +3,6 @@
 
 enum { LOGGING = P4PMU_BRANCH_ANY | P4PMU_BRANCH_COUNTERS };
 
-static void assert_refused(struct fake *fake, const char *events,
-			   struct p4pmu_sampler_options options, int code, const char *cure)
-{
-	struct p4pmu_sampler *sampler;
-
-	assert_int_equal(fake_try_sampler(fake, &sampler, events, options), code);
-	assert_contains(fake->why.message, cure);
-	fake_close_sampler(fake, sampler);
-}
-
 static uint32_t stream_flags(const struct p4pmu_sampler *sampler, size_t index)
 {
 	struct p4pmu_stream stream = { .size = sizeof stream };
@@ -23,7 +13,7 @@ static uint32_t stream_flags(const struct p4pmu_sampler *sampler, size_t index)
 
 TEST(each_event_gets_its_own_rate_and_precision)
 {
-	struct fake *fake = fake_new(SKYLAKE);
+	struct fake *fake = fake_new(PENTIUM_III);
 
 	fake_file(fake, "/proc/sys/kernel/perf_event_max_sample_rate", "2500\n");
 	fake_file(fake, TRACEFS "/sched/sched_switch/id", "7\n");
@@ -115,13 +105,13 @@ TEST(what_the_stale_reload_would_spoil_is_refused)
 {
 	struct fake *netburst = fake_new(PRESCOTT);
 
-	assert_refused(netburst, "cycles:u", OPTIONS(sampler, .frequency = 99), P4PMU_E_MISCOUNT,
-		       "give a period");
-	assert_refused(netburst, "cycles:u,instructions:u",
-		       OPTIONS(sampler, .flags = P4PMU_SAMPLE_VALUES), P4PMU_E_MISCOUNT,
-		       "put cpu-clock first");
-	assert_refused(netburst, "instructions:u,instructions:k,branch-misses:u", DEFAULTS(sampler),
-		       P4PMU_E_CONFLICT, "cannot take turns");
+	fake_refuses_sampler(netburst, "cycles:u", OPTIONS(sampler, .frequency = 99),
+			     P4PMU_E_MISCOUNT, "give a period");
+	fake_refuses_sampler(netburst, "cycles:u,instructions:u",
+			     OPTIONS(sampler, .flags = P4PMU_SAMPLE_VALUES), P4PMU_E_MISCOUNT,
+			     "put cpu-clock first");
+	fake_refuses_sampler(netburst, "instructions:u,instructions:k,branch-misses:u",
+			     DEFAULTS(sampler), P4PMU_E_CONFLICT, "cannot take turns");
 }
 
 TEST(elsewhere_events_that_do_not_fit_take_turns_and_it_is_said)
@@ -171,15 +161,16 @@ TEST(a_logging_group_that_cannot_work_is_refused)
 {
 	struct fake *srf = fake_new(SIERRA_FOREST);
 
-	assert_refused(srf, "r00c4,r00c5,r00c0,r003c,r412e",
-		       OPTIONS(sampler, .branch_filter = LOGGING), P4PMU_E_CONFLICT,
-		       "too few counters");
-	assert_refused(srf, "cpu-clock,r00c4", OPTIONS(sampler, .branch_filter = LOGGING),
-		       P4PMU_E_UNSUPPORTED, "name it first");
-	assert_refused(srf, "r00c4:log", OPTIONS(sampler, .branch_filter = P4PMU_BRANCH_ANY),
-		       P4PMU_E_ARGUMENT, "any,counter");
-	assert_refused(fake_new(SKYLAKE), "r1,r2,r3,r4,r5,r6,r7,r8,r9",
-		       OPTIONS(sampler, .branch_filter = LOGGING), P4PMU_E_LIMIT, "at most 8");
+	fake_refuses_sampler(srf, "r00c4,r00c5,r00c0,r003c,r412e",
+			     OPTIONS(sampler, .branch_filter = LOGGING), P4PMU_E_CONFLICT,
+			     "too few counters");
+	fake_refuses_sampler(srf, "cpu-clock,r00c4", OPTIONS(sampler, .branch_filter = LOGGING),
+			     P4PMU_E_UNSUPPORTED, "name it first");
+	fake_refuses_sampler(srf, "r00c4:log", OPTIONS(sampler, .branch_filter = P4PMU_BRANCH_ANY),
+			     P4PMU_E_ARGUMENT, "any,counter");
+	fake_refuses_sampler(fake_new(SKYLAKE), "r1,r2,r3,r4,r5,r6,r7,r8,r9",
+			     OPTIONS(sampler, .branch_filter = LOGGING), P4PMU_E_LIMIT,
+			     "at most 8");
 }
 
 TEST(values_with_inheritance_name_the_kernel_that_they_need)
@@ -189,9 +180,9 @@ TEST(values_with_inheritance_name_the_kernel_that_they_need)
 	struct fake *fake = fake_new(SKYLAKE);
 
 	fake->before_6_0 = true;
-	assert_refused(fake, "cpu-clock",
-		       OPTIONS(sampler, .flags = P4PMU_SAMPLE_VALUES, .scope = &children),
-		       P4PMU_E_UNSUPPORTED, "Linux 6.12");
+	fake_refuses_sampler(fake, "cpu-clock",
+			     OPTIONS(sampler, .flags = P4PMU_SAMPLE_VALUES, .scope = &children),
+			     P4PMU_E_UNSUPPORTED, "Linux 6.12");
 }
 
 TEST(a_hybrid_host_samples_each_kind_of_core_on_its_own_cpus)
@@ -212,12 +203,12 @@ TEST(a_hybrid_host_samples_each_kind_of_core_on_its_own_cpus)
 	}
 	fake_close_sampler(fake, sampler);
 
-	assert_refused(fake, "cpu_atom/config=0xc4/,cpu_core/config=0xc4/",
-		       OPTIONS(sampler, .flags = P4PMU_SAMPLE_VALUES), P4PMU_E_CONFLICT,
-		       "several PMUs");
+	fake_refuses_sampler(fake, "cpu_atom/config=0xc4/,cpu_core/config=0xc4/",
+			     OPTIONS(sampler, .flags = P4PMU_SAMPLE_VALUES), P4PMU_E_CONFLICT,
+			     "several PMUs");
 	scope.cpus = "0";
-	assert_refused(fake, "cpu_atom/config=0xc4/", OPTIONS(sampler, .scope = &scope),
-		       P4PMU_E_UNSUPPORTED, "none of these CPUs");
+	fake_refuses_sampler(fake, "cpu_atom/config=0xc4/", OPTIONS(sampler, .scope = &scope),
+			     P4PMU_E_UNSUPPORTED, "none of these CPUs");
 }
 
 TEST(default_buffers_shrink_to_what_may_be_locked_and_chosen_ones_do_not)
@@ -230,8 +221,8 @@ TEST(default_buffers_shrink_to_what_may_be_locked_and_chosen_ones_do_not)
 
 	assert_in_range(fake_open_event(fake, 0)->ring->data_size, 64 << 10, 128 << 10);
 	fake_close_sampler(fake, sampler);
-	assert_refused(fake, "cpu-clock", OPTIONS(sampler, .ring_size = 257 << 10),
-		       P4PMU_E_PERMISSION, "perf_event_mlock_kb");
+	fake_refuses_sampler(fake, "cpu-clock", OPTIONS(sampler, .ring_size = 257 << 10),
+			     P4PMU_E_PERMISSION, "perf_event_mlock_kb");
 }
 
 int main(void)

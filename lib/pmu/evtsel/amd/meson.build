@@ -1,0 +1,1 @@
+pure_sources += files('family.c', 'models.c', 'registers.c')

@@ -1,0 +1,1 @@
+pure_sources += files('models.c')

@@ -1,0 +1,1 @@
+pure_sources += files('amd.c', 'arm.c', 'intel.c', 'topdown.c')

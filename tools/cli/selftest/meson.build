@@ -1,0 +1,2 @@
+cli_sources += files('checks.c', 'cpus.c', 'loops.c', 'measure.c', 'netburst.c', 'report.c',
+                     'selftest.c')
