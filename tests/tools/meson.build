@@ -1,1 +1,1 @@
-script_tests += {'tools/test_generator.py': []}
+script_tests += {'tools/test_generator.py': [], 'tools/test_importer.py': []}
