@@ -28,7 +28,7 @@ support_sources = files(
   'support/kernel/boot.c', 'support/kernel/files.c', 'support/kernel/memory.c',
   'support/kernel/msr.c', 'support/kernel/perf.c', 'support/kernel/processor.c',
 )
-foreach folder : ['core', 'pmu', 'sim', 'backend', 'cli', 'tools', 'package', 'release',
+foreach folder : ['core', 'pmu', 'sim', 'backend', 'cli', 'examples', 'tools', 'package', 'release',
                   'kernel', 'guest', 'soak', 'fuzz']
   subdir(folder)
 endforeach

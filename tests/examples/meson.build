@@ -1,0 +1,1 @@
+script_tests += {'examples/test_profilers.py': [signal_profiler, tracer]}
