@@ -7,3 +7,5 @@ endforeach
 signal_profiler = executable('signal-profiler', 'signal-profiler.c', dependencies: p4pmu_dep)
 tracer = executable('tracer', 'tracer.c', c_args: '-finstrument-functions',
   dependencies: [p4pmu_dep, dependency('threads')])
+
+subdir('unicorn')
