@@ -15,6 +15,7 @@ from typing import Any
 import support
 
 RUN = os.environ.get("P4PMU_GUEST_RUN", str(Path(__file__).with_name("run")))
+SELFTEST = support.BUILD / "tests/guest/p4pmu-on-simulated-loops"
 
 
 class Boot(unittest.TestCase):
@@ -23,6 +24,7 @@ class Boot(unittest.TestCase):
     options: list[str] = []
     steps: dict[str, str] = {}
     stdin = ""
+    changes_user = False  # with util-setpriv, as BusyBox's setpriv cannot
     results: dict[str, tuple[str, int]]
     trace: str
 
@@ -30,10 +32,15 @@ class Boot(unittest.TestCase):
     def setUpClass(cls) -> None:
         script = "".join(f'echo "<<{name}"; ({command}\n); echo ">>$?"\n'
                          for name, command in cls.steps.items())
-        programs = [f"--add={path}" for path in (support.COMMAND, shutil.which("perf")) if path]
+        # With its libraries, perf is most of an image, so it comes only where a step runs it.
+        perf = re.search(r"\bperf [a-z]", "\n".join(cls.steps.values())) and shutil.which("perf")
+        programs = [f"--add={path}" for path in (support.COMMAND, perf) if path]
         with tempfile.TemporaryDirectory() as folder:
             stdin, trace = Path(folder, "stdin"), Path(folder, "trace")
             stdin.write_text(cls.stdin)
+            if cls.changes_user:
+                setpriv = shutil.which("setpriv") or support.missing("util-linux")
+                programs.append(f"--add={shutil.copy(setpriv, Path(folder, 'util-setpriv'))}")
             done = subprocess.run(
                 [RUN, *cls.options, *programs, f"--stdin={stdin}", f"--trace={trace}", script],
                 capture_output=True, text=True)
@@ -58,6 +65,11 @@ class Boot(unittest.TestCase):
         self.assertEqual([(line["count"], line["state"]) for line in self.objects(step)],
                          [(count, "exact") for count in counts], self.output(step))
 
+    def checks(self, step: str, status: int = 0) -> dict[str, str]:
+        """The result of each check of a self-test, with its answer if it has one."""
+        return {line["check"]: ": ".join(filter(None, (line["result"], line["answer"])))
+                for line in support.json_lines(self.output(step, status)) if "check" in line}
+
     def need_perf(self) -> None:
         if not shutil.which("perf"):
             support.missing("linux-perf")
@@ -73,12 +85,21 @@ class Boot(unittest.TestCase):
         self.assertEqual(re.findall(r".*FAULT", self.trace), [])
 
 
+def shell(*commands: str) -> str:
+    return f"sh -c '{'; '.join(commands)}'"
+
+
 def stat(events: str, command: str, *options: str) -> str:
     return f"p4pmu stat --json {' '.join(options)} -e '{events}' -- {command}"
 
 
 def msr_stat(events: str, command: str, cpu: int = 0) -> str:
     return stat(events, f"taskset {1 << cpu} {command}", f"--backend msr -C {cpu}")
+
+
+def selftest(arguments: str, faults: int = 0) -> str:
+    """The boot must add SELFTEST. The faults are those of loops.py."""
+    return f"FAULTS={faults:d} {SELFTEST.name} selftest --json {arguments}"
 
 
 def encoded(*arguments: str, stdin: str = "") -> list[Any]:

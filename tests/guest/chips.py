@@ -11,6 +11,8 @@ import struct
 from ctypes import CFUNCTYPE, POINTER, byref, c_int, c_size_t, c_uint32, c_uint64, c_void_p
 from pathlib import Path
 
+Leaves = dict[int, tuple[int, int, int, int]]  # EAX to EDX of each CPUID leaf
+
 
 class Port(ctypes.Structure):
     _fields_ = [("size", c_uint32), ("thread", c_uint32), ("context", c_void_p),
@@ -165,3 +167,85 @@ class Intel(Chip):
             if self.knights and 0x1B7 in events and 0x1B7 >> bit & 1:
                 busy.append(struct.pack("=QII", self.OUTSTANDING | 0xFFFF, 0x1B7, 1))
             self.advance(busy, ticks << bit, kernel)
+
+
+class Modern(Chip):
+    """A core without an LBR. An event counts its own code in a tick, whatever its cmask, inv and
+    edge, and on whichever of a pair of offcore registers it is."""
+
+    ENABLE, COMPARISON = 1 << 22, 0xFF840000
+    FEATURE_LEAVES = (1, 7, 0x80000001)  # these add bits to QEMU's answer; others replace it
+    SMT = 4
+    selects = range(0)
+
+    def __init__(self, library: Path, family: int, model: int, smt: bool, leaves: Leaves) -> None:
+        core_type = leaves.get(0x1A, [0])[0]
+        super().__init__(library, "intel", 1, model, self.SMT * smt, family, core_type)
+        self.leaves = leaves
+
+    def cpuid(self, leaf: int, register: int, native: int) -> int:
+        if leaf not in self.leaves:
+            return native
+        return self.leaves[leaf][register] | native * (leaf in self.FEATURE_LEAVES)
+
+    def running(self) -> dict[int, int]:
+        """The enabled event selects, by address."""
+        return {address: select for address in self.selects
+                if (select := self.peek(address)) & self.ENABLE}
+
+    def happen(self, amounts: dict[int, int], counting: set[int], kernel: bool, ticks: int) -> None:
+        """Make each event happen so often in a tick, for the selects at `counting` alone."""
+        saved = self.running()
+        for address, select in saved.items():
+            self.write(address, select & ~self.COMPARISON if address in counting else 0)
+        for bit in range(max(amounts.values(), default=0).bit_length()):
+            self.advance([struct.pack("=QII", (1 << 64) - 1, event, 1)
+                          for event, amount in amounts.items() if amount >> bit & 1],
+                         ticks << bit, kernel)
+        for address, select in saved.items():
+            self.write(address, select)
+
+
+class Core(Modern):
+    """Intel's. A tick has 0x400 slots, which PERF_METRICS always splits as SPLIT does."""
+
+    selects = range(0x186, 0x18E)
+    LBR_TOS = 0x1C9
+    SECOND_OFFCORE = (0x1BB, 0x12B, 0x2B7)
+    # In 255ths: retiring, bad speculation, front end and back end; then a part of each: heavy
+    # operations, mispredicts, fetch latency and memory.
+    SPLIT = (102, 17, 51, 85, 34, 12, 31, 60)
+    FIXED = {**{event: event for event in (0xC0, 0x3C, 0x300, 0x400)},
+             **{0x8000 + 0x100 * n: round(0x400 * share / 255) for n, share in enumerate(SPLIT)}}
+
+    # Linux gives up an LBR whose top does not keep a value, as it does under a hypervisor.
+    def read(self, address: int, thread: int = 0) -> int | None:
+        return 0 if address == self.LBR_TOS else super().read(address, thread)
+
+    def write(self, address: int, value: int, thread: int = 0) -> bool:
+        return address == self.LBR_TOS or super().write(address, value, thread)
+
+    def rdpmc(self, index: int) -> int:
+        return self.peek((0x309 if index >> 30 else 0x329 if index >> 29 else 0xC1) + index % 256)
+
+    def tick(self, thread: int, kernel: bool, ticks: int) -> None:
+        events = {address: select & 0xFFFF for address, select in self.running().items()}
+        # One activity reaches both offcore registers, so the second has a turn of its own.
+        second = {address for address in events if events[address] in self.SECOND_OFFCORE}
+        for counting, fixed in ((set(events) - second, self.FIXED), (second, {})):
+            amounts = {events[address]: events[address] for address in counting}
+            self.happen(amounts | fixed, counting, kernel, ticks)
+
+
+class Zen(Modern):
+    """Bits 8 to 11 of an event's code go above its unit mask."""
+
+    selects = range(0xC0010200, 0xC001020C, 2)
+
+    def rdpmc(self, index: int) -> int:
+        return self.peek(self.selects[index] + 1)
+
+    def tick(self, thread: int, kernel: bool, ticks: int) -> None:
+        running = self.running()
+        events = {select >> 16 & 0xF0000 | select & 0xFFFF for select in running.values()}
+        self.happen({event: event for event in events}, set(running), kernel, ticks)

@@ -19,12 +19,27 @@ PACKAGES = {"qemu-system-x86_64": "qemu-system-x86", "busybox": "busybox-static"
             "xz": "xz-utils", "zstd": "zstd", "gcc": "gcc", "objcopy": "binutils",
             "apt-get": "apt"}
 ACCESSORS = ("read_msr", "write_msr", "read_msr_safe", "write_msr_safe", "read_pmc", "cpuid")
+# Emulation makes all work slow, so Linux leaves out what no test needs. Without norandmaps, QEMU
+# would translate a program's code again each time that it runs.
+SKIPPED = ("jent_mod_init", "trace_eval_init", "bpf_tcp_ca_kfunc_init", "bpf_dummy_struct_ops_init",
+           "load_system_certificate_list", "slab_sysfs_init", "init_ima", "init_evm", "inet6_init",
+           "crypto_kdf108_init", "init_encrypted", "i8042_init")
+QUICK = ("nokaslr norandmaps mitigations=off cryptomgr.notests rodata=off noreplace-smp "
+         f"init_on_alloc=0 initcall_blacklist={','.join(SKIPPED)}")
+# Switching to a counted task takes longer than Linux's usual time slice, on a busy host far longer.
+# Two such tasks on one CPU would preempt each other and do almost no work. Linux 6.1 has another
+# name for the slice.
 INIT = """#!/bin/busybox sh
 /bin/busybox --install -s /bin
 mkdir -p /proc /sys /tmp /etc /run/lock
 mount -t proc proc /proc; mount -t sysfs sys /sys; mount -t devtmpfs dev /dev
 echo 'nobody:x:65534:65534::/tmp:/bin/sh' >/etc/passwd; chmod 1777 /tmp /run/lock
-echo 0 2>/dev/null >/sys/devices/cpu/rdpmc  # QEMU faults on RDPMC in user mode
+for pmu in /sys/devices/cpu*; do echo 0 2>/dev/null >$pmu/rdpmc; done  # QEMU faults on RDPMC
+mount -t debugfs debug /sys/kernel/debug
+for slice in /sys/kernel/debug/sched/base_slice_ns /sys/kernel/debug/sched/min_granularity_ns; do
+    [ ! -e $slice ] || echo 500000000 >$slice
+done
+umount /sys/kernel/debug
 insmod /msr.ko; stty -F /dev/ttyS1 raw 115200; cd /tmp
 { sh /command </stdin 2>&1; echo "guest-exit $?" >/dev/ttyS0; } | cat >/dev/ttyS1
 poweroff -f
@@ -52,7 +67,7 @@ def busybox() -> Path:
 
 
 def qemu(kernel: Path, ramdisk: Path, scratch: Path, arguments: str) -> list[str]:
-    append = "console=ttyS0 8250.nr_uarts=2 pnpacpi=off nokaslr mitigations=off panic=-1 quiet "
+    append = f"console=ttyS0 8250.nr_uarts=2 pnpacpi=off panic=-1 quiet {QUICK} "
     return ["qemu-system-x86_64", "-accel", "tcg", "-nodefaults", "-display", "none", "-m", "512",
             "-no-reboot", "-kernel", str(kernel), "-initrd", str(ramdisk),
             "-append", append + arguments,

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-import shutil
 import tempfile
 from pathlib import Path
 
@@ -77,14 +76,13 @@ def allowed(user: str, level: int, highest: int) -> bool:
 
 
 class Cures(Boot):
-    """A boot with the functions of SHELL, and util-linux's setpriv: BusyBox's sets no user."""
+    """A boot with the functions of SHELL."""
+
+    changes_user = True
 
     @classmethod
     def setUpClass(cls) -> None:
-        if not (setpriv := shutil.which("setpriv")):
-            support.missing("util-linux")
         with tempfile.TemporaryDirectory() as folder:
-            shutil.copy(setpriv, Path(folder, "util-setpriv"))
             Path(folder, "cures.sh").write_text(SHELL)
             cls.options = [*cls.options, *(f"--add={file}" for file in Path(folder).iterdir())]
             cls.steps = {name: f". ./cures.sh; {step}" for name, step in cls.steps.items()}

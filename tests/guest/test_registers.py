@@ -45,11 +45,20 @@ class Pentium4(Boot):
         "survivor": "cat e",
         "forced": f"{in_background('g', 'instructions', MSR)}; p4pmu reset --force; {end('g')}",
         "victim": "cat g",
+        # Linux takes IQ_COUNTER0, which shares an ESCR with our IQ_COUNTER1.
+        "beside": f"{in_background('h', 'instructions:u', MSR + ' --reserve IQ_COUNTER0')}; "
+                  "perf stat -a -x, -e instructions:k -- tick 1000; "
+                  f"perf stat -a -x, -e instructions:u -- tick 1000; {end('h')}",
+        "neighbour": "cat h",
     }
 
     def test_a_close_leaves_linux_the_counter_that_it_has_taken(self):
         self.assert_exact("taken", 1000 * INSTRUCTIONS)
         self.assertEqual(self.objects("loser")[0]["state"], "unreliable")
+
+    def test_an_escr_that_linux_rewrites_and_then_sets_to_our_event_is_noticed(self):
+        self.assertEqual(self.perf_counts("beside"), [0, 1000 * INSTRUCTIONS])
+        self.assertEqual(self.objects("neighbour")[0]["state"], "unreliable")
 
     def test_the_advice_after_killed_runs_solves_the_problem(self):
         self.assertRegex(self.output("refused", status=1), "was killed.*`p4pmu reset`")
@@ -65,8 +74,9 @@ class Pentium4(Boot):
         self.assertIn("taints the kernel", checks["msr-writes"]["detail"])
 
     def test_a_reset_leaves_live_users_alone_unless_forced(self):
+        # Linux has two counters: that of cycles, and its guard's.
         self.assertEqual([(line["owner"], line["cleared"]) for line in self.objects("live")],
-                         [("linux", False), ("msr", False)])
+                         [("linux", False), ("linux", False), ("msr", False)])
         self.assert_exact("survivor", 1000 * INSTRUCTIONS)
         self.assertIn("cleared IQ_COUNTER0", self.output("forced"))
         self.assertEqual(self.objects("victim")[0]["state"], "unreliable")

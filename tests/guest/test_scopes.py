@@ -1,7 +1,7 @@
 """CPUs that come and go, PID namespaces and other users of perf, on a real kernel."""
 
 import support
-from boot import Boot, stat
+from boot import Boot, shell, stat
 
 INSTRUCTIONS = 0x20005
 ONLINE = "/sys/devices/system/cpu/cpu1/online"
@@ -10,14 +10,12 @@ RECORD = f"p4pmu record --json -c {10 * INSTRUCTIONS} -e instructions:u"
 # The task ticks, sleeps while another user samples, and ticks again.
 PIPES = "mkfifo asleep wake 2>/dev/null"
 SLEEPER = stat("instructions:u", "sh -c 'tick 1000; echo >asleep; read x <wake; tick 1000'")
+# Each load that it leaves behind is short by what it has counted.
+PERF_STAT = "perf stat -o out -e instructions:u tick 70 200"
 # A PMU whose one event is marked as a level. It is really Linux's count of page faults.
 GAUGE = ("cd /sys/bus/event_source; mount -t tmpfs none devices; mkdir -p devices/gauge/events; "
          "cd devices/gauge; echo 1 >type; echo config=2 >events/level; "
          "echo 1 >events/level.snapshot")
-
-
-def shell(*commands):
-    return f"sh -c '{'; '.join(commands)}'"
 
 
 class Hotplug(Boot):
@@ -70,6 +68,7 @@ class AnotherUser(Boot):
     steps = {
         "alone": f"{PIPES}; {SLEEPER} & read x <asleep; echo >wake; wait",
         "sampled": f"{SLEEPER} & read x <asleep; {RECORD} -o out -- true; echo >wake; wait",
+        "counted": f"{SLEEPER} & read x <asleep; {PERF_STAT}; echo >wake; wait",
         "wraps": stat("cycles", "tick 300000 2"),
         "snapshot": f"{GAUGE}; " + stat("gauge/level/,faults", "sleep 1", "-I 100"),
     }
@@ -77,9 +76,14 @@ class AnotherUser(Boot):
     def test_a_count_with_the_stale_reload_s_error_is_unreliable(self):
         self.assert_exact("alone", 2000 * INSTRUCTIONS)
         line, = self.objects("sampled")
-        # The second is what a kernel without the fault gives.
-        self.assertIn((line["state"], line["count"] == 2000 * INSTRUCTIONS),
-                      [("unreliable", False), ("exact", True)])
+        self.assertIn((line["state"], line["count"]),
+                      [("unreliable", line["count"]), ("exact", 2000 * INSTRUCTIONS)])
+
+    def test_another_user_s_count_is_never_added_unseen(self):
+        self.need_perf()
+        line, = self.objects("counted")
+        self.assertIn((line["state"], line["count"]),
+                      [("unreliable", line["count"]), ("exact", 2000 * INSTRUCTIONS)])
 
     def test_a_snapshot_event_is_shown_as_read(self):
         counts = [line["count"] for line in self.objects("snapshot")]

@@ -9,7 +9,9 @@ SIGNALS = [*range(1, 9), *range(10, 17), 24, 25, 26, 27, 29, 30, 31, 34, 50, 64]
 MSR = "p4pmu stat --backend msr -C 0 -e cycles,instructions"
 # Descriptor 3 is a FIFO that is full, and that nobody reads.
 STALL = "rm -f fifo; mkfifo fifo; exec 3<>fifo; dd if=/dev/zero bs=4096 count=16 >&3 2>&-"
-TERMINATE = "sh -c 'tick 1; sleep 0.5; kill -TERM $PPID; exec sleep 60'"
+# A sleep that survives its signal must not hold the output open, or the guest would wait for it.
+SLEEP = "exec sleep 60 >&- 2>&-"
+TERMINATE = f"sh -c 'tick 1; sleep 0.5; kill -TERM $PPID; {SLEEP}'"
 
 
 class Signals(Boot):
@@ -17,7 +19,7 @@ class Signals(Boot):
     steps = {
         "before": f"{LITTER}; {DUMP}",
         **{f"signal {number}": "ulimit -c 0; " + msr_stat(
-            SIX, f"sh -c 'tick 1; kill -{number} $PPID; exec sleep 60'") + f"; echo $?; {DUMP}"
+            SIX, f"sh -c 'tick 1; kill -{number} $PPID; {SLEEP}'") + f"; echo $?; {DUMP}"
            for number in SIGNALS},
         "stalled output": f"{STALL}; {MSR} -I 10 -o fifo {TERMINATE}; echo $?; {DUMP}",
         "stalled errors": f"{STALL}; {MSR} -I 10 {TERMINATE} 2>&3; echo $?; {DUMP}",
