@@ -32,7 +32,6 @@ sys.path.append(str(Path(__file__).resolve().parents[1] / "support"))
 import support  # noqa: E402
 
 WORKLOAD = support.BUILD / "tests/soak/soak-workload"
-TRACEFS = "/sys/kernel/tracing"
 CALL = "syscalls:sys_enter_sched_rr_get_interval"
 HANG_SECONDS = 60
 VERDICTS = ("exact", "flagged", "wrong", "failed")
@@ -105,12 +104,6 @@ class Run:
     def __str__(self) -> str:
         return (f"--seed {self.seed} --place {self.place.name} --run {self.number} "
                 f"({', '.join([self.scope, self.backend, *self.kinds])})")
-
-    @property
-    def may_miscount_unseen(self) -> bool:
-        """The fault that docs/howto-counting.md lists: `perf stat` beside perf on NetBurst."""
-        return (self.place.rates is NETBURST and self.backend == "perf"
-                and any("quietly perf stat" in line for line in self.lines))
 
     def add(self, line: str) -> None:
         self.lines.append(line)
@@ -263,20 +256,10 @@ class Run:
         return "exact" if set(states) == {"exact"} else "flagged", " ".join(sorted(set(states)))
 
 
-def tracefs_prefix() -> list[str]:
-    """What to put before a command so that it sees tracefs, without mounting it for others."""
-    private = ["unshare", "--mount", "sh", "-c", f'mount -t tracefs nodev {TRACEFS} && "$@"', "sh"]
-    for prefix in ([], private):
-        probe = [*prefix, "perf", "stat", "-a", "-e", CALL, "true"]
-        if not subprocess.run(probe, capture_output=True).returncode:
-            return prefix
-    support.missing("the right to count system call tracepoints on whole CPUs")
-
-
 def on_host(runs: Iterable[Run], seconds: float | None) -> Iterator[tuple[Run, str]]:
-    prefix = tracefs_prefix()
+    prefix = support.tracefs_prefix(CALL)
     # Two soaks at once would count each other's calls.
-    lock = os.open(TRACEFS, os.O_RDONLY)
+    lock = os.open(support.TRACEFS, os.O_RDONLY)
     fcntl.flock(lock, fcntl.LOCK_EX)
     deadline = time.monotonic() + (seconds or float("inf"))
     with tempfile.TemporaryDirectory() as folder:
@@ -327,15 +310,6 @@ def in_guest(runs: list[Run], seconds: float | None) -> Iterator[tuple[Run, str]
     return zip(runs, outputs)
 
 
-def leave_out_known_fault(runs: Iterable[Run]) -> Iterator[Run]:
-    """Such a run is wrong now and then, so only a timed soak makes it."""
-    for run in runs:
-        if run.may_miscount_unseen:
-            print(f"left out, as Linux may miscount it unseen: {run}", flush=True)
-        else:
-            yield run
-
-
 def soak(place: Place, arguments: argparse.Namespace, seconds: float | None) -> bool:
     """Print the place's tally, and return whether it passes."""
     if not shutil.which("perf"):
@@ -343,8 +317,6 @@ def soak(place: Place, arguments: argparse.Namespace, seconds: float | None) -> 
     # A timed soak is given more runs than it can finish.
     count = int(seconds * (20 if place.is_guest else 1000)) + 1 if seconds else place.runs
     runs = (Run(arguments.seed, place, number) for number in arguments.run or range(count))
-    if not seconds and not arguments.run:
-        runs = leave_out_known_fault(runs)
     tally: dict[bool, Counter[str]] = {False: Counter(), True: Counter()}
     for run, output in in_guest(list(runs), seconds) if place.is_guest else on_host(runs, seconds):
         verdict, reason = run.judge(output)

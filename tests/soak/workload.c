@@ -147,6 +147,9 @@ static void *churn(void *unused)
 		pthread_join(member->thread, NULL);
 		hire(member);
 		usleep(pause_us);
+		/* Back off: a pause shorter than the guest's task switch starves the others. */
+		if (ticks)
+			pause_us += pause_us / 32;
 		if (relay) {
 			start_churn();
 			return unused;
