@@ -1,110 +1,31 @@
-/* Encoding and planning, against the time that libpfm4 takes to encode. */
+/* Planning, against the time that libpfm4 takes to encode. */
 #include <math.h>
 #include <stdbool.h>
 #include <string.h>
 
-#include <perfmon/pfmlib_perf_event.h>
-
-#include <p4pmu/p4pmu.h>
-
-#include "timing.h"
+#include "libpfm4.h"
 
 enum { MOST_EVENTS = 18, POOL = 1200, SETS = 100000, RETIMED = 200 };
 
 static struct p4pmu_error why = { .size = sizeof why };
 
-static int encode_theirs(const char *text)
-{
-	struct perf_event_attr attr = { 0 };
-	pfm_perf_encode_arg_t argument = { .attr = &attr, .size = sizeof argument };
-
-	return pfm_get_os_event_encoding(text, PFM_PLM0 | PFM_PLM3, PFM_OS_PERF_EVENT, &argument);
-}
-
-static int encode_ours(const struct p4pmu_machine *machine, const char *text)
-{
-	struct perf_event_attr attr;
-	struct p4pmu_event event;
-
-	return p4pmu_event_parse(machine, text, &event, &why) ||
-	       p4pmu_event_to_attr(&event, &attr, sizeof attr, &why);
-}
-
-/* The NetBurst strings that both take. libpfm4 is timed on them again in each round of planning,
+/* The strings of the PMU that both take. libpfm4 is timed on them again in each round of planning,
  * because a machine's speed drifts. */
-static struct {
-	char text[64];
-	double ns;
-} yardsticks[300];
-static size_t yardstick_count;
+static struct names yardsticks;
 
 /* The geometric mean of the best times since round 0. */
 static double time_yardsticks(int round)
 {
+	static double ns[LENGTH(yardsticks.text)];
+	struct perf_event_attr attr;
 	double logarithms = 0;
 
-	for (size_t i = 0; i < yardstick_count; i++) {
-		yardsticks[i].ns = round ? yardsticks[i].ns : 0;
-		TIME_ROUND(yardsticks[i].ns, 10, encode_theirs(yardsticks[i].text));
-		logarithms += log(yardsticks[i].ns);
+	for (size_t i = 0; i < yardsticks.count; i++) {
+		ns[i] = round ? ns[i] : 0;
+		TIME_ROUND(ns[i], 10, encode_theirs(yardsticks.text[i], &attr));
+		logarithms += log(ns[i]);
 	}
-	return exp(logarithms / (double)yardstick_count);
-}
-
-/* Sums of logarithms, for geometric means. */
-struct encoding {
-	double theirs, ours;
-	int strings;
-};
-
-static void time_string(struct encoding *sum, const struct p4pmu_machine *machine, const char *text)
-{
-	double theirs = 0, ours = 0;
-
-	if (encode_theirs(text) || encode_ours(machine, text))
-		return;
-	for (int round = 0; round < 40; round++) {
-		TIME_ROUND(theirs, 10, encode_theirs(text));
-		TIME_ROUND(ours, 150, encode_ours(machine, text));
-	}
-	if (machine->pmu == p4pmu_netburst(4) && yardstick_count < LENGTH(yardsticks))
-		snprintf(yardsticks[yardstick_count++].text, sizeof yardsticks->text, "%.63s",
-			 text);
-	sum->theirs += log(theirs);
-	sum->ours += log(ours);
-	sum->strings++;
-}
-
-/* Every event of libpfm4's, alone and with each mask. It is told the PMU, which is its fastest. */
-static struct encoding time_encoding(const char *name, pfm_pmu_t id)
-{
-	struct p4pmu_machine machine = { .size = sizeof machine,
-					 .pmu = p4pmu_pmu_find(name, NULL) };
-	pfm_pmu_info_t pmu = { .size = sizeof pmu };
-	struct encoding sum = { 0 };
-	char text[256];
-
-	pfm_terminate();
-	setenv("LIBPFM_FORCE_PMU", name, 1);
-	if (pfm_initialize() || pfm_get_pmu_info(id, &pmu) || !pmu.is_present)
-		give_up("libpfm4 lacks this PMU");
-	for (int index = pmu.first_event; index != -1; index = pfm_get_event_next(index)) {
-		pfm_event_info_t event = { .size = sizeof event };
-
-		pfm_get_event_info(index, PFM_OS_NONE, &event);
-		time_string(&sum, &machine, event.name);
-		for (int i = 0; i < event.nattrs; i++) {
-			pfm_event_attr_info_t mask = { .size = sizeof mask };
-
-			pfm_get_event_attr_info(index, i, PFM_OS_NONE, &mask);
-			snprintf(text, sizeof text, "%s:%s", event.name, mask.name);
-			if (mask.type == PFM_ATTR_UMASK)
-				time_string(&sum, &machine, text);
-		}
-	}
-	fprintf(stderr, "# %s: %d strings take %.0f ns, and %.0f ns in libpfm4\n", name,
-		sum.strings, exp(sum.ours / sum.strings), exp(sum.theirs / sum.strings));
-	return sum;
+	return exp(logarithms / (double)yardsticks.count);
 }
 
 /* Every name that a PMU lists and that can be planned, with the counter that it gets alone. */
@@ -156,19 +77,16 @@ static void fill_pool(struct pool *pool, const char *name)
 static void draw(struct set *set, const struct pool *pool, size_t count, size_t kinds,
 		 unsigned first)
 {
-	static unsigned short seed[3] = { 1, 2, 3 };
-
 	set->pool = pool;
 	set->count = count;
 	set->ns = 0;
 	for (size_t i = 0; i < count; i++) {
-		unsigned pick;
+		size_t pick;
 
 		do
-			pick = (unsigned)nrand48(seed) % pool->count;
+			pick = random_below(pool->count);
 		while (pool->counter[pick] < first);
-		set->events[i] =
-			i < kinds ? pool->events[pick] : set->events[(size_t)nrand48(seed) % kinds];
+		set->events[i] = i < kinds ? pool->events[pick] : set->events[random_below(kinds)];
 	}
 }
 
@@ -193,18 +111,20 @@ static double race(struct set *sets, size_t count, int repeats)
 	return yardstick;
 }
 
-static double median_plan(const struct pool *pool)
+static double median_plan(const struct pool *pool, size_t count)
 {
 	static struct set sets[2001];
 	size_t fitting = 0;
 
 	for (size_t i = 0; i < LENGTH(sets); i++) {
-		draw(&sets[i], pool, 6, 6, 0);
+		draw(&sets[i], pool, count, count, 0);
 		fitting += !plan_set(&sets[i]);
 	}
 	double yardstick = race(sets, LENGTH(sets), 10), median = sets[LENGTH(sets) / 2].ns;
-	fprintf(stderr, "# six events take %.0f ns; %zu of %zu sets fit\n", median, fitting,
-		LENGTH(sets));
+	fprintf(stderr,
+		"# %zu events take %.0f ns on %s, and one takes %.0f ns in libpfm4; %zu of %zu "
+		"sets fit\n",
+		count, median, p4pmu_pmu_name(pool->machine.pmu), yardstick, fitting, LENGTH(sets));
 	return median / yardstick;
 }
 
@@ -248,19 +168,19 @@ static double worst_plan(const struct pool pools[4])
 int main(void)
 {
 	static const char *const names[] = { "netburst_p", "knl", "srf", "power8" };
-	static struct pool pools[LENGTH(names)];
-	struct encoding knl = time_encoding("knl", PFM_PMU_INTEL_KNL);
-	struct encoding netburst = time_encoding("netburst_p", PFM_PMU_INTEL_NETBURST_P);
+	static struct pool pools[LENGTH(names)], spr;
 
-	printf("encode_vs_libpfm4 %.1f\n",
-	       exp((netburst.theirs + knl.theirs - netburst.ours - knl.ours) /
-		   (netburst.strings + knl.strings)));
+	use_pmu(&yardsticks, "netburst_p", PFM_PMU_INTEL_NETBURST_P);
 	for (size_t i = 0; i < LENGTH(names); i++)
 		fill_pool(&pools[i], names[i]);
-	printf("plan_vs_libpfm4 %.2f\n", median_plan(&pools[0]));
+	printf("plan_vs_libpfm4 %.2f\n", median_plan(&pools[0], 6));
 	printf("plan_worst_vs_libpfm4 %.1f\n", worst_plan(pools));
 	explanation = &why;
-	printf("explain_vs_libpfm4 %.2f\n", median_plan(&pools[0]));
+	printf("explain_vs_libpfm4 %.2f\n", median_plan(&pools[0], 6));
 	printf("explain_worst_vs_libpfm4 %.1f\n", worst_plan(pools));
+	explanation = NULL;
+	use_pmu(&yardsticks, "spr", PFM_PMU_INTEL_SPR);
+	fill_pool(&spr, "spr");
+	printf("plan_vs_libpfm4_spr %.2f\n", median_plan(&spr, 10));
 	return 0;
 }

@@ -1,14 +1,9 @@
 /* How time and memory grow when a job is ten times as large. 10 is linear. */
-#include <fcntl.h>
-#include <spawn.h>
 #include <string.h>
-#include <sys/resource.h>
-#include <sys/wait.h>
-#include <unistd.h>
 
 #include <p4pmu/p4pmu.h>
 
-#include "timing.h"
+#include "command.h"
 
 enum { USUAL = 400, USUAL_LINES = 10000 };
 
@@ -70,21 +65,9 @@ static long run_encode(char *command, FILE *input)
 {
 	static char words[][12] = { "encode", "--pmu=knl", "--json", "-f-" };
 	char *arguments[] = { command, words[0], words[1], words[2], words[3], NULL };
-	posix_spawn_file_actions_t actions;
-	struct rusage usage;
-	int status;
-	pid_t child;
 
 	rewind(input);
-	posix_spawn_file_actions_init(&actions);
-	posix_spawn_file_actions_adddup2(&actions, fileno(input), STDIN_FILENO);
-	posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, "/dev/null", O_WRONLY, 0);
-	posix_spawn_file_actions_adddup2(&actions, STDOUT_FILENO, STDERR_FILENO);
-	if (posix_spawn(&child, command, &actions, NULL, arguments, environ) ||
-	    wait4(child, &status, 0, &usage) < 0 || status)
-		give_up("p4pmu encode failed");
-	posix_spawn_file_actions_destroy(&actions);
-	return usage.ru_maxrss;
+	return run_quietly(arguments, fileno(input)).peak_kib;
 }
 
 static double time_command(char *command, size_t lines, long *memory)
@@ -104,7 +87,8 @@ static double time_command(char *command, size_t lines, long *memory)
 
 int main(int argc, char **argv)
 {
-	static const char *const names[] = { "netburst_p", "knl", "srf", "power8" };
+	static const char *const names[] = { "netburst_p", "knl",  "srf",	 "power8",
+					     "spr",	   "zen4", "neoverse_n1" };
 	double parse = 0, plan = 0;
 	long small, large;
 

@@ -27,6 +27,14 @@ static inline double now(void)
 			(best) = each_;                                                            \
 	} while (0)
 
+/* The same numbers in every run. */
+static inline size_t random_below(size_t limit)
+{
+	static unsigned short seed[3] = { 1, 2, 3 };
+
+	return (size_t)nrand48(seed) % limit;
+}
+
 static inline _Noreturn void give_up(const char *reason)
 {
 	fprintf(stderr, "%s\n", reason);
