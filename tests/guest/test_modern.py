@@ -73,6 +73,7 @@ class SapphireRapids(Modern):
 
 
 MOVING = "sh -c 'taskset 1 tick 1000; taskset 2 tick 7; taskset 1 tick 20'"
+ONLY_BIG = "UOPS_EXECUTED.THREAD"
 
 
 class AlderLake(Modern):
@@ -83,6 +84,8 @@ class AlderLake(Modern):
                        "TOPDOWN_FE_BOUND.ALL,cpu_atom/UOPS_ISSUED.ANY/", MOVING),
         "cpus": stat("UOPS_ISSUED.ANY,TOPDOWN_FE_BOUND.ALL", MOVING, "-a"),
         "selftest": selftest("instructions interrupts"),
+        "top-down": f"p4pmu stat -M topdown -- {MOVING}",
+        "top-down and a name": f"p4pmu stat -M topdown -e {ONLY_BIG} -- {MOVING}",
     }
 
     def test_the_selftest_passes_on_each_kind_of_core(self):
@@ -98,6 +101,13 @@ class AlderLake(Modern):
                           1020 * 0x1B1, 7 * 0x71, 7 * 0x0E)
         self.assertIn("TOPDOWN_FE_BOUND.ALL: counted only on cpu_atom", self.output("moving"))
         self.assert_exact("cpus", 1020 * 0x1AE + 7 * 0x0E, 7 * 0x71)
+
+    def test_notes_do_not_repeat_the_kind_that_a_line_shows(self):
+        self.assertIn("Top-down on adl_grt", self.output("top-down"))
+        self.assertNotIn("counted only on", self.output("top-down"))
+        self.assertRegex(self.output("top-down and a name"),
+                         rf"{ONLY_BIG}.*: counted only on cpu_core")
+        self.assertNotIn("counted only on cpu_atom", self.output("top-down and a name"))
 
 
 class Zen4(Modern):

@@ -343,16 +343,28 @@ bool shows_kinds(const struct counting *counting)
 	return false;
 }
 
+/* Whether an event whose line shows no kind starts so. Notes cut long names short. */
+static bool names_event_without_kind(const struct counting *counting, const char *name,
+				     size_t length)
+{
+	for (size_t i = 0; i < counting->request->event_count; i++)
+		if (!kind_of_event(counting, i) &&
+		    !strncmp(name_of(&counting->request->events[i]).text, name, length))
+			return true;
+	return false;
+}
+
 bool only_repeats_a_kind(const struct counting *counting, const char *note)
 {
-	const char *end = strstr(note, ": it is counted only on");
-	size_t length = end ? (size_t)(end - note) : 0;
+	const char *end = strstr(note, ": counted only on ");
 
 	if (!end || !shows_kinds(counting))
 		return false;
-	for (size_t i = 0; i < counting->request->event_count; i++)
-		if (!kind_of_event(counting, i) &&
-		    !strncmp(name_of(&counting->request->events[i]).text, note, length))
+	/* Each name ends with a comma or the colon, and then a space. */
+	for (size_t length; note < end; note += length + 1) {
+		length = strcspn(note, " ");
+		if (names_event_without_kind(counting, note, length - 1))
 			return false;
+	}
 	return true;
 }

@@ -1,6 +1,5 @@
 wrapped = []
-foreach function : ['host_kind', 'host_machine', 'counters_open_events', 'counters_read',
-                    'counters_notes']
+foreach function : ['host_kind', 'host_machine', 'counters_open_events', 'counters_read']
   wrapped += '-Wl,--wrap=p4pmu_' + function
 endforeach
 on_pretend_host = executable('p4pmu-on-pretend-host', 'pretend_host.c',

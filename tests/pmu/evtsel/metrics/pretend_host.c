@@ -13,7 +13,6 @@ __typeof__(p4pmu_host_machine) __wrap_p4pmu_host_machine;
 __typeof__(p4pmu_counters_open_events) __wrap_p4pmu_counters_open_events,
 	__real_p4pmu_counters_open_events;
 __typeof__(p4pmu_counters_read) __wrap_p4pmu_counters_read;
-__typeof__(p4pmu_counters_notes) __wrap_p4pmu_counters_notes;
 
 static struct p4pmu_event opened[P4PMU_MAX_EVENTS];
 
@@ -79,15 +78,5 @@ int __wrap_p4pmu_counters_read(struct p4pmu_counters *counters, struct p4pmu_cou
 		counts[i] = (struct p4pmu_count){ .count = config.config, .raw = config.config };
 	}
 	return 0;
-}
-
-int __wrap_p4pmu_counters_notes(const struct p4pmu_counters *counters,
-				const struct p4pmu_count *counts, char *text, size_t size)
-{
-	char first[P4PMU_MAX_EVENT_TEXT];
-
-	(void)counters, (void)counts;
-	p4pmu_event_format(opened, first, sizeof first);
-	return snprintf(text, size, "%s: it is counted only on cpu_core\n", first);
 }
 // NOLINTEND(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp)

@@ -163,11 +163,6 @@ class OtherHosts(unittest.TestCase):
         self.assertIn("no top-down formulas for level 2", self.stat("v1", "topdown2").stderr)
         self.assertNotIn("level 2", self.stat("v1", "topdown").stderr)
 
-    def test_notes_do_not_repeat_the_kind_that_a_line_shows(self):
-        self.assertEqual(self.stat("adl_glc adl_grt", "topdown").stderr, "")
-        self.assertIn("TOPDOWN.SLOTS: it is counted only on",
-                      self.stat("adl_glc adl_grt", "topdown", "-e", "TOPDOWN.SLOTS").stderr)
-
     def test_an_impossible_share_is_shown_and_marked(self):
         # 0x71, 0x74 and 0xc2 are more than five times 0x3c.
         text = self.stat("adln", "topdown").stdout
