@@ -14,7 +14,7 @@ def ticks_in(cgroup, cpu, ticks):
 
 
 JOBS = shell(ticks_in("a", 0, 1), ticks_in("a/below", 1, 20), ticks_in("b", 1, 300),
-             ticks_in(".", 0, 4000))
+             ticks_in(".", 0, 7))
 WRITES = "syscalls:sys_enter_pwrite64"
 FILTERED = f"-e {WRITES} --filter 'pos == 0x7ffff' -e {WRITES} --filter 'pos == 1'"
 NOBODY = "util-setpriv --reuid 65534 --regid 65534 --clear-groups"
@@ -44,7 +44,7 @@ class TwoThreads(Boot):
 
     def test_a_cgroup_has_its_own_tasks_and_those_below_it(self):
         self.assert_exact("cgroup", 21 * INSTRUCTIONS)
-        self.assert_exact("cgroups", 20, 300, 4321)
+        self.assert_exact("cgroups", 20, 300, 328)
         self.assertEqual([line.get("cgroup") for line in self.objects("cgroups")],
                          ["a/below", "/b", None])
         self.assert_exact("cgroup by cpu", INSTRUCTIONS, 20 * INSTRUCTIONS)
@@ -53,9 +53,9 @@ class TwoThreads(Boot):
         self.assertIn("there is no cgroup 'c'", self.output("no cgroup", status=1))
 
     def test_breakdowns_add_up_to_the_total(self):
-        self.assert_exact("-A", 4001 * INSTRUCTIONS, 320 * INSTRUCTIONS)
+        self.assert_exact("-A", 8 * INSTRUCTIONS, 320 * INSTRUCTIONS)
         for step in ("total", "--per-core", "--per-socket"):
-            self.assert_exact(step, 4321 * INSTRUCTIONS)
+            self.assert_exact(step, 328 * INSTRUCTIONS)
         self.assertEqual(self.objects("--per-core")[0]["cpus"], 2)
 
     def test_each_filter_belongs_to_its_event(self):
