@@ -235,7 +235,7 @@ static bool ran_freely(struct check *check, struct p4pmu_counters *counters)
 	if (!went_well(check, p4pmu_counters_read(counters, &count, 1, &why), &why))
 		return false;
 	if (count.state == P4PMU_COUNT_EXACT ||
-	    (is_netburst() && count.running_ns && count.running_ns == count.enabled_ns))
+	    (check->on_netburst && count.running_ns && count.running_ns == count.enabled_ns))
 		return true;
 	give_up_with_notes(check, counters, &count, "the event did not count all the time");
 	return false;
@@ -261,7 +261,7 @@ const struct figure *measure_interrupts(struct check *check, int cpu)
 		p4pmu_counters_overflows(counters, &figure->runs[0].count, 1);
 		if (!close_counters(check, counters) || !done)
 			return NULL;
-		if (quiet || !is_netburst() || has_due_interrupts(figure)) {
+		if (quiet || !check->on_netburst || has_due_interrupts(figure)) {
 			figure->run_count = 1;
 			return figure;
 		}

@@ -1,17 +1,6 @@
 /* The questions that NetBurst's manuals leave open. Each has a control, so that a silent counter is
  * not taken for an answer. A question fails if the library's choice is wrong for this chip. */
-#include <p4pmu/host.h>
-#include <p4pmu/netburst.h>
-
 #include "selftest/selftest.h"
-
-bool is_netburst(void)
-{
-	struct p4pmu_machine machine = { .size = sizeof machine };
-
-	p4pmu_host_machine(&machine, NULL);
-	return machine.pmu == p4pmu_netburst(machine.signature >> 4 & 0xf);
-}
 
 static void answer(struct check *check, enum result result, const char *word, const char *detail)
 {

@@ -2,6 +2,8 @@
 
 #include <strings.h>
 
+#include <p4pmu/netburst.h>
+
 #include "common/signals.h"
 
 enum { OPTION_BACKEND = OPTION_OWN };
@@ -10,7 +12,13 @@ enum { OPTION_BACKEND = OPTION_OWN };
 struct choice {
 	unsigned backends;
 	char **names; /* NULL is all */
+	bool on_netburst;
 };
+
+static bool is_netburst(const struct p4pmu_machine *machine)
+{
+	return machine->pmu == p4pmu_netburst(machine->signature >> 4 & 0xf);
+}
 
 static bool has_test(const struct test *tests, const char *name)
 {
@@ -36,6 +44,7 @@ static void run_tests(struct report *report, const struct choice *choice, const 
 			struct check check = { .name = test->name,
 					       .backend = backend,
 					       .cpu = cpu,
+					       .on_netburst = choice->on_netburst,
 					       .result = RESULT_NOT_RUN,
 					       .detail = "a signal ended it" };
 
@@ -55,12 +64,13 @@ static struct choice read_options(struct request *request, cpu_set_t *cpus)
 	while (next_option(request))
 		choice.backends = 1U << word_option("--backend", optarg, backends);
 	choice.names = request->command;
+	choice.on_netburst = is_netburst(&request->machine);
 	for (char **name = choice.names; name && *name; name++) {
 		if (has_test(common_tests, *name))
 			continue;
 		if (!has_test(netburst_tests, *name))
 			usage_error("there is no check '%s'", *name);
-		if (!is_netburst())
+		if (!choice.on_netburst)
 			usage_error("the check '%s' is for NetBurst, which this host is not",
 				    *name);
 	}
@@ -87,7 +97,7 @@ static int run(struct request *request)
 		if (!CPU_ISSET(cpu, &cpus))
 			continue;
 		run_tests(&report, &choice, common_tests, cpu);
-		if (is_netburst())
+		if (choice.on_netburst)
 			run_tests(&report, &choice, netburst_tests, cpu);
 	}
 	if (ending_signal())

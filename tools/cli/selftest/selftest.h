@@ -28,6 +28,7 @@ struct check {
 	const char *name;
 	enum p4pmu_backend backend;
 	int cpu;
+	bool on_netburst;
 
 	enum result result;
 	const char *answer; /* to an open question, as a word for scripts; or NULL */
@@ -46,7 +47,6 @@ enum { ON_PERF = 1 << P4PMU_BACKEND_PERF, ON_MSR = 1 << P4PMU_BACKEND_MSR };
 
 /* checks.c and netburst.c. Each list ends with a NULL name. */
 extern const struct test common_tests[], netburst_tests[];
-bool is_netburst(void);
 
 /* measure.c. A function that returns NULL has concluded the check. */
 void conclude(struct check *check, enum result result, const char *format, ...) PRINTF_LIKE(3, 4);
