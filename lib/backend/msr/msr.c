@@ -263,7 +263,7 @@ static int find_users(const struct p4pmu_machine *machine, const struct p4pmu_po
 	return 0;
 }
 
-static int open_driver(struct p4pmu_counters *counters, const struct site *site,
+static int open_driver(struct p4pmu_counters *counters, const struct site *site, uint64_t unsafe,
 		       struct p4pmu_error *why)
 {
 	struct device *device = p4pmu_drivers_add_device(counters, site->cpu, sizeof *device);
@@ -277,7 +277,6 @@ static int open_driver(struct p4pmu_counters *counters, const struct site *site,
 	if ((status = open_site(counters->os, site, true, device, why)) ||
 	    (status = find_users(&counters->machine, &port, &users, why)))
 		return status;
-	uint64_t unsafe = p4pmu_msr_unsafe_counters(counters->os, counters->machine.pmu);
 	((struct register_set *)&counters->plan_options.reserved)->counters |= unsafe;
 	device->avoids_unsafe_counter = unsafe;
 	device->has_abandoned_counters = users.abandoned;
@@ -296,11 +295,14 @@ int p4pmu_msr_open(struct p4pmu_counters *counters, struct p4pmu_error *why)
 	struct site site;
 	int status = p4pmu_msr_check_request(counters, why);
 
-	if (!status)
-		status = p4pmu_drivers_create(counters, &msr, p4pmu_cpus_count(cpus), why);
+	if (status)
+		return status;
+	uint64_t unsafe = p4pmu_msr_unsafe_counters(counters->os, counters->machine.pmu);
+
+	status = p4pmu_drivers_create(counters, &msr, p4pmu_cpus_count(cpus), why);
 	FOR_EACH_CPU(cpu, cpus)
 		if (!status && find_site(counters->os, &counters->machine, cpus, cpu, &site))
-			status = open_driver(counters, &site, why);
+			status = open_driver(counters, &site, unsafe, why);
 	return status;
 }
 
