@@ -1,5 +1,6 @@
 """What the tests of `p4pmu record` share."""
 
+import contextlib
 import os
 import re
 import shutil
@@ -25,10 +26,7 @@ class Recorder(unittest.TestCase):
     """Each test runs in an empty folder."""
 
     def setUp(self):
-        folder = tempfile.TemporaryDirectory()
-        self.addCleanup(folder.cleanup)
-        self.addCleanup(os.chdir, os.getcwd())
-        os.chdir(folder.name)
+        self.enterContext(contextlib.chdir(self.enterContext(tempfile.TemporaryDirectory())))
         done = p4pmu("record", "--json", *EVERY_FAULT, "--", "true")
         if "perf_event_" in done.stderr:
             support.missing(done.stderr)

@@ -32,9 +32,7 @@ class Exits(unittest.TestCase):
         done = p4pmu(*STAT[1:], "true")
         if "perf_event_" in done.stderr:
             missing(done.stderr)
-        folder = tempfile.TemporaryDirectory()
-        self.addCleanup(folder.cleanup)
-        self.folder = Path(folder.name)
+        self.folder = Path(self.enterContext(tempfile.TemporaryDirectory()))
 
     def start(self, *command, **options):
         pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)

@@ -1,5 +1,6 @@
 """What `stat` and `record` do to earlier results and to their inputs."""
 
+import contextlib
 import os
 import resource
 import signal
@@ -23,10 +24,7 @@ def shell(line, **options):
 
 class InFolder(unittest.TestCase):
     def setUp(self):
-        folder = tempfile.TemporaryDirectory()
-        self.addCleanup(folder.cleanup)
-        self.addCleanup(os.chdir, os.getcwd())
-        os.chdir(folder.name)
+        self.enterContext(contextlib.chdir(self.enterContext(tempfile.TemporaryDirectory())))
         done = p4pmu(*STAT.split(), "true")
         if "perf_event_" in done.stderr:
             missing(done.stderr)

@@ -22,15 +22,6 @@ enum chip {
 	(&(struct p4pmu_sim_block){ .size = sizeof(struct p4pmu_sim_block), __VA_ARGS__ })
 #define advance(...) assert_int_equal(p4pmu_sim_advance(rig.sim, BLOCK(__VA_ARGS__)), 0)
 
-static inline void power_on_x86(uint32_t family, uint32_t model, uint32_t core_type, uint32_t flags)
-{
-	connect_rig(MACHINE(NULL),
-		    p4pmu_intel_sim_init(&rig.sim, rig.sim_memory, sizeof rig.sim_memory,
-					 &OPTIONS(intel_sim, .model = model, .flags = flags,
-						  .family = family, .core_type = core_type),
-					 &rig.why));
-}
-
 static inline void power_on_chip(enum chip chip)
 {
 	static const uint8_t cores[][2] = {
@@ -47,7 +38,7 @@ static inline void power_on_chip(enum chip chip)
 	else if (chip >= POWER8)
 		power_on_power8(&OPTIONS(power8_sim, .flags = chip == POWER8_AS_QEMU));
 	else
-		power_on_x86(cores[chip][0], cores[chip][1], 0, 0);
+		power_on_core(cores[chip][0], cores[chip][1], 0, 0);
 }
 
 /* Stretches of addresses that hold every register of every simulator. */

@@ -41,7 +41,7 @@ TEST(each_total_feeds_the_event_of_its_name)
 		if (cores[i].family == 15) {
 			power_on_pentium4(.model = cores[i].model);
 		} else if (cores[i].family) {
-			power_on_x86(cores[i].family, cores[i].model, 0, 0);
+			power_on_core(cores[i].family, cores[i].model, 0, 0);
 			rig.machine = MACHINE(p4pmu_pmu_find(cores[i].pmu, NULL));
 		} else {
 			power_on_power8(NULL);

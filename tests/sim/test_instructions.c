@@ -43,7 +43,7 @@ TEST(intel_s_leaves_are_those_of_real_processors)
 	};
 
 	for (size_t i = 0; i < LENGTH(cores); i++) {
-		power_on_x86(0, cores[i].model, 0, cores[i].flags);
+		power_on_core(0, cores[i].model, 0, cores[i].flags);
 		assert_vendor("GenuineIntel");
 		assert_int_equal(cpuid(0, 0, EAX, 2), 0xa);
 		assert_int_equal(cpuid(0, 0, EAX, 0x20), 0x20);
@@ -62,7 +62,7 @@ TEST(intel_s_leaves_are_those_of_real_processors)
 
 TEST(newer_cores_have_more_leaves)
 {
-	power_on_x86(0, 0xbd, 0x20000003, 0);
+	power_on_core(0, 0xbd, 0x20000003, 0);
 	assert_int_equal(cpuid(0, 0, EAX, 0), 0x23);
 	assert_int_equal(cpuid(7, 0, EAX, 0), 1);
 	assert_int_equal(cpuid(7, 1, EAX, 0), 0x100);
@@ -77,7 +77,7 @@ TEST(newer_cores_have_more_leaves)
 	assert_int_equal(cpuid(0, 0, EAX, 0), 0x1c);
 	assert_int_equal(cpuid(7, 0, EDX, 0), 0x80000);
 	assert_int_equal(cpuid(0x1c, 0, ECX, 0), 0xf0007);
-	power_on_x86(0, 0xaf, 0, P4PMU_INTEL_SIM_NO_LOGGING);
+	power_on_core(0, 0xaf, 0, P4PMU_INTEL_SIM_NO_LOGGING);
 	assert_int_equal(cpuid(0x1c, 0, ECX, 0), 7);
 }
 

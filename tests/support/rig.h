@@ -48,12 +48,17 @@ static inline void power_on_netburst(struct p4pmu_netburst_sim_options chip)
 #define power_on_pentium4(...) power_on_netburst(OPTIONS(netburst_sim, __VA_ARGS__))
 
 /* `pmu` is for a driver, and may be NULL without one. */
-static inline void power_on_intel(const struct p4pmu_pmu *pmu, uint32_t model, uint32_t flags)
+static inline void power_on_intel(const struct p4pmu_pmu *pmu, struct p4pmu_intel_sim_options chip)
 {
-	connect_rig(MACHINE(pmu),
-		    p4pmu_intel_sim_init(&rig.sim, rig.sim_memory, sizeof rig.sim_memory,
-					 &OPTIONS(intel_sim, .model = model, .flags = flags),
-					 &rig.why));
+	connect_rig(MACHINE(pmu), p4pmu_intel_sim_init(&rig.sim, rig.sim_memory,
+						       sizeof rig.sim_memory, &chip, &rig.why));
+}
+
+static inline void power_on_core(uint32_t family, uint32_t model, uint32_t core_type,
+				 uint32_t flags)
+{
+	power_on_intel(NULL, OPTIONS(intel_sim, .model = model, .flags = flags, .family = family,
+				     .core_type = core_type));
 }
 
 static inline void power_on_power8(const struct p4pmu_power8_sim_options *chip)

@@ -18,20 +18,10 @@ enum { KERNEL = P4PMU_INTEL_SIM_KERNEL };
 
 #define CMASK(value) ((uint64_t)(value) << 24)
 
-static inline void power_on_core(uint32_t family, uint32_t model, uint32_t core_type,
-				 uint32_t flags)
-{
-	connect_rig(MACHINE(NULL),
-		    p4pmu_intel_sim_init(&rig.sim, rig.sim_memory, sizeof rig.sim_memory,
-					 &OPTIONS(intel_sim, .model = model, .flags = flags,
-						  .family = family, .core_type = core_type),
-					 &rig.why));
-}
-
 /* Start with every counter allowed to run. */
 static inline void boot(unsigned model, unsigned flags)
 {
-	power_on_intel(NULL, model, flags);
+	power_on_core(0, model, 0, flags);
 	poke(GLOBAL_CTRL, model == KNL || model == KNM ? 0x700000003 : 0x7000000ff);
 }
 

@@ -62,9 +62,7 @@ static inline void power_on_model(const char *name, uint32_t flags)
 			.core_type = facts->core_type,
 			.flags = flags & P4PMU_MACHINE_HT ? P4PMU_INTEL_SIM_SMT : 0);
 
-	connect_rig(MACHINE(p4pmu_pmu_find(name, NULL)),
-		    p4pmu_intel_sim_init(&rig.sim, rig.sim_memory, sizeof rig.sim_memory, &chip,
-					 &rig.why));
+	power_on_intel(p4pmu_pmu_find(name, NULL), chip);
 	rig.machine.flags = flags;
 	gate.behind = rig.port;
 	gate.hidden = NULL;

@@ -5,7 +5,8 @@ enum { LOGGING = P4PMU_BRANCH_ANY | P4PMU_BRANCH_COUNTERS };
 
 static void power_on(const struct p4pmu_pmu *pmu, uint32_t flags)
 {
-	power_on_intel(pmu, pmu == p4pmu_knl() ? 0x57 : 0xaf, flags);
+	power_on_intel(
+		pmu, OPTIONS(intel_sim, .model = pmu == p4pmu_knl() ? 0x57 : 0xaf, .flags = flags));
 }
 
 static void run(uint64_t cycles, unsigned state)
