@@ -12,10 +12,9 @@ struct p4pmu_perf_options {
 	uint32_t reserved; /**< Zero. */
 	/** Called with each @c perf_event_attr of event number @p event before it is opened, or
 	 * NULL. An event has several if it brings helpers or the host is hybrid. The open fails
-	 * with
-	 * ::P4PMU_E_ARGUMENT if it changes @c size, @c sample_type, @c read_format or the fields
-	 * that the scope decides: @c disabled, @c inherit, @c inherit_thread and @c enable_on_exec.
-	 */
+	 * with ::P4PMU_E_ARGUMENT if it changes @c size, @c sample_type, @c read_format or the
+	 * fields that the scope decides: @c disabled, @c inherit, @c inherit_thread and
+	 * @c enable_on_exec. */
 	void (*amend)(void *context, size_t event, void *attr);
 	void *context; /**< For @c amend. */
 	/** NULL, or for each event its filter or NULL. A tracepoint's is like "fd == 1". */
